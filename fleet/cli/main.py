@@ -1,0 +1,72 @@
+"""The entry point: finds the command, and turns each way it can end into an exit code."""
+
+import io
+import sys
+from importlib import import_module
+
+import click
+
+from fleet.errors import InputError, Mistake
+from fleet.report.text import show_mistakes
+
+EXIT_MISTAKE = 2
+EXIT_INTERRUPTED = 130
+
+# Each command and its module, in the order of --help. A run imports only its own.
+_MODULES = {
+    "deploy": "connecting",
+    "diff": "connecting",
+    "verify": "connecting",
+    "rollback": "connecting",
+    "remove": "connecting",
+    "capture": "connecting",
+    "hosts": "offline",
+    "render": "offline",
+    "preview": "preview",
+    "init": "offline",
+    "demo": "demo",
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_MODULES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _MODULES:
+            return None
+        command: click.Command = getattr(import_module(f"fleet.cli.{_MODULES[cmd_name]}"), cmd_name)
+        return command
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="fleet-statusline", prog_name="fleet")
+def fleet() -> None:
+    """Put a status line that names the host into Claude Code on every server, and keep it true.
+
+    New here? Try `fleet demo`, then `fleet init`.
+    """
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    sys.exit(_run(sys.argv[1:]))
+
+
+def _run(arguments: list[str]) -> int:
+    """A command returns its exit code, or None for 0."""
+    try:
+        return int(fleet.main(arguments, prog_name="fleet", standalone_mode=False) or 0)
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        return EXIT_MISTAKE
+    except click.UsageError as error:
+        path = error.ctx.command_path if error.ctx else "fleet"
+        mistakes: tuple[Mistake, ...] = (Mistake("", error.format_message(), f"see `{path} --help`"),)
+    except InputError as error:
+        mistakes = error.mistakes
+    except click.Abort:
+        return EXIT_INTERRUPTED
+    show_mistakes(arguments[0], mistakes, as_json="--json" in arguments)
+    return EXIT_MISTAKE

@@ -1,0 +1,1 @@
+"""One host: observe it, plan, apply, check."""

@@ -1,0 +1,108 @@
+"""A host with every value resolved: all that the rest of fleet knows of the inventory."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from fleet.agents import Agent
+from fleet.catalogue import OptionValue, SegmentKind
+from fleet.colors import Color
+
+Transport = Literal["auto", "fabric", "openssh", "local"]
+Style = Literal["plain", "powerline"]
+
+
+@dataclass(frozen=True)
+class Segment:
+    name: str
+    kind: SegmentKind
+    priority: int
+    options: Mapping[str, OptionValue]  # all of its kind's, defaults filled in
+    color: Color | None = None  # beats the theme's
+    prefix: str | None = None  # None keeps the segment's own
+    suffix: str | None = None
+
+
+@dataclass(frozen=True)
+class Row:
+    left: tuple[Segment, ...]
+    right: tuple[Segment, ...] = ()
+
+
+@dataclass(frozen=True)
+class Layout:
+    name: str
+    rows: tuple[Row, ...]  # `host` leads the first
+
+    @property
+    def segments(self) -> tuple[Segment, ...]:
+        return tuple(segment for row in self.rows for segment in (*row.left, *row.right))
+
+
+@dataclass(frozen=True)
+class Theme:
+    name: str
+    colors: Mapping[str, Color]
+
+
+@dataclass(frozen=True)
+class Look:
+    """How the line looks, on a host or in one of its projects."""
+
+    layout: Layout
+    theme: Theme
+    style: Style = "plain"
+    badge: str = ""
+
+
+@dataclass(frozen=True)
+class Project:
+    path: str  # absolute or under `~/`, normalised
+    look: Look
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    """How to reach a host. What is None comes from the SSH configuration."""
+
+    address: str
+    user: str | None = None
+    port: int | None = None
+    identity_file: str | None = None
+    jump: str | None = None
+    transport: Transport = "auto"
+
+
+@dataclass(frozen=True)
+class AgentSetup:
+    agent: Agent
+    config_dirs: tuple[str, ...] = ()  # absolute or under `~/`; none means the agent's own choice
+
+
+@dataclass(frozen=True)
+class Host:
+    name: str
+    label: str
+    color: Color
+    endpoint: Endpoint
+    look: Look
+    agents: tuple[AgentSetup, ...]
+    projects: tuple[Project, ...] = ()
+    groups: tuple[str, ...] = ()
+    run_as: str | None = None
+    script: str = "statusline.sh"
+    check_identity: bool = True
+    padding: int | None = None
+    refresh_interval: int | None = None  # as the inventory gives it, without a layout's default
+    install_jq: bool = True
+    templates: Path | None = None  # the user's folder of overrides
+
+    @property
+    def looks(self) -> tuple[Look, ...]:
+        return (self.look, *(project.look for project in self.projects))
+
+    @property
+    def segments(self) -> tuple[Segment, ...]:
+        """Each segment of any of its layouts, once."""
+        return tuple({each.name: each for look in self.looks for each in look.layout.segments}.values())

@@ -1,0 +1,1 @@
+"""Outcomes as text for a terminal, or as JSON."""

@@ -1,0 +1,1 @@
+"""Open a shell on a host: through Fabric, through OpenSSH, or locally."""

@@ -1,0 +1,30 @@
+"""What every transport provides: a running `sh` on a host."""
+
+from typing import Protocol
+
+# The login shell may be fish or csh, so the only command that ever passes through it is this constant.
+REMOTE_COMMAND = "sh -s"
+
+
+class Unreachable(Exception):
+    """No connection, a refused login or host key, a lost connection or a passed deadline."""
+
+    def __init__(self, message: str, hint: str = "") -> None:
+        super().__init__(message)
+        self.message = message
+        self.hint = hint
+
+
+class Shell(Protocol):
+    @property
+    def route(self) -> str:
+        """Which transport carries it and why, for `-v`."""
+
+    def send(self, data: bytes) -> None:
+        """Write all of `data` to its stdin, or raise `Unreachable`."""
+
+    def receive(self) -> bytes:
+        """Wait for the next piece of its stdout. Once there is no more, raise `Unreachable` with the cause."""
+
+    def close(self) -> None:
+        """End it and wake whoever waits in `send` or `receive`. Safe from any thread, and twice."""

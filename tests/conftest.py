@@ -1,0 +1,27 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+pytest.register_assert_rewrite("tests.support")
+
+from tests.support.needs import need  # noqa: E402
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("root"):
+        need(os.geteuid() == 0, "root")
+
+
+@pytest.fixture(autouse=True)
+def scratch_environment(tmp_path_factory, monkeypatch):
+    """Keep every test away from the real home, its agent and its fleet settings."""
+    monkeypatch.setenv("HOME", str(tmp_path_factory.mktemp("operator")))
+    for name in list(os.environ):
+        if name.startswith(("FLEET_", "XDG_", "CLAUDE", "VERBOO", "ANTHROPIC", "SSH_")) or name == "NO_COLOR":
+            monkeypatch.delenv(name)
