@@ -3,7 +3,9 @@
 from typing import Protocol
 
 # The login shell may be fish or csh, so the only command that ever passes through it is this constant.
-REMOTE_COMMAND = "sh -s"
+# The greeting tells that the login scripts, which may read stdin, are done.
+GREETING = "fleet-shell-ready"
+REMOTE_COMMAND = f"sh -c 'echo {GREETING}; exec sh -s'"
 
 
 class Unreachable(Exception):
@@ -24,7 +26,7 @@ class Shell(Protocol):
         """Write all of `data` to its stdin, or raise `Unreachable`."""
 
     def receive(self) -> bytes:
-        """Wait for the next piece of its stdout. Once there is no more, raise `Unreachable` with the cause."""
+        """Wait for the next piece of its stdout. At its end, raise `Unreachable` with the cause."""
 
     def close(self) -> None:
         """End it and wake whoever waits in `send` or `receive`. Safe from any thread, and twice."""

@@ -1,0 +1,97 @@
+# shellcheck shell=dash
+# Facts about the machine and its files. Nothing here writes.
+
+observe_machine() {
+  local name program
+  say home "$HOME"
+  say system_root "$system_root"
+  { read -r name </proc/sys/kernel/hostname; } 2>/dev/null || name=$(uname -n)
+  say hostname "${name%%.*}"
+  for program in bash jq; do
+    if find_program "$program" "$ssh_path"; then
+      say "$program" "$found"
+    elif find_program "$program"; then
+      say "$program" "$found"
+      say off_path "$program"
+    fi
+  done
+}
+
+# locate PATH sets $located: the same entry, with no link in its directory part.
+# It fails if that part cannot be entered, since an absent file could not be told from a hidden one.
+locate() {
+  local directory="${1%/*}" rest="${1##*/}"
+  until [ -e "${directory:-/}" ] || [ -L "$directory" ]; do
+    rest=${directory##*/}/$rest
+    directory=${directory%/*}
+  done
+  located=$directory
+  cd -P "${directory:-/}" 2>/dev/null || return
+  located=${PWD%/}/$rest
+  go_home
+}
+
+# follow_links PATH sets $located to the end of a chain of links, and fails as locate does.
+follow_links() {
+  local hops=0 target
+  locate "$1" || return
+  while [ -L "$located" ] && [ $((hops += 1)) -le 40 ]; do
+    target=$(readlink "$located")
+    case $target in
+      /*) locate "$target" ;;
+      *) locate "${located%/*}/$target" ;;
+    esac || return
+  done
+}
+
+# observe_file locate|follow_links PATH SIZE_LIMIT
+observe_file() {
+  expand_home "$2"
+  say path "$expanded"
+  if ! "$1" "$expanded"; then
+    say closed "$located"
+    return 0
+  fi
+  say real "$located"
+  [ -x "$located" ] && say executable
+  [ -L "$expanded" ] && say linked
+  if [ -f "$located" ] && [ ! -L "$located" ]; then
+    send_file "$located" "$3"
+  elif [ -L "$located" ] && [ ! -d "$located" ]; then
+    say link "$(readlink "$located")"
+  elif [ -e "$located" ]; then
+    say special
+  fi
+  return 0
+}
+
+send_file() {
+  local file="$1" limit="$2"
+  set -f
+  # shellcheck disable=SC2046 # the columns of ls: mode, links, owner, group, size
+  set -- $(ls -ldn "$file")
+  set +f
+  say mode "$1"
+  say links "$2"
+  [ -O "$file" ] || [ "$(id -u)" = 0 ] || say foreign_owner "$3"
+  [ -w "$file" ] && [ -w "${file%/*}/" ] || say read_only
+  if [ "${5:-0}" -gt "$limit" ]; then
+    say too_large
+  else
+    say content
+    cat "$file" 2>/dev/null || say unreadable
+  fi
+}
+
+# observe_config_file HOW DIRECTORY VARIABLE FOLDER NAME SIZE_LIMIT
+# With no DIRECTORY, it is the one that the agent would choose.
+observe_config_file() {
+  local moved_to
+  eval "moved_to=\${$3-}"
+  [ -n "$moved_to" ] && say moved
+  expand_home "${2:-${moved_to:-$HOME/$4}}"
+  case $expanded in
+    /*) observe_file "$1" "${expanded%/}/$5" "$6" ;;
+    *) say relative "$expanded" ;;
+  esac
+}

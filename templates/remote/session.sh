@@ -1,0 +1,54 @@
+# shellcheck shell=dash
+# What holds for a whole connection.
+
+start_session() {
+  unset CDPATH BLOCK_SIZE LS_BLOCK_SIZE COLUMNS
+  go_home
+  state_dir=$HOME/.local/state/fleet
+  # The demo and the tests move the system's own paths, to leave the real ones unread.
+  system_root=${FLEET_SYSTEM_ROOT-}
+  ssh_path=$PATH
+  # A login shell has these, an SSH command often does not.
+  PATH=$PATH:$system_root/opt/homebrew/bin:$system_root/home/linuxbrew/.linuxbrew/bin
+  PATH=$PATH:$system_root/usr/local/bin:$HOME/.local/bin
+  clean_up=:
+  trap '$clean_up' EXIT
+  trap 'exit 1' HUP INT PIPE TERM
+}
+
+go_home() {
+  cd "$HOME" 2>/dev/null || cd / || exit
+}
+
+end_request() {
+  $clean_up
+  clean_up=:
+  say end
+}
+
+# in_bash FUNCTION ARGUMENT...: call a function of the .bash files.
+# Without --norc, a bash that finds itself under sshd reads ~/.bashrc.
+in_bash() {
+  bash --norc -c "$bash_library"'
+    marker=$1; shift; "$@"' fleet "$marker" "$@"
+}
+
+# find_program NAME [SEARCH_PATH] sets $found.
+find_program() {
+  local rest="${2-$PATH}:"
+  while [ -n "$rest" ]; do
+    found=${rest%%:*}/$1
+    rest=${rest#*:}
+    [ -f "$found" ] && [ -x "$found" ] && return
+  done
+  found=
+  return 1
+}
+
+# expand_home PATH sets $expanded.
+expand_home() {
+  case $1 in
+    \~ | \~/*) expanded=$HOME${1#?} ;;
+    *) expanded=$1 ;;
+  esac
+}

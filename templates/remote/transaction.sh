@@ -1,0 +1,123 @@
+# shellcheck shell=dash
+# Changing files. Each is staged beside its target and then renamed, so it is always whole.
+# A request stops at the first function that fails.
+
+# begin_transaction LOCK_ATTEMPTS
+begin_transaction() {
+  umask 077
+  staged_count=0
+  clean_up=end_transaction
+  take_lock "$1" || return
+  [ -e "$state_dir/state.json" ] || attempt "$state_dir" chmod 700 "$state_dir"
+}
+
+end_transaction() {
+  with_staged rm -f "$state_dir/lock.$$"
+  [ -e "$state_dir/state.json" ] || rmdir "$state_dir" 2>/dev/null
+}
+
+# with_staged COMMAND...: run it with every staged file as further arguments.
+with_staged() {
+  local index=0
+  while [ $((index += 1)) -le "$staged_count" ]; do
+    eval "set -- \"\$@\" \"\$staged_$index\""
+  done
+  "$@"
+}
+
+# attempt PATH COMMAND...: run it, and report its complaint as a failure to write PATH.
+attempt() {
+  local path="$1" complaint
+  shift
+  complaint=$(export LC_ALL=C && "$@" 2>&1) && return
+  say cannot_write "$path"
+  say complaint "$complaint"
+  return 1
+}
+
+# write_file PATH CONTENT. A builtin is quick but vague, so cat tries again to learn the cause.
+write_file() {
+  { printf %s "$2" >"$1"; } 2>/dev/null || attempt "$1" write_with_cat "$1" "$2"
+}
+
+write_with_cat() {
+  printf %s "$2" 2>/dev/null | cat >"$1"
+}
+
+# Make room for a staged file, and remember to clear it away.
+prepare_stage() {
+  eval "staged_$((staged_count += 1))=\$1"
+  [ -d "${1%/*}/" ] || attempt "${1%/*}" mkdir -p "${1%/*}" || return
+  if [ -e "$1" ] || [ -L "$1" ]; then attempt "$1" rm -f "$1"; fi
+}
+
+# stage_file STAGE CONTENT
+stage_file() {
+  prepare_stage "$1" && write_file "$1" "$2"
+}
+
+# stage_copy STAGE SOURCE. A link is copied as a link.
+stage_copy() {
+  prepare_stage "$1" && attempt "$1" cp -RPp "$2" "$1"
+}
+
+push_script() {
+  stage_file "$@"
+}
+
+# chmod_script STAGE MODE
+chmod_script() {
+  attempt "$1" chmod "$2" "$1"
+}
+
+# merge_settings STAGE TARGET CONTENT: the merged text, in a file with the old one's mode and owner.
+merge_settings() {
+  if [ ! -e "$2" ]; then
+    stage_file "$1" "$3"
+    return
+  fi
+  if grep -F -q " $2 " /proc/self/mountinfo 2>/dev/null; then
+    say mount_point "$2"
+    return 1
+  fi
+  stage_copy "$1" "$2" && write_file "$1" "$3" || return
+  # cp keeps quiet about a group that it may not set.
+  # shellcheck disable=SC2012
+  ls -ldn "$1" "$2" | {
+    read -r mode _ owner group _ && read -r mode2 _ owner2 group2 _ &&
+      [ "${mode%[.@]} $owner $group" = "${mode2%[.@]} $owner2 $group2" ]
+  } && return
+  say owner_not_kept "$2"
+  return 1
+}
+
+# So that a power cut after a rename cannot leave an empty file.
+flush_staged() {
+  with_staged sync 2>/dev/null
+  return 0
+}
+
+# expect_unchanged PATH REAL_PATH absent|link|file [CONTENT]
+expect_unchanged() {
+  # shellcheck disable=SC3013 # every sh has -ef
+  case $3 in
+    absent) [ ! -e "$1" ] && [ ! -L "$1" ] ;;
+    link) [ "$(readlink "$2")" = "$4" ] ;;
+    file) [ ! -L "$2" ] && [ "$1" -ef "$2" ] && [ "$(cat "$2" && echo .)" = "$4." ] ;;
+  esac 2>/dev/null && return
+  say changed "$1"
+  return 1
+}
+
+# rename STAGE TARGET
+rename() {
+  attempt "$2" mv -f "$1" "$2"
+}
+
+delete() {
+  attempt "$1" rm -f "$1"
+}
+
+forget_host() {
+  attempt "$state_dir" rm -rf "$state_dir/cache" "$state_dir/capture" "$state_dir/state.json"
+}
