@@ -9,6 +9,12 @@ _CODES |= {f"bright_{name}": 90 + index for index, name in enumerate(_BASIC)}
 _CODES |= {"gray": 90, "grey": 90}
 NAMES = tuple(_CODES)
 
+_TYPICAL = (
+    *("000000", "e5484d", "0dbc79", "d7ba3d", "3b8eea", "c960c9", "11a8cd", "e5e5e5"),
+    *("767676", "ff6b6b", "23d18b", "f5f543", "6cb0ff", "e08ae0", "29c8eb", "ffffff"),
+)
+_CUBE = (0, 95, 135, 175, 215, 255)
+
 
 @dataclass(frozen=True)
 class Color:
@@ -20,6 +26,8 @@ class Color:
 # For segments only: a host always has a real colour.
 DIM = Color("dim", "2", "")
 NONE = Color("none", "", "")
+BOLD = Color("bold", "1", "")
+REVERSE = Color("reverse", "7", "")
 
 
 def parse_color(spelling: str | int) -> Color | None:
@@ -33,3 +41,25 @@ def parse_color(spelling: str | int) -> Color | None:
         channels = ";".join(str(channel) for channel in bytes.fromhex(name[1:]))
         return Color(name, f"38;2;{channels}", f"48;2;{channels}")
     return None
+
+
+def rgb(color: Color) -> tuple[int, int, int]:
+    """A real colour's channels. Terminals choose the first sixteen themselves; these are typical."""
+    code, *rest = map(int, color.foreground.split(";"))
+    if len(rest) == 4:
+        return rest[1], rest[2], rest[3]
+    index = rest[1] if rest else code - 30 if code < 90 else code - 82
+    if index < 16:
+        red, green, blue = bytes.fromhex(_TYPICAL[index])
+    elif index < 232:
+        red, green, blue = (_CUBE[(index - 16) // step % 6] for step in (36, 6, 1))
+    else:
+        red = green = blue = 8 + 10 * (index - 232)
+    return red, green, blue
+
+
+def luminance(color: Color) -> float:
+    """Relative luminance as WCAG defines it, from 0 for black to 1 for white."""
+    channels = [value / 255 for value in rgb(color)]
+    red, green, blue = (c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in channels)
+    return float(0.2126 * red + 0.7152 * green + 0.0722 * blue)

@@ -1,10 +1,8 @@
-"""The segments, presets and themes that exist."""
+"""What the catalogue says of a segment, and the options that several share."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
-
-from fleet.colors import Color
 
 OptionValue = bool | int | str
 
@@ -37,15 +35,26 @@ class SegmentKind:
     options: Mapping[str, Option] = field(default_factory=dict)
     ticks: bool = False  # it changes with time alone, so the line needs a timer
     since: str | None = None  # the first Claude Code release that sends its fields
+    prefix: str = ""
+    example: str = ""
 
 
-SEGMENTS: Mapping[str, SegmentKind] = {}
+MAX_WIDTH = {"max_width": Option(0, "Cut it to this many cells; 0 leaves it whole.", bounds=(0, 500))}
 
-# What a user's own segment can be: each is named after the key that defines it.
-CUSTOM_KINDS: Mapping[str, SegmentKind] = {}
 
-# Rows as a user would write them in `[layouts.NAME]`.
-PRESETS: Mapping[str, tuple[str, ...]] = {}
+def gauge(warn: int, critical: int) -> dict[str, Option]:
+    """The options of a percentage."""
+    return {
+        "bar": Option(False, "Draw a bar before the figure."),
+        "bar_width": Option(10, "Cells in the bar.", bounds=(1, 50)),
+        "warn": Option(warn, "The percentage from which it is yellow.", bounds=(0, 1000)),
+        "critical": Option(critical, "The percentage from which it is red.", bounds=(0, 1000)),
+    }
 
-# Segment names to colours.
-THEMES: Mapping[str, Mapping[str, Color]] = {}
+
+def slow(cache: int) -> dict[str, Option]:
+    """The options of a segment that waits for a program. The client allows the whole line 300 ms."""
+    return {
+        "cache": Option(cache, "Seconds for which a result is reused.", bounds=(0, 86400)),
+        "timeout_ms": Option(200, "Milliseconds after which it is stopped and hidden.", bounds=(10, 250)),
+    }

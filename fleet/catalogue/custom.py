@@ -1,0 +1,22 @@
+"""The kinds of segment that an inventory can define."""
+
+from fleet.catalogue.kinds import MAX_WIDTH, Option, SegmentKind, slow
+
+KINDS = (
+    SegmentKind("text", "Fixed text.", 50, options={"text": Option("", "What to show.")}),
+    SegmentKind(
+        "field",
+        "A string, number or boolean from the client's payload.",
+        50,
+        options={"field": Option("", "A dotted path, such as `model.id` or `workspace.added_dirs.0`.")}
+        | MAX_WIDTH,
+    ),
+    SegmentKind(
+        "command",
+        "The first line that a command prints.",
+        50,
+        options={"command": Option("", "Run by bash on the host, in the current directory.")}
+        | slow(cache=5)
+        | MAX_WIDTH,
+    ),
+)

@@ -1,0 +1,88 @@
+"""Segments about what the session has used."""
+
+from fleet.catalogue.kinds import Option, PayloadField, SegmentKind, gauge
+
+
+def _limit(name: str, window: str, summary: str, priority: int, prefix: str, example: str) -> SegmentKind:
+    return SegmentKind(
+        name,
+        f"{summary}, and the time to its reset. Subscribers only.",
+        priority,
+        (
+            PayloadField(f"rate_limits.{window}.used_percentage", "number"),
+            PayloadField(f"rate_limits.{window}.resets_at", "number"),
+        ),
+        gauge(70, 90) | {"countdown": Option(True, "Show the time to the reset.")},
+        ticks=True,
+        prefix=prefix,
+        example=prefix + example,
+    )
+
+
+KINDS = (
+    SegmentKind(
+        "context",
+        "How full the context window is, as the client reports it.",
+        70,
+        (PayloadField("context_window.used_percentage", "number"),),
+        gauge(70, 90),
+        since="2.1.6",
+        prefix="ctx ",
+        example="ctx 43%",
+    ),
+    SegmentKind(
+        "tokens",
+        "Tokens in the context, and the window's size.",
+        34,
+        (
+            PayloadField("context_window.current_usage.input_tokens", "number"),
+            PayloadField("context_window.current_usage.cache_creation_input_tokens", "number"),
+            PayloadField("context_window.current_usage.cache_read_input_tokens", "number"),
+            PayloadField("context_window.context_window_size", "number", at_startup=True),
+        ),
+        example="85k/200k",
+    ),
+    SegmentKind(
+        "cost",
+        "The client's estimate of the session's cost.",
+        46,
+        (PayloadField("cost.total_cost_usd", "number", at_startup=True),),
+        prefix="$",
+        example="$1.27",
+    ),
+    SegmentKind(
+        "duration",
+        "How long the session has run.",
+        24,
+        (PayloadField("cost.total_duration_ms", "number", at_startup=True),),
+        example="1h05m",
+    ),
+    SegmentKind(
+        "lines",
+        "Lines added and removed, once there are any.",
+        26,
+        (
+            PayloadField("cost.total_lines_added", "number", at_startup=True),
+            PayloadField("cost.total_lines_removed", "number", at_startup=True),
+        ),
+        example="+156 -23",
+    ),
+    _limit("five_hour", "five_hour", "Use of the five-hour limit", 58, "5h ", "24% (2h10m)"),
+    _limit("seven_day", "seven_day", "Use of the weekly limit", 54, "7d ", "76% (3d4h)"),
+    _limit("spend", "spend_limit", "Use of the spend limit", 52, "spend ", "12% (18d0h)"),
+    SegmentKind(
+        "prompt_cache",
+        "The prompt cache's hit ratio and the time until it expires, or `cold`.",
+        21,
+        (
+            PayloadField("prompt_cache.warm", "boolean"),
+            PayloadField("prompt_cache.caching_observed", "boolean"),
+            PayloadField("prompt_cache.hit_ratio", "number"),
+            PayloadField("prompt_cache.expires_at", "number"),
+        ),
+        ticks=True,
+        since="2.1.251",
+        prefix="cache ",
+        example="cache 90% (4m)",
+    ),
+)
