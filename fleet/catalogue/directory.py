@@ -31,7 +31,7 @@ KINDS = (
     SegmentKind("branch", "The git branch, or `detached`.", 80, _CURRENT_DIR, MAX_WIDTH, example="main"),
     SegmentKind(
         "git_status",
-        "Files in conflict `=`, staged `+`, modified `!` and untracked `?`; commits ahead `↑` and behind `↓`.",
+        "Files in conflict `=`, staged `+`, modified `!`, untracked `?`; commits ahead `↑`, behind `↓`.",
         50,
         _CURRENT_DIR,
         slow(cache=5),

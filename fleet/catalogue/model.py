@@ -11,12 +11,20 @@ KINDS = (
         MAX_WIDTH,
         example="Opus",
     ),
-    SegmentKind("effort", "The effort level.", 30, (PayloadField("effort.level", "string"),), example="high"),
+    SegmentKind(
+        "effort",
+        "The effort level.",
+        30,
+        (PayloadField("effort.level", "string"),),
+        since="2.1.119",
+        example="high",
+    ),
     SegmentKind(
         "thinking",
         "Shown while extended thinking is on.",
         22,
-        (PayloadField("thinking.enabled", "boolean"),),
+        (PayloadField("thinking.enabled", "boolean", at_startup=True),),
+        since="2.1.119",
         example="thinking",
     ),
     SegmentKind(

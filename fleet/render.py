@@ -1,0 +1,174 @@
+"""A host's status line script, from its templates."""
+
+import json
+import re
+import shlex
+import traceback
+import zlib
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import jinja2
+
+from fleet.agents import Agent
+from fleet.catalogue import CUSTOM_KINDS
+from fleet.catalogue.bundled import PALETTES
+from fleet.colors import DIM, NONE, Color, luminance
+from fleet.errors import InputError, Mistake
+from fleet.inventory.model import Host, Look, Segment
+from fleet.resources import TEMPLATES
+
+_CLIENT_MARGIN = 4
+_HOSTNAME_LINE = re.compile(r"^deployed_hostname=''$", re.MULTILINE)
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+
+# Shell variables, and the jq expressions that fill them.
+_DIRECTORY_READS = {"dir": '(.workspace.current_dir? | strings | select(. != "")) // (.cwd | strings)'}
+_PROJECT_READS = {"project_dir": ".workspace.project_dir | strings"}
+_CACHE_READS = {"session_id": ".session_id | strings", "now": "now | floor"}
+
+
+def render(host: Host, agent: Agent) -> str:
+    """The script, with its hostname line empty."""
+    try:
+        return _render(_environment(host.templates), host, agent)
+    except Exception as error:
+        # A user's template is code, and can raise anything.
+        if host.templates is None:
+            raise
+        raise InputError(_template_mistake(error, host.templates)) from error
+
+
+def with_hostname(script: str, hostname: str) -> str:
+    """The script, bound to the machine with this short hostname."""
+    return _HOSTNAME_LINE.sub(lambda _: f"deployed_hostname={_text(hostname)}", script, count=1)
+
+
+def _render(environment: jinja2.Environment, host: Host, agent: Agent) -> str:
+    reads = _DIRECTORY_READS | (_PROJECT_READS if host.projects else {})
+    parts: list[str] = []
+    bodies = []
+    for segment in host.segments:
+        module = environment.get_template(f"segments/{segment.kind.name}.sh.j2").make_module(
+            {"name": _identifier(segment), "options": segment.options, "host": host, "agent": agent}
+        )
+        bodies.append(str(module).strip())
+        reads |= getattr(module, "reads", {})
+        parts += getattr(module, "needs", ())
+    if any("timeout_ms" in segment.options for segment in host.segments):
+        reads |= _CACHE_READS
+        parts.append("slow")
+    names = ["host", *(f"project_{number}" for number in range(1, len(host.looks)))]
+    return environment.get_template("statusline.sh.j2").render(
+        host=host,
+        agent=agent,
+        looks=[(name, look, _Paints(look)) for name, look in zip(names, host.looks, strict=True)],
+        styles=sorted({look.style for look in host.looks}),
+        segments=bodies,
+        parts=list(dict.fromkeys(parts)),
+        reads=reads,
+        margin=_CLIENT_MARGIN + 2 * (host.padding or 0),
+    )
+
+
+@dataclass(frozen=True)
+class _Paints:
+    """The SGR parameters of everything in a look."""
+
+    look: Look
+
+    def of(self, segment: Segment) -> str:
+        color = segment.color or self.look.theme.colors.get(segment.name, NONE)
+        # The terminal's own text colour, dimmed, may be that of the band.
+        return "" if color == DIM and self.look.style == "powerline" else color.foreground
+
+    def part(self, name: str) -> str:
+        return PALETTES.get(self.look.theme.name, PALETTES["default"])[name].foreground
+
+
+@cache
+def _environment(overrides: Path | None) -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader([overrides, TEMPLATES] if overrides else TEMPLATES, "utf-8-sig"),
+        undefined=jinja2.StrictUndefined,
+        # Jinja's own `{#` is how bash asks for a length.
+        comment_start_string="{##",
+        comment_end_string="##}",
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        auto_reload=False,
+    )
+    environment.filters |= {
+        "printable": _printable,
+        "text": _text,
+        "code": shlex.quote,
+        "path": _path,
+        "jq": _jq_string,
+        "jq_path": _jq_path,
+        "identifier": _identifier,
+        "fingerprint": _fingerprint,
+    }
+    environment.globals["lettering"] = _lettering
+    return environment
+
+
+def _template_mistake(error: Exception, folder: Path) -> Mistake:
+    # Jinja gives each template a frame of its own in the traceback.
+    frames = traceback.extract_tb(error.__traceback__)
+    places = [
+        f"{each.filename}:{each.lineno}" for each in frames if Path(each.filename).is_relative_to(folder)
+    ]
+    message = f"no template named {error}" if isinstance(error, jinja2.TemplateNotFound) else str(error)
+    return Mistake(
+        places[-1] if places else str(folder),
+        message,
+        "mend the template, or delete it to use the bundled one",
+    )
+
+
+def _printable(text: str) -> str:
+    return _CONTROLS.sub("", text)
+
+
+def _text(text: str) -> str:
+    """One shell word. Always quoted, so that `done` or `a=b` is text like any other."""
+    return "'" + _printable(text).replace("'", "'\\''") + "'"
+
+
+def _path(path: str) -> str:
+    if path == "~" or path.startswith("~/"):
+        rest = path[1:].rstrip("/")
+        return '"${HOME%/}"' + (_text(rest) if rest else "")
+    return _text(path)
+
+
+def _jq_string(text: str) -> str:
+    """A jq string that can stand inside the shell's single quotes."""
+    return json.dumps(text).replace("'", "\\u0027")
+
+
+def _jq_path(dotted: str) -> str:
+    """A number is an index into an array, or a key of an object."""
+    return " | ".join(
+        f'(if type == "array" then .[{int(key)}] else .["{key}"] end)'
+        if re.fullmatch(r"[0-9]{1,6}", key)
+        else f".[{_jq_string(key)}]"
+        for key in dotted.split(".")
+    )
+
+
+def _identifier(segment: Segment) -> str:
+    """The segment's name in the shell, where a user's own must not clash with the script's."""
+    return f"custom_{segment.name}" if segment.kind.name in CUSTOM_KINDS else segment.name
+
+
+def _fingerprint(segment: Segment) -> str:
+    """Names its cache file, so that a changed command does not show the old one's result."""
+    return f"{zlib.crc32(repr(sorted(segment.options.items())).encode()):08x}"
+
+
+def _lettering(background: Color) -> int:
+    """Black or white, of the 256 colours, whichever has more contrast."""
+    return 16 if luminance(background) > 0.179 else 231
