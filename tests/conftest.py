@@ -10,6 +10,7 @@ settings.load_profile("seeded")
 
 pytest.register_assert_rewrite("tests.support")
 
+from tests.support.hosts import Lab  # noqa: E402
 from tests.support.needs import need  # noqa: E402
 
 
@@ -25,3 +26,9 @@ def scratch_environment(tmp_path_factory, monkeypatch):
     for name in list(os.environ):
         if name.startswith(("FLEET_", "XDG_", "CLAUDE", "VERBOO", "ANTHROPIC", "SSH_")) or name == "NO_COLOR":
             monkeypatch.delenv(name)
+
+
+@pytest.fixture
+def lab(tmp_path_factory):
+    with Lab(tmp_path_factory.mktemp("lab")) as lab:
+        yield lab

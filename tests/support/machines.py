@@ -1,0 +1,65 @@
+"""A whole throw-away machine: its own hostname, accounts, packages, mounts and processes. Needs root."""
+
+import os
+import shlex
+import signal
+import subprocess
+from pathlib import Path
+
+from tests.support.needs import need_program
+from tests.support.servers import Server
+
+BOOT = Path(__file__).with_name("boot.sh")
+ROOT_ENVIRONMENT = {
+    "PATH": "/usr/sbin:/usr/bin:/sbin:/bin",
+    "HOME": "/root",
+    "DEBIAN_FRONTEND": "noninteractive",
+}
+
+
+class Machine(Server):
+    def start(self, hostname, sshd_config):
+        self.hostname = hostname
+        self.folder.chmod(0o755)
+        self._configure("/etc/lab", sshd_config, "Subsystem sftp internal-sftp\n")
+        namespaces = ["--uts", "--mount", "--pid", "--fork", "--kill-child"]
+        self._launch(need_program("unshare"), *namespaces, BOOT, self.folder, hostname, need_program("sshd"))
+        self._pid = int((self.folder / "pid").read_text())
+        if self.user != "root":
+            self.add_account(self.user)
+
+    def stop(self):
+        if self._process and self._process.poll() is None:
+            # The end of a namespace's first process ends all the others, and then unshare.
+            os.kill(int((self.folder / "pid").read_text()), signal.SIGKILL)
+            self._process.wait()
+
+    @property
+    def home(self):
+        return self.path("/root" if self.user == "root" else f"/home/{self.user}")
+
+    def path(self, inside):
+        """That file as seen from outside, while the machine runs.
+
+        From outside, an absolute link leads to the real machine: follow those with `as_root` or `run`.
+        """
+        return Path(f"/proc/{self._pid}/root", str(inside).lstrip("/"))
+
+    def as_root(self, command, input="", check=True):
+        done = subprocess.run(
+            ["nsenter", f"--target={self._pid}", "-m", "-u", "-p", "-r", "-w", "sh", "-c", command],
+            env=ROOT_ENVIRONMENT,
+            input=input,
+            capture_output=True,
+            encoding="utf-8",
+        )
+        assert not check or done.returncode == 0, f"{command}: {done.stdout}{done.stderr}"
+        return done
+
+    def add_account(self, name, password=None, shell="/bin/bash"):
+        """Add it, or change the one that is there; the lab's key opens it. Returns its home."""
+        both = shlex.join(["-s", str(shell), name])
+        self.as_root(f"usermod {both} || useradd -m -p '*' {both}")
+        if password is not None:
+            self.as_root("chpasswd --crypt-method SHA512", input=f"{name}:{password}\n")
+        return self.path("/root" if name == "root" else f"/home/{name}")
