@@ -1,7 +1,7 @@
 """A host with every value resolved: all that the rest of fleet knows of the inventory."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
@@ -106,3 +106,22 @@ class Host:
     def segments(self) -> tuple[Segment, ...]:
         """Each segment of any of its layouts, once."""
         return tuple({each.name: each for look in self.looks for each in look.layout.segments}.values())
+
+
+@dataclass(frozen=True)
+class Origin:
+    """A value that the inventory gives a host, and the table that gives it."""
+
+    value: object
+    table: str
+
+
+@dataclass(frozen=True)
+class Inventory:
+    path: Path | None  # None for the bundled layouts and themes alone
+    hosts: tuple[Host, ...]  # in the file's order
+    layouts: Mapping[str, Layout]  # presets included
+    themes: Mapping[str, Theme]
+    groups: tuple[str, ...] = ()
+    origins: Mapping[str, Mapping[str, Origin]] = field(default_factory=dict)  # by host name, then key
+    templates: Path | None = None

@@ -1,0 +1,78 @@
+"""The arguments and options that commands share."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+from click.shell_completion import CompletionItem
+
+from fleet.errors import InputError
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+# Whoever reads the file reports what is wrong with it, so click checks nothing.
+FILE = click.Path(path_type=Path, readable=False)
+
+
+def inventory_option(command: F) -> F:
+    return click.option(
+        "-i",
+        "--inventory",
+        "inventory_path",
+        type=FILE,
+        metavar="FILE",
+        envvar="FLEET_INVENTORY",
+        show_envvar=True,
+        help="The inventory, if not ./inventory.toml or ~/.config/fleet/inventory.toml.",
+    )(command)
+
+
+def targets_argument(command: F) -> F:
+    command = click.option(
+        "--exclude",
+        multiple=True,
+        metavar="TARGET",
+        shell_complete=_complete,
+        help="Leave out a host, group or glob. May be repeated.",
+    )(command)
+    return click.argument("targets", nargs=-1, metavar="[TARGET]...", shell_complete=_complete)(command)
+
+
+def host_argument(command: F) -> F:
+    return click.argument("host_name", metavar="HOST", shell_complete=_complete)(command)
+
+
+def json_option(command: F) -> F:
+    return click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")(command)
+
+
+def output_options(command: F) -> F:
+    command = click.option("-q", "--quiet", is_flag=True, help="Print problems only.")(command)
+    command = click.option("-v", "--verbose", is_flag=True, help="Print more detail.")(command)
+    return json_option(command)
+
+
+def ssh_config_option(command: F) -> F:
+    return click.option(
+        "--ssh-config",
+        type=FILE,
+        metavar="FILE",
+        envvar="FLEET_SSH_CONFIG",
+        show_envvar=True,
+        help="The SSH configuration, as for ssh -F.",
+    )(command)
+
+
+def _complete(context: click.Context, parameter: click.Parameter, incomplete: str) -> list[CompletionItem]:
+    from fleet.inventory.load import load  # not at the top: --help has no use for pydantic
+
+    # The shell hands over the word as typed, with its ~.
+    path = context.params.get("inventory_path")
+    try:
+        inventory = load(path and path.expanduser())
+    except (InputError, RuntimeError):
+        return []
+    groups = inventory.groups if parameter.name != "host_name" else ()
+    offers = dict.fromkeys(groups, "group") | {host.name: "host" for host in inventory.hosts}
+    return [CompletionItem(name, help=what) for name, what in offers.items() if name.startswith(incomplete)]

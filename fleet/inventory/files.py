@@ -1,0 +1,36 @@
+"""Finding and reading the files that a user names."""
+
+import os
+from pathlib import Path
+
+from fleet.errors import InputError, Mistake
+
+MOST_BYTES = 8 * 1024 * 1024
+LOCAL_INVENTORY = Path("inventory.toml")
+
+
+def usual_places() -> tuple[Path, Path]:
+    config_home = os.environ.get("XDG_CONFIG_HOME") or Path("~/.config").expanduser()
+    return LOCAL_INVENTORY, Path(config_home, "fleet", "inventory.toml")
+
+
+def find_inventory() -> Path | None:
+    # A broken link counts, so that it is reported and another fleet's inventory is not taken in its place.
+    return next(filter(os.path.lexists, usual_places()), None)
+
+
+def read_text(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MOST_BYTES + 1)
+    except OSError as error:
+        raise InputError(Mistake(str(path), f"cannot be read: {error.strerror}", "check the path")) from None
+    if len(data) > MOST_BYTES:
+        raise InputError(
+            Mistake(str(path), "is larger than the limit of 8 MB", "check the path, or split it")
+        )
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise InputError(Mistake(str(path), f"line {line} is not UTF-8", "save the file as UTF-8")) from None

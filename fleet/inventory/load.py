@@ -1,0 +1,97 @@
+"""The way in: an inventory file, or its text, to an Inventory or to all of its mistakes."""
+
+import re
+import tomllib
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from fleet.errors import InputError, Mistake
+from fleet.inventory.files import find_inventory, read_text, usual_places
+from fleet.inventory.layers import read_entries
+from fleet.inventory.looks import read_layouts, read_segments, read_themes
+from fleet.inventory.model import Inventory
+from fleet.inventory.reader import Reader
+from fleet.inventory.resolve import Resolver, origins_of
+from fleet.inventory.tables import SECTIONS, HostTable
+from fleet.inventory.wording import Refusal, Unknown, header, shown
+
+# The first that matches the line where TOML gave up says how to mend it.
+_SYNTAX_HINTS = (
+    (r"[\u2018\u2019\u201c\u201d]", "replace the curly quotes with straight ones"),
+    (r"\u00a0", "replace the no-break space with a plain one"),
+    (r"^\s*\[[^\"']+[\[/~:@ ]", 'quote a name with more than letters, digits, - and _: [hosts."ci-[01:12]"]'),
+    (r"\\", "to keep a backslash, put the text in single quotes"),
+    (r"=\s*(True|False|TRUE|FALSE)\b", "write true and false in lower case"),
+    (r"=\s*\[?\s*[^\s\"'\[{]", 'put text in double quotes: user = "deploy"'),
+    (r"^\s*[\w-]+\s*:", 'the file is TOML: write user = "deploy"'),
+)
+
+
+def load(path: Path | None) -> Inventory:
+    """The inventory in this file; for None, in the first of the usual places that has one."""
+    path = path or find_inventory()
+    if path is None:
+        places = " or ".join(map(str, usual_places()))
+        hint = "write one with `fleet init`, or name one with -i FILE"
+        raise InputError(Mistake("", f"no inventory at {places}", hint))
+    return parse(read_text(path), path)
+
+
+def load_or_bundled(path: Path | None) -> Inventory:
+    """As `load`, but where there is no inventory, the bundled layouts and themes with no host."""
+    path = path or find_inventory()
+    return load(path) if path else bundled()
+
+
+def bundled() -> Inventory:
+    return replace(_build({}, Reader(Path()), None), path=None)
+
+
+def parse(text: str, path: Path) -> Inventory:
+    """`path` names the file in mistakes, and anchors `templates/` and relative key files."""
+    templates = path.absolute().parent / "templates"
+    return _build(_document(text, path), Reader(path), templates if templates.is_dir() else None)
+
+
+def _build(document: dict[str, Any], reader: Reader, templates: Path | None) -> Inventory:
+    for key, value in document.items():
+        if key not in SECTIONS:
+            reader.refuse((), (), _stray(key, value))
+    section = {name: reader.mapping(document.get(name, {}), (name,)) for name in SECTIONS}
+    segments = read_segments(reader, section["segments"])
+    layouts = read_layouts(reader, section["layouts"], segments)
+    themes = read_themes(reader, section["themes"], segments)
+    reader.defined = {"group": section["groups"], "layout": layouts, "theme": themes}
+    entries = read_entries(reader, section["defaults"], section["groups"], section["hosts"])
+    hosts = Resolver(reader, layouts, themes, templates).hosts(entries)
+    reader.stop_if_mistaken()
+    origins = {}
+    for entry in entries:
+        origins.update(dict.fromkeys(entry.names, origins_of(entry)))
+    return Inventory(reader.path, hosts, layouts, themes, tuple(section["groups"]), origins, templates)
+
+
+def _document(text: str, path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        mistake = Mistake(str(path), f"not valid TOML: {error}", _syntax_hint(text, str(error)))
+    except (RecursionError, ValueError):
+        mistake = Mistake(str(path), "holds a value too long or too deeply nested to read", "remove it")
+    raise InputError(mistake)
+
+
+def _syntax_hint(text: str, complaint: str) -> str:
+    if complaint.startswith(("Cannot declare", "Cannot overwrite")):
+        return "a table or key may appear only once; merge the two"
+    number = re.search(r"at line (\d+)", complaint)
+    line = text.split("\n")[int(number[1]) - 1 if number else -1][:1000]
+    found = (hint for pattern, hint in _SYNTAX_HINTS if re.search(pattern, line))
+    return next(found, "look for an unclosed quote or bracket there, or on the line above")
+
+
+def _stray(key: str, value: object) -> Refusal:
+    if key in HostTable.model_fields and not isinstance(value, dict):
+        return Refusal(f"{shown(key)} is outside any table", "put it under [defaults] or under a host")
+    return Unknown("section", key, SECTIONS, f"for a host, write {header('hosts', key)}")

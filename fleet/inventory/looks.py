@@ -1,0 +1,121 @@
+"""The `[segments]`, `[layouts]` and `[themes]` tables, on top of the catalogue."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from fleet.catalogue import CUSTOM_KINDS, PRESETS, SEGMENTS, THEMES, SegmentKind
+from fleet.inventory import values
+from fleet.inventory.model import Layout, Row, Segment, Theme
+from fleet.inventory.reader import Keys, Reader
+from fleet.inventory.tables import LayoutTable, given, segment_table
+from fleet.inventory.wording import Refusal, Unknown, listed, nearest, shown
+
+SEGMENT_NAME = "[A-Za-z][A-Za-z0-9_]{0,63}"
+LOOK_NAME = "[A-Za-z0-9][A-Za-z0-9_-]{0,63}"
+
+# None stands for a segment whose own table is mistaken, so that its uses are not reported too.
+Segments = Mapping[str, Segment | None]
+
+
+def read_segments(reader: Reader, tables: Mapping[str, object]) -> Segments:
+    segments: dict[str, Segment | None] = {name: _segment(name, kind, {}) for name, kind in SEGMENTS.items()}
+    for name, raw in tables.items():
+        table = ("segments", name)
+        segments.setdefault(name, None)
+        with reader.at(table):
+            keys = reader.mapping(raw, table)
+            kind = _kind_of(name, keys)
+            segments[name] = _segment(name, kind, given(reader.table(segment_table(kind.name), keys, table)))
+    return segments
+
+
+def read_layouts(reader: Reader, tables: Mapping[str, object], segments: Segments) -> dict[str, Layout]:
+    layouts = {name: _layout(reader, name, rows, segments) for name, rows in PRESETS.items()}
+    for name, raw in tables.items():
+        table = ("layouts", name)
+        rows = reader.table(LayoutTable, raw, table).rows
+        layouts[name] = _layout(reader, name, rows or ["host"], segments)
+        with reader.at(table):
+            _check_look_name(name)
+            if raw == {}:
+                raise Refusal("has no rows", 'add some, such as rows = ["host dir branch > model"]')
+    return layouts
+
+
+def read_themes(reader: Reader, tables: Mapping[str, object], segments: Segments) -> dict[str, Theme]:
+    themes = {name: Theme(name, colors) for name, colors in THEMES.items()}
+    paintable = dict.fromkeys(name for name in segments if name != "host")
+    for name, raw in tables.items():
+        table = ("themes", name)
+        with reader.at(table):
+            _check_look_name(name)
+        colors = dict(THEMES.get(name, THEMES["default"]))
+        for segment, spelling in reader.mapping(raw, table).items():
+            with reader.at(table, segment):
+                if segment == "host":
+                    raise Refusal("no theme changes the host's colour", "set color on the host instead")
+                colors[values.choice(segment, "segment", paintable)] = values.segment_color(spelling)
+        themes[name] = Theme(name, colors)
+    return themes
+
+
+def _check_look_name(name: str) -> None:
+    if not re.fullmatch(LOOK_NAME, name):
+        raise Refusal(f"{shown(name)} is not a plain name", "use up to 64 letters, digits, _ and -")
+
+
+def _kind_of(name: str, keys: Mapping[str, object]) -> SegmentKind:
+    defining = [key for key in CUSTOM_KINDS if key in keys]
+    if name in SEGMENTS:
+        if foreign := [key for key in defining if key not in SEGMENTS[name].options]:
+            raise Refusal(f"is built in, so it takes no {foreign[0]}", "give your own segment another name")
+        return SEGMENTS[name]
+    if len(defining) > 1:
+        raise Refusal(f"has both {defining[0]} and {defining[1]}", "keep one, or make two segments")
+    if not defining:
+        for key in keys:
+            if nearest(key, CUSTOM_KINDS):
+                raise Unknown("key", key, CUSTOM_KINDS)
+        raise Unknown("segment", name, SEGMENTS, f"to define your own, give it one of {listed(CUSTOM_KINDS)}")
+    if not re.fullmatch(SEGMENT_NAME, name):
+        raise Refusal(f"{shown(name)} is not a plain name", "use a letter, then letters, digits and _")
+    return CUSTOM_KINDS[defining[0]]
+
+
+def _segment(name: str, kind: SegmentKind, keys: Mapping[str, Any]) -> Segment:
+    return Segment(
+        name,
+        kind,
+        priority=keys.get("priority", kind.priority),
+        options={key: keys.get(key, option.default) for key, option in kind.options.items()},
+        color=keys.get("color"),
+        prefix=keys.get("prefix"),
+        suffix=keys.get("suffix"),
+    )
+
+
+def _layout(reader: Reader, name: str, rows: Sequence[str], segments: Segments) -> Layout:
+    table = ("layouts", name)
+    if rows[0].lower().replace(">", " > ").split()[0] != "host":
+        rows = [f"host {rows[0]}", *rows[1:]]
+    layout = Layout(name, tuple(_row(reader, table, row, segments) for row in rows))
+    if sum(segment.name == "host" for segment in layout.segments) > 1:
+        refusal = Refusal("host always leads the first row", "move it there, or leave it out")
+        reader.refuse(table, ("rows",), refusal)
+    return layout
+
+
+def _row(reader: Reader, table: Keys, row: str, segments: Segments) -> Row:
+    if row.count(">") > 1:
+        refusal = Refusal(f'{shown(row)} has more than one ">"', "all that follows one is right-aligned")
+        reader.refuse(table, ("rows",), refusal)
+    sides: tuple[list[Segment], list[Segment]] = ([], [])
+    for side, names in zip(sides, row.split(">", 1), strict=False):
+        for name in names.replace(">", " ").split():
+            with reader.at(table, "rows"):
+                if segment := segments[values.choice(name, "segment", segments)]:
+                    side.append(segment)
+    if not row.strip("> "):
+        reader.refuse(table, ("rows",), Refusal(f"{shown(row)} has no segment", "remove that row"))
+    return Row(*map(tuple, sides))
