@@ -51,6 +51,12 @@ class Deadline:
         finally:
             self._start(saved)
 
+    def stop_clock(self) -> None:
+        """Keep what was registered open until `close`, however long that takes."""
+        with self._lock:
+            if self._timer:
+                self._timer.cancel()
+
     def close(self) -> None:
         with self._lock:
             self._closed = True

@@ -1,0 +1,91 @@
+"""The wording of each way to fail, which is the same whichever transport met it."""
+
+import shlex
+from collections.abc import Sequence
+
+from fleet.ssh.shell import Unreachable
+
+
+def printable(text: str) -> str:
+    return "".join(character if character.isprintable() else " " for character in text)
+
+
+def last_words(text: str) -> str:
+    """The end of a program's complaint, as one harmless line."""
+    lines = [printable(line).strip() for line in text.splitlines()]
+    return "; ".join([line for line in lines if line][-3:])[-400:]
+
+
+def unknown_name(name: str) -> Unreachable:
+    return Unreachable(
+        f"the name {name} does not resolve",
+        "give the host an `address` in the inventory, or a HostName in your SSH configuration",
+    )
+
+
+def no_answer(place: str, seconds: float) -> Unreachable:
+    return Unreachable(
+        f"no answer from {place} in {seconds:g} s",
+        "check that the host is up, and that no firewall or missing VPN is in the way",
+    )
+
+
+def no_connection(place: str, cause: str) -> Unreachable:
+    return Unreachable(
+        f"cannot connect to {place}: {cause.lower()}",
+        "check the address and the port, and that sshd runs there",
+    )
+
+
+def no_greeting(place: str) -> Unreachable:
+    return Unreachable(
+        f"{place} closed the connection without an SSH greeting",
+        "check that it is sshd's port; a busy sshd (MaxStartups) needs a lower --parallel",
+    )
+
+
+def lost_connection(place: str) -> Unreachable:
+    return Unreachable(f"the connection to {place} was lost", "run the command again")
+
+
+def shell_ended(status: int | None, said: str) -> Unreachable:
+    how = f" with status {status}" if status is not None and status >= 0 else ""
+    words = last_words(said)
+    return Unreachable(
+        f"the host's shell ended early{how}" + (f": {words}" if words else ""),
+        "the account must be able to run `sh`: check its login shell, login scripts and any forced command",
+    )
+
+
+def login_refused(user: str, place: str, methods: Sequence[str], obstacle: str = "") -> Unreachable:
+    hint = "check `user` and `identity_file`, and that the key is in the account's authorized_keys"
+    if {"password", "keyboard-interactive"} & set(methods):
+        hint += "; for a password, use --ask-pass"
+    takes = f" (it takes {printable(', '.join(methods))})" if methods else ""
+    return Unreachable(f"{place} refused the login as {user}{takes}" + (obstacle and f"; {obstacle}"), hint)
+
+
+def password_refused(user: str, place: str) -> Unreachable:
+    return Unreachable(f"{place} refused the password for {user}", "check the password and `user`")
+
+
+def unknown_key(name: str, fingerprint: str) -> Unreachable:
+    return Unreachable(
+        f"the host key of {name} is not trusted yet: {fingerprint}",
+        "if that is the host's fingerprint, run again with --accept-new",
+    )
+
+
+def changed_key(name: str, offered: str, known: str, file: str, line: int) -> Unreachable:
+    mend = shlex.join(["ssh-keygen", "-f", file, "-R", name])
+    return Unreachable(
+        f"the host key of {name} has changed: it offers {offered}, but {file}:{line} has {known}",
+        f"someone may be in between; only if you know why it changed, run: {mend}",
+    )
+
+
+def revoked_key(name: str) -> Unreachable:
+    return Unreachable(
+        f"the host key of {name} is revoked",
+        "the key may be stolen: the host needs a new one before any login",
+    )

@@ -1,0 +1,131 @@
+"""One Fabric login: the algorithms, the host key check and the authentication that ssh would use."""
+
+import logging
+import os
+import socket
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import fabric
+import paramiko
+from paramiko.ssh_exception import IncompatiblePeer
+
+from fleet.ssh import failures
+from fleet.ssh.background import PATIENT_SECONDS
+from fleet.ssh.deadline import Deadline
+from fleet.ssh.identities import Offer
+from fleet.ssh.known_hosts import HostKey, KnownHost
+from fleet.ssh.options import ConnectOptions
+from fleet.ssh.prompts import Prompts
+from fleet.ssh.settings import NeedsOpenSSH, Settings, expand_home
+
+# Its threads would print tracebacks for failures that fleet explains.
+logging.getLogger("paramiko").addHandler(logging.NullHandler())
+
+Link = socket.socket | paramiko.Channel
+
+
+class Login(paramiko.MissingHostKeyPolicy):
+    """Paramiko's own key stores stay empty, so every host key comes to `missing_host_key`."""
+
+    def __init__(
+        self, settings: Settings, offer: Offer, options: ConnectOptions, prompts: Prompts, deadline: Deadline
+    ) -> None:
+        self._settings = settings
+        self._offer = offer
+        self._options = options
+        self._prompts = prompts
+        self._password = options.password if settings.allows("password") else None
+        if offer.left_out and not offer.keys and self._password is None:
+            raise NeedsOpenSSH(offer.left_out[0])
+        self._known = KnownHost(settings, deadline)
+        self._transport: paramiko.Transport | None = None
+
+    def connect(self, link: Link) -> Any:
+        """Return the open `fabric.Connection`. Closing `link` ends it."""
+        connection = fabric.Connection(
+            self._settings["HostName"],
+            user=self._settings["User"],
+            port=self._settings.port,
+            config=fabric.Config(lazy=True),  # else it would run ~/.fabric.py
+            forward_agent=False,
+            connect_kwargs={"sock": link, "transport_factory": self._new_transport, "auth_strategy": self},
+        )
+        connection.client.set_missing_host_key_policy(self)
+        try:
+            connection.open()
+        except (paramiko.SSHException, EOFError, OSError) as error:
+            if not (self._transport and self._transport.remote_version):
+                raise failures.no_greeting(self._settings.place) from error
+            if isinstance(error, IncompatiblePeer):
+                raise NeedsOpenSSH("the host and Paramiko share no algorithms") from error
+            raise NeedsOpenSSH("the host hung up on Paramiko's login") from error
+        return connection
+
+    def missing_host_key(self, client: paramiko.SSHClient, hostname: str, key: paramiko.PKey) -> None:
+        self._known.check(HostKey(key.get_name(), key.get_base64()), self._prompts)
+
+    def authenticate(self, transport: paramiko.Transport) -> None:
+        user, place = self._settings["User"], self._settings.place
+        methods = self._try_keys(transport)
+        if not methods and not transport.is_authenticated():
+            # Some hosts ask for nothing; the others answer with the methods that they take.
+            try:
+                methods = transport.auth_none(user)
+            except paramiko.BadAuthenticationType as refusal:
+                methods = list(refusal.allowed_types)
+        if "password" in methods and self._password is not None:
+            try:
+                methods = transport.auth_password(user, self._password, fallback=False)
+            except paramiko.AuthenticationException:
+                raise failures.password_refused(user, place) from None
+        if transport.is_authenticated():
+            return
+        # A second failed login counts against this machine, so hand over only if ssh has more to try.
+        if reason := next(self._what_ssh_could_try(methods), None):
+            raise NeedsOpenSSH(reason)
+        raise failures.login_refused(user, place, methods, self._missing_identity())
+
+    def _try_keys(self, transport: paramiko.Transport) -> list[str]:
+        """Return the methods that the host still asks for after it took a key."""
+        wanted_next: list[str] = []
+        for key in self._offer.keys:
+            try:
+                wanted_next = transport.auth_publickey(self._settings["User"], key)
+            except paramiko.BadAuthenticationType:
+                break
+            except paramiko.AuthenticationException:
+                continue
+            if "publickey" not in wanted_next:
+                break
+        return wanted_next
+
+    def _what_ssh_could_try(self, methods: list[str]) -> Iterator[str]:
+        can_answer = self._options.password is not None or self._options.ask_secret
+        for method in filter(self._settings.allows, methods):
+            if method == "publickey":
+                yield from self._offer.left_out
+            elif method == "gssapi-with-mic" or (method == "keyboard-interactive" and can_answer):
+                yield f"the host asks for {method} authentication"
+
+    def _missing_identity(self) -> str:
+        name = self._settings.endpoint.identity_file
+        return f"{name} cannot be read" if name and not os.access(expand_home(name), os.R_OK) else ""
+
+    def _new_transport(self, link: Link, **_: object) -> paramiko.Transport:
+        transport = self._transport = paramiko.Transport(link)
+        # The host's deadline is the one limit.
+        transport.banner_timeout = transport.auth_timeout = PATIENT_SECONDS
+        ours = transport.get_security_options()
+        ours.kex = self._configured("KexAlgorithms", ours.kex)
+        ours.ciphers = self._configured("Ciphers", ours.ciphers)
+        ours.digests = self._configured("MACs", ours.digests)
+        # A host with several keys must show one that is known.
+        ours.key_types = sorted(
+            self._configured("HostKeyAlgorithms", ours.key_types),
+            key=lambda name: ("ssh-rsa" if name.startswith("rsa-") else name) not in self._known.algorithms,
+        )
+        return transport
+
+    def _configured(self, keyword: str, supported: Sequence[str]) -> list[str]:
+        return [name for name in self._settings[keyword].split(",") if name in supported]

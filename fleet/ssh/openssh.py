@@ -1,0 +1,191 @@
+"""The transport for all that is unusual: the ssh program."""
+
+import re
+import threading
+from collections import defaultdict
+from contextlib import ExitStack
+from pathlib import Path
+
+from fleet.ssh import failures
+from fleet.ssh.askpass import Askpass
+from fleet.ssh.background import PATIENT_SECONDS, give_up_if_over
+from fleet.ssh.deadline import Deadline
+from fleet.ssh.known_hosts import parse_entry
+from fleet.ssh.options import ConnectOptions
+from fleet.ssh.process import ProcessStreams
+from fleet.ssh.programs import terminate
+from fleet.ssh.prompts import Prompts
+from fleet.ssh.settings import Settings
+from fleet.ssh.shell import REMOTE_COMMAND, Shell, Unreachable
+from fleet.ssh.streams import StreamShell
+
+# ssh logs in to a jump host once per target, and sshd drops logins when ten are under way.
+LOGINS_PER_JUMP_HOST = 8
+
+# What suits a person's session, but not a dialogue. Only those that `ssh -G` lists are passed,
+# because an older ssh refuses a keyword that it does not know.
+OVERRIDES = {
+    "ClearAllForwardings": "yes",
+    "ControlMaster": "no",
+    "ForkAfterAuthentication": "no",
+    "ForwardAgent": "no",
+    "ForwardX11": "no",
+    "LogLevel": "ERROR",
+    "PermitLocalCommand": "no",
+    "RemoteCommand": "none",
+    "SessionType": "default",
+    "StdinNull": "no",
+    "Tunnel": "no",
+    "UpdateHostKeys": "no",
+}
+
+NEW_HOST = re.compile(
+    r"The authenticity of host '([^ ']+).*?(\S+) key fingerprint is:? (\S+?)\.?\n", re.DOTALL
+)
+CHANGED_KEY = re.compile(
+    r"for the (?P<kind>\S+) key sent by the remote host is\s+(?P<digest>\S+?)\.?\s.*"
+    r"Offending \S+ key in (?P<file>[^\r\n]+):(?P<line>\d+).*[Hh]ost key for (?P<name>\S+) has changed",
+    re.DOTALL,
+)
+
+
+class OpenSSH:
+    def __init__(self, options: ConnectOptions, prompts: Prompts) -> None:
+        self._options = options
+        self._prompts = prompts
+        self._askpass = Askpass()
+        self._lock = threading.Lock()
+        self._turns = defaultdict[str, threading.Semaphore](lambda: threading.Semaphore(LOGINS_PER_JUMP_HOST))
+
+    def open(self, settings: Settings, reason: str, deadline: Deadline) -> Shell:
+        with ExitStack() as logging_in:
+            if first_jump := settings["ProxyJump"].partition(",")[0]:
+                with self._lock:
+                    turns = self._turns[first_jump]
+                with deadline.own_time(PATIENT_SECONDS):
+                    logging_in.enter_context(turns)
+            give_up_if_over(deadline)
+            streams = SSHStreams(settings, self._options, self._prompts, self._askpass, deadline)
+            shell = StreamShell(f"openssh: {reason}", streams, on_life=logging_in.pop_all().close)
+        deadline.closes(shell.close)
+        return shell
+
+    def close(self) -> None:
+        self._askpass.close()
+
+
+class SSHStreams(ProcessStreams):
+    def __init__(
+        self,
+        settings: Settings,
+        options: ConnectOptions,
+        prompts: Prompts,
+        askpass: Askpass,
+        deadline: Deadline,
+    ) -> None:
+        self._settings = settings
+        self._password = options.password
+        self._prompts = prompts
+        self._deadline = deadline
+        self._answers: dict[str, str] = {}
+        self._obstacle = ""
+        self._failure: Unreachable | None = None
+        super().__init__(command_for(settings, options), askpass.environment(self._answer_or_stop))
+
+    def explain_end(self, said: str) -> Unreachable:
+        if self._failure:
+            return self._failure
+        if self.exit_status() != 255:
+            return super().explain_end(said)
+        return explain_ssh_failure(said, self._settings, self._obstacle)
+
+    def close(self) -> None:
+        self._answers.clear()
+        super().close()
+        terminate(self.process)
+
+    def _answer_or_stop(self, question: str) -> str:
+        try:
+            self._answers[question] = self._answer(question)
+        except BaseException as error:
+            self._failure = error if isinstance(error, Unreachable) else Unreachable("interrupted")
+            # Left without an answer, ssh would spend a login attempt on an empty password.
+            terminate(self.process)
+            raise
+        return self._answers[question]
+
+    def _answer(self, question: str) -> str:
+        if new := NEW_HOST.match(question):
+            name, kind, digest = new.groups()
+            # The question may be about a jump host.
+            address = "" if self._settings["ProxyJump"] else self._settings.endpoint.address
+            self._prompts.require_trust(address, name, f"{kind} {digest}", self._deadline)
+            return "yes"
+        shown = failures.printable(question).strip()
+        # A server's own questions cannot pass for this one: ssh puts `(user@host)` before them.
+        if key := re.match(r"Enter passphrase for key '(.*)'", shown):
+            passphrase = self._prompts.passphrase(shown, self._deadline, wrong=self._answers.get(question))
+            if not passphrase:
+                self._obstacle = f"{key[1]} needs its passphrase: ssh-add it, or run in a terminal"
+            return passphrase or ""
+        if re.search(r"('s |\) )password( for \S+)?:$", shown, re.IGNORECASE):
+            return self._password_once(question)
+        if (answer := self._prompts.secret(shown, self._deadline)) is not None:
+            return answer
+        raise Unreachable(f"ssh asks, with no terminal to answer on: {shown}", "run fleet in a terminal")
+
+    def _password_once(self, question: str) -> str:
+        user, place = self._settings["User"], self._settings.place
+        if self._settings["ProxyJump"] and (asker := re.match(r"\(?(\S+)@([^')]+)", question)):
+            user, place = asker.groups()
+        if self._password is None:
+            raise failures.login_refused(user, place, ["password"], self._obstacle)
+        if question in self._answers:
+            raise failures.password_refused(user, place)
+        return self._password
+
+
+def command_for(settings: Settings, options: ConnectOptions) -> list[str]:
+    overrides = {keyword: value for keyword, value in OVERRIDES.items() if settings[keyword]}
+    # ssh's limit includes the wait for a proxy, which may be asking the user something.
+    if not (settings["ProxyJump"] or settings["ProxyCommand"]):
+        overrides["ConnectTimeout"] = str(settings.connect_seconds)
+    if options.accept_new and settings["StrictHostKeyChecking"] != "false":
+        overrides["StrictHostKeyChecking"] = "accept-new"
+    flags = [f"-o{keyword}={value}" for keyword, value in overrides.items()]
+    return ["ssh", "-T", *flags, *settings.arguments, REMOTE_COMMAND]
+
+
+def explain_ssh_failure(said: str, settings: Settings, obstacle: str) -> Unreachable:
+    if revoked := re.search(r"host key for (\S+) is marked as revoked", said):
+        return failures.revoked_key(revoked[1])
+    if changed := CHANGED_KEY.search(said):
+        file, line = changed["file"], int(changed["line"])
+        offered = f"{changed['kind']} {changed['digest']}"
+        return failures.changed_key(changed["name"], offered, fingerprint_at(Path(file), line), file, line)
+    if refused := re.search(r"(\S+)@(\S+): Permission denied \((\S*)\)", said):
+        place = refused[2] if settings["ProxyJump"] else settings.place
+        return failures.login_refused(refused[1], place, refused[3].split(","), obstacle)
+    if unknown := re.search(r"Could not resolve hostname (\S+):", said):
+        return failures.unknown_name(unknown[1])
+    if unconnected := re.search(r"connect to host (\S+) port (\d+): ([^\r\n]+)", said):
+        place = f"{unconnected[1]}:{unconnected[2]}"
+        if "timed out" in unconnected[3]:
+            return failures.no_answer(place, settings.connect_seconds)
+        return failures.no_connection(place, unconnected[3])
+    if "Host key verification failed" in said:
+        return Unreachable(
+            f"ssh does not trust the host key: {failures.last_words(said)}",
+            "for a new host, run again with --accept-new",
+        )
+    if not said.strip() or re.search(r"closed by remote host\.|client_loop: ", said):
+        return failures.lost_connection(settings.place)
+    return Unreachable(
+        f"ssh failed: {failures.last_words(said)}", f"`ssh -v {settings.endpoint.address}` shows more"
+    )
+
+
+def fingerprint_at(file: Path, line: int) -> str:
+    text = "".join(file.read_bytes().decode(errors="replace").split("\n")[line - 1 : line])
+    entry = parse_entry(text, file, line)
+    return entry.key.fingerprint if entry else "another key"

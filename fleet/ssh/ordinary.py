@@ -1,0 +1,167 @@
+"""The transport for ordinary connections: Fabric, with one shared login per jump host."""
+
+import socket
+import threading
+from concurrent.futures import Future
+from dataclasses import dataclass
+from typing import Any
+
+import paramiko
+
+from fleet.inventory.model import Endpoint
+from fleet.ssh import failures
+from fleet.ssh.background import PATIENT_SECONDS, await_result, in_background
+from fleet.ssh.deadline import Deadline
+from fleet.ssh.identities import Identities
+from fleet.ssh.login import Link, Login
+from fleet.ssh.options import ConnectOptions
+from fleet.ssh.process import hang_up
+from fleet.ssh.prompts import Prompts
+from fleet.ssh.settings import NeedsOpenSSH, Settings, resolve
+from fleet.ssh.shell import REMOTE_COMMAND, Shell, Unreachable
+from fleet.ssh.streams import LAST_WORDS_SECONDS, PIECE, StreamShell
+
+
+@dataclass
+class JumpLogin:
+    lifetime: Deadline
+    transport: Future[paramiko.Transport]
+
+    @property
+    def dropped(self) -> bool:
+        """A login that failed is not tried again; one that worked and was lost is."""
+        login = self.transport
+        return login.done() and not login.exception() and not login.result().is_active()
+
+
+class Fabric:
+    def __init__(self, options: ConnectOptions, prompts: Prompts) -> None:
+        self._options = options
+        self._prompts = prompts
+        self._identities = Identities()
+        self._lock = threading.Lock()
+        self._jump_logins: dict[Endpoint, JumpLogin] = {}
+
+    def open(self, settings: Settings, deadline: Deadline) -> Shell:
+        connection, link = self._log_in(settings, deadline)
+        try:
+            channel = connection.create_session()
+            channel.exec_command(REMOTE_COMMAND)
+        except (paramiko.SSHException, EOFError, OSError) as error:
+            if not connection.is_connected:
+                raise failures.lost_connection(settings.place) from error
+            raise Unreachable(
+                f"{settings.place} took the login but refused to run a command",
+                "check MaxSessions in its sshd_config",
+            ) from error
+        route = f"fabric, through {settings['ProxyJump']}" if settings["ProxyJump"] else "fabric"
+        shell = StreamShell(route, ChannelStreams(channel, link, settings.place))
+        deadline.closes(shell.close)
+        return shell
+
+    def close(self) -> None:
+        for login in list(self._jump_logins.values()):
+            login.lifetime.close()
+        self._identities.close()
+
+    def _log_in(self, settings: Settings, deadline: Deadline) -> tuple[Any, Link]:
+        login = Login(settings, self._identities.offer(settings), self._options, self._prompts, deadline)
+        link = self._tunnel(jump, settings, deadline) if (jump := settings.jump) else dial(settings)
+        deadline.closes(lambda: drop(link))
+        try:
+            return login.connect(link), link
+        except Exception:
+            drop(link)
+            raise
+
+    def _tunnel(self, jump: Endpoint, settings: Settings, deadline: Deadline) -> paramiko.Channel:
+        transport = self._shared_login(jump, deadline)
+        target = settings["HostName"], settings.port
+        try:
+            return transport.open_channel("direct-tcpip", target, ("", 0), timeout=settings.connect_seconds)
+        except (paramiko.SSHException, EOFError, OSError) as error:
+            if not transport.is_active():
+                raise failures.lost_connection(f"the jump host {jump.address}") from error
+            raise Unreachable(
+                f"the jump host {jump.address} cannot connect to {settings.place}: "
+                + failures.last_words(getattr(error, "text", str(error))).lower().rstrip("."),
+                "check the address as the jump host sees it, and AllowTcpForwarding there",
+            ) from error
+
+    def _shared_login(self, jump: Endpoint, deadline: Deadline) -> paramiko.Transport:
+        with self._lock:
+            login = self._jump_logins.get(jump)
+            if not login or login.dropped:
+                if login:
+                    login.lifetime.close()
+                # It outlives the host that needed it first, so it has a deadline of its own.
+                lifetime = Deadline(deadline.seconds).__enter__()
+                login = JumpLogin(lifetime, in_background(lambda: self._log_in_to_jump_host(jump, lifetime)))
+                self._jump_logins[jump] = login
+        try:
+            with deadline.own_time(PATIENT_SECONDS):
+                return await_result(login.transport, deadline)
+        except Unreachable as error:
+            raise Unreachable(f"jump host {jump.address}: {error.message}", error.hint) from error
+        except NeedsOpenSSH as reason:
+            raise NeedsOpenSSH(f"jump host {jump.address}: {reason}") from reason
+
+    def _log_in_to_jump_host(self, jump: Endpoint, lifetime: Deadline) -> paramiko.Transport:
+        def log_in() -> paramiko.Transport:
+            settings = resolve(jump, self._options.config_file, lifetime)
+            settings.require_ordinary()
+            transport: paramiko.Transport = self._log_in(settings, lifetime)[0].transport
+            return transport
+
+        try:
+            return await_result(in_background(log_in), lifetime)
+        finally:
+            lifetime.stop_clock()
+
+
+class ChannelStreams:
+    def __init__(self, channel: paramiko.Channel, link: Link, place: str) -> None:
+        self._channel = channel
+        self._link = link
+        self._place = place
+
+    def write(self, data: bytes) -> None:
+        # `sendall` copies all that is left after each packet.
+        for start in range(0, len(data), PIECE):
+            self._channel.sendall(data[start : start + PIECE])
+
+    def read(self) -> bytes:
+        return self._channel.recv(PIECE)
+
+    def read_errors(self) -> bytes:
+        return self._channel.recv_stderr(PIECE)
+
+    def explain_end(self, said: str) -> Unreachable:
+        self._channel.status_event.wait(LAST_WORDS_SECONDS)
+        if self._channel.eof_received:
+            return failures.shell_ended(self._channel.exit_status, said)
+        return failures.lost_connection(self._place)
+
+    def close(self) -> None:
+        drop(self._link)
+
+
+def dial(settings: Settings) -> socket.socket:
+    try:
+        link = socket.create_connection((settings["HostName"], settings.port), settings.connect_seconds)
+    except (socket.gaierror, UnicodeError):
+        raise failures.unknown_name(settings["HostName"]) from None
+    except TimeoutError:
+        raise failures.no_answer(settings.place, settings.connect_seconds) from None
+    except OSError as error:
+        raise failures.no_connection(settings.place, error.strerror or str(error)) from None
+    link.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return link
+
+
+def drop(link: Link) -> None:
+    """Paramiko's thread then meets the end of its input, and closes all that it carried."""
+    if isinstance(link, socket.socket):
+        hang_up(link)
+    else:
+        in_background(link.close)  # it writes to the jump host, which may be frozen

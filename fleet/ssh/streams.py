@@ -1,0 +1,125 @@
+"""A `Shell` over any transport's three streams, which can neither deadlock nor fill the memory."""
+
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future, wait
+from contextlib import suppress
+from typing import Protocol
+
+from fleet.ssh.background import in_background
+from fleet.ssh.shell import GREETING, Unreachable
+
+PIECE = 64 * 1024
+KEPT_COMPLAINT = 8 * 1024
+READ_AHEAD = 256 * 1024
+READ_AHEAD_WHILE_SENDING = 32 * 1024 * 1024
+LAST_WORDS_SECONDS = 2
+
+
+class Streams(Protocol):
+    def write(self, data: bytes) -> None: ...
+
+    def read(self) -> bytes:
+        """The next piece of stdout; empty at its end."""
+
+    def read_errors(self) -> bytes: ...
+
+    def explain_end(self, said: str) -> Unreachable: ...
+
+    def close(self) -> None:
+        """Must not block, whatever the far side does."""
+
+
+class StreamShell:
+    def __init__(self, route: str, streams: Streams, on_life: Callable[[], object] = lambda: None) -> None:
+        """`on_life` is called once, at the first output or the end."""
+        self.route = route
+        self._streams = streams
+        self._changed = threading.Condition()
+        self._output = bytearray()
+        self._complaint = b""
+        self._sending = False
+        self._closed = False
+        self._end: Unreachable | None = None
+        self._errors_drained = in_background(self._drain_errors)
+        in_background(lambda: self._collect_output(on_life))
+
+    def send(self, data: bytes) -> None:
+        with self._changed:
+            if self._end:
+                raise self._end
+            self._sending = True
+            self._changed.notify_all()
+            sent = in_background(lambda: self._streams.write(data))
+            sent.add_done_callback(self._wake)
+            # After a failed write, the end of the output tells why.
+            self._changed.wait_for(lambda: self._end or succeeded(sent))
+            self._sending = False
+            if self._end and not succeeded(sent):
+                raise self._end
+
+    def receive(self) -> bytes:
+        with self._changed:
+            self._changed.wait_for(lambda: self._output or self._end)
+            if self._end and (self._closed or not self._output):
+                raise self._end
+            piece, self._output = bytes(self._output), bytearray()
+            self._changed.notify_all()
+            return piece
+
+    def close(self) -> None:
+        with self._changed:
+            if self._closed:
+                return
+            self._closed = True
+        self._finish(Unreachable("the connection was closed"))
+        self._streams.close()
+
+    def _collect_output(self, on_life: Callable[[], object]) -> None:
+        piece = read_or_end(self._streams.read)
+        on_life()
+        opening = b""
+        while piece and self._keep(piece):
+            opening += piece[: KEPT_COMPLAINT - len(opening)]
+            piece = read_or_end(self._streams.read)
+        if self._end:
+            return
+        wait([self._errors_drained], LAST_WORDS_SECONDS)
+        # nologin and forced commands explain themselves on stdout.
+        said = (b"" if GREETING.encode() in opening else opening + b"\n") + self._complaint
+        try:
+            self._finish(self._streams.explain_end(said.decode(errors="replace")))
+        except OSError as error:
+            self._finish(Unreachable(f"the connection ended: {error}"))
+
+    def _keep(self, piece: bytes) -> bool:
+        with self._changed:
+            self._output += piece
+            self._changed.notify_all()
+            self._changed.wait_for(lambda: len(self._output) < READ_AHEAD or self._sending or self._end)
+            if len(self._output) > READ_AHEAD_WHILE_SENDING:
+                self._finish(Unreachable("the host floods its output", "check the account's login scripts"))
+            return not self._end
+
+    def _drain_errors(self) -> None:
+        while piece := read_or_end(self._streams.read_errors):
+            self._complaint = (self._complaint + piece)[-KEPT_COMPLAINT:]
+
+    def _finish(self, cause: Unreachable) -> None:
+        with self._changed:
+            self._end = self._end or cause
+            self._changed.notify_all()
+
+    def _wake(self, _: object) -> None:
+        with self._changed:
+            self._changed.notify_all()
+
+
+def succeeded(future: Future[None]) -> bool:
+    return future.done() and not future.exception()
+
+
+def read_or_end(read: Callable[[], bytes]) -> bytes:
+    with suppress(OSError, EOFError):
+        return read()
+    return b""
