@@ -13,7 +13,7 @@ import jinja2
 
 from fleet.agents import Agent
 from fleet.catalogue import CUSTOM_KINDS
-from fleet.catalogue.bundled import PALETTES
+from fleet.catalogue.bundled import palette
 from fleet.colors import DIM, NONE, Color, luminance
 from fleet.errors import InputError, Mistake
 from fleet.inventory.model import Host, Look, Segment
@@ -84,7 +84,7 @@ class _Paints:
         return "" if color == DIM and self.look.style == "powerline" else color.foreground
 
     def part(self, name: str) -> str:
-        return PALETTES.get(self.look.theme.name, PALETTES["default"])[name].foreground
+        return palette(self.look.theme.name)[name].foreground
 
 
 @cache

@@ -36,3 +36,8 @@ THEMES: Mapping[str, Mapping[str, Color]] = {
     name: {segment: palette[role] for role, segments in _roles.items() for segment in segments}
     for name, palette in PALETTES.items()
 }
+
+
+def palette(theme: str) -> Mapping[str, Color]:
+    """A user's own theme colours segments only, and takes the rest from the default."""
+    return PALETTES.get(theme, PALETTES["default"])

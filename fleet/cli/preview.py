@@ -1,0 +1,81 @@
+"""The `preview` command."""
+
+import shutil
+from pathlib import Path
+from typing import get_args
+
+import click
+
+from fleet.cli.options import FILE, inventory_option, output_options, targets_argument
+from fleet.errors import InputError, Mistake
+from fleet.inventory.model import Style
+
+
+@click.command()
+@targets_argument
+@inventory_option
+@click.option("--layout", "layouts", multiple=True, metavar="NAME", help="Try this layout; '*' for each.")
+@click.option("--theme", "themes", multiple=True, metavar="NAME", help="Try this theme; '*' for each.")
+@click.option("--style", "styles", multiple=True, type=click.Choice(get_args(Style)), help="Try this style.")
+@click.option(
+    "--width",
+    "widths",
+    multiple=True,
+    type=click.IntRange(10, 1000),
+    metavar="COLUMNS",
+    help="The terminal's width, if not this one's.",
+)
+@click.option(
+    "--payload", "payload_path", type=FILE, metavar="FILE", help="Use this payload; - reads it from stdin."
+)
+@click.option("--svg", "svg_path", type=FILE, metavar="FILE", help="Also draw the lines as a picture.")
+@output_options
+def preview(
+    targets: tuple[str, ...],
+    exclude: tuple[str, ...],
+    inventory_path: Path | None,
+    layouts: tuple[str, ...],
+    themes: tuple[str, ...],
+    styles: tuple[Style, ...],
+    widths: tuple[int, ...],
+    payload_path: Path | None,
+    svg_path: Path | None,
+    as_json: bool,
+    verbose: bool,
+    quiet: bool,
+) -> int:
+    """Show the lines by running the real scripts here.
+
+    Without an inventory it shows every preset and theme. --layout, --theme, --style and --width may be
+    repeated. A `command` segment is not run: its name stands in for it.
+    """
+    # Not at the top: --help has no use for pydantic, jinja2 and rich.
+    from fleet.inventory.load import load, load_or_bundled
+    from fleet.inventory.select import select
+    from fleet.preview import Choices, gallery_scenes, host_scenes, read_payload, run_scenes
+    from fleet.report.previews import show_previews, show_previews_json
+    from fleet.report.svg import picture
+
+    inventory = load(inventory_path) if targets or exclude else load_or_bundled(inventory_path)
+    choices = Choices(layouts, themes, styles)
+    if inventory.hosts or targets or exclude:
+        scenes = host_scenes(inventory, select(inventory, targets, exclude), choices)
+    else:
+        scenes = gallery_scenes(inventory, choices)
+    payload = read_payload(payload_path) if payload_path else None
+    previews = run_scenes(scenes, widths or [shutil.get_terminal_size().columns], payload)
+    if svg_path:
+        _save(svg_path, picture(previews))
+    if as_json:
+        show_previews_json(previews)
+    elif not quiet:
+        show_previews(previews, verbose=verbose)
+    return 0
+
+
+def _save(path: Path, text: str) -> None:
+    try:
+        path.write_text(text, encoding="utf-8")
+    except OSError as error:
+        mistake = Mistake(str(path), f"cannot be written: {error.strerror}", "give --svg another path")
+        raise InputError(mistake) from None
