@@ -25,7 +25,7 @@ observe_managed() {
         say content
         cat "$file"
       else
-        say content unreadable
+        say unreadable
       fi
     done
     [ -e "$directory/managed-mcp.json" ] && say starts_programs "$directory/managed-mcp.json"

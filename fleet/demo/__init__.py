@@ -1,0 +1,1 @@
+"""`fleet demo`: the real commands, on throw-away hosts."""

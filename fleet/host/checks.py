@@ -1,0 +1,61 @@
+"""Causes of a blank line that lie in fleet's own files, or in the programs that they need."""
+
+import json
+from collections.abc import Callable, Iterator
+
+from fleet.host.facts import Facts, Installation, Machine, command_in
+from fleet.host.outcome import Finding
+from fleet.host.settings import KEY
+
+_VALID: dict[str, tuple[Callable[[object], bool], str]] = {
+    "type": (lambda value: value == "command", '"command"'),
+    "padding": (lambda value: isinstance(value, float), "a number"),
+    "refreshInterval": (lambda value: isinstance(value, float) and value >= 1, "a number, at least 1"),
+    "hideVimModeIndicator": (lambda value: isinstance(value, bool), "true or false"),
+}
+
+
+def check_script(installation: Installation, name: str) -> Iterator[Finding]:
+    script = installation.script
+    if not script.actual.exists:
+        yield Finding(
+            "script", "error", f"{script.path} is missing", f"run fleet deploy {name}", script.agent
+        )
+    elif "executable" not in script.file.seen:
+        message, hint = f"{script.path} is not executable", f"fleet deploy {name} puts it right"
+        if script.file.link is not None:
+            message = f"{script.path} is a link to {script.file.link}, which is missing or not executable"
+        elif "x" in script.file.seen["mode"][:4]:
+            message = f"{script.path} has its run bit but cannot be executed: is it on a noexec mount?"
+            hint = (
+                f"mount it without noexec, or move config_dir.{script.agent} to a place that allows programs"
+            )
+        yield Finding("executable", "error", message, hint, script.agent)
+    elif (script.file.content or "").partition("\n")[0].endswith("\r"):
+        message = f"{script.path} has CRLF line ends, so it cannot start"
+        yield Finding("degradation", "error", message, f"fleet deploy {name} puts it right", script.agent)
+
+
+def check_status_line(installation: Installation, facts: Facts, name: str) -> Iterator[Finding]:
+    item, intended = installation.settings, facts.intended(installation.settings)
+    value = item.settings.values.get(KEY)
+    faults = []
+    if not item.actual.exists:
+        faults.append(f"{item.path} has no {KEY}")
+    elif not isinstance(value, dict):
+        faults.append(f"{item.title} is not an object")
+    elif not intended or command_in(item.actual) != command_in(intended):
+        faults.append(f"{item.title} runs another command: {json.dumps(value.get('command'))[:200]}")
+    else:
+        for key, (is_valid, wanted) in _VALID.items():
+            if (key in value or key == "type") and not is_valid(value.get(key)):
+                faults.append(f"{KEY}.{key} in {item.path} must be {wanted}")
+    for fault in faults:
+        yield Finding("settings", "error", fault, f"fleet deploy {name} puts fleet's line there", item.agent)
+
+
+def check_programs_on_path(machine: Machine) -> Iterator[Finding]:
+    for name in machine.off_path:
+        directory = machine.shorten(machine.programs[name]).rpartition("/")[0]
+        message = f"{name} is in {directory}, which is not on the PATH of an SSH command"
+        yield Finding(name, "note", message, "see that the shell which starts the client has it on its PATH")

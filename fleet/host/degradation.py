@@ -1,0 +1,92 @@
+"""The degradation test: a status line must name its host on `{}`, on `<>` and on a full payload."""
+
+import json
+import re
+from dataclasses import dataclass
+
+from fleet.host.dialogue import Answer, Call
+from fleet.host.facts import Machine
+from fleet.host.outcome import Finding, Outcome
+from fleet.inventory.model import Host, Look
+from fleet.samples import full_payload
+
+HANG_SECONDS = 10
+DEBOUNCE_MS = 300
+
+_INPUTS = {"empty": "{}", "garbage": "<>", "full": "a full payload"}
+_FAULTS = {
+    "flood": "prints more than 16 KB",
+    "hang": f"does not finish within {HANG_SECONDS} s, and was stopped",
+    "exit_code": "exits with code {code}, which blanks the line",
+    "stderr": "writes to stderr",
+    "blank": "prints nothing",
+    "carriage_return": "prints carriage returns",
+    "escapes_as_text": "prints escape codes as text",
+    "label": "does not start with {label}",
+    "null": "shows a value as null",
+    "model": "does not show the model",
+}
+
+
+@dataclass(frozen=True)
+class DegradationTest:
+    agent: str
+    subject: str  # what is tested, as a message names it
+    label: str
+    remedy: str
+    call: Call
+
+    def judge(self, answer: Answer, outcome: Outcome, machine: Machine) -> None:
+        runs = answer.split("input")
+        if not answer.succeeded:
+            outcome.add(self._failure(runs[-1] if runs else Answer(), machine))
+            return
+        outcome.lines.setdefault(self.agent, runs[-1]["output"].rstrip("\n"))
+        # The best of two, so that one busy moment is no alarm. `time` prints seconds with three decimals.
+        milliseconds = min(int(re.sub(r"[^0-9]", "", run["elapsed"])[:9] or 0) for run in (runs[0], runs[-1]))
+        if milliseconds > DEBOUNCE_MS:
+            message = (
+                f"{self.subject} takes {milliseconds} ms; past {DEBOUNCE_MS} ms the client may cut it off"
+            )
+            hint = "look at the host's load, and at what the script runs"
+            outcome.add(Finding("speed", "warning", message, hint, self.agent))
+
+    def _failure(self, run: Answer, machine: Machine) -> Finding:
+        if "fault" not in run:
+            message = f"{self.subject} could not be tested: bash did not run the test to its end"
+            return Finding("bash", "error", message, "see that bash -c true works on the host", self.agent)
+        if run["fault"] == "not_executable":
+            message = (
+                f"{self.subject} cannot be executed, though it has its run bit: is it on a noexec mount?"
+            )
+            hint = f"mount it without noexec, or move config_dir.{self.agent} to a place that allows programs"
+            return Finding("executable", "error", message, hint, self.agent)
+        if run["fault"] == "label" and f"{machine.hostname}?" in run["output"]:
+            message = f"{self.subject} was deployed for another machine, and its line says so"
+            return Finding("identity", "error", message, self.remedy, self.agent)
+        fault = _FAULTS.get(run["fault"], "fails").format(code=run["code"], label=self.label)
+        message = f"given {_INPUTS.get(run['input'], 'input')}, {self.subject} {fault}"
+        if complaint := run["errors"].strip():
+            message += f": {complaint.splitlines()[0][:200]}"
+        return Finding("degradation", "error", message, self.remedy, self.agent)
+
+
+def run_degradation_test(host: Host, machine: Machine, command: str, label: str, *, current: bool) -> Call:
+    """`current` says that the script is the inventory's, so that its layout is known."""
+    payload = full_payload(machine.home)
+    segments = _look_in_home(host, machine).layout.segments
+    shows_model = current and "jq" in machine.programs and any(each.kind.name == "model" for each in segments)
+    model = payload["model"]["display_name"] if shows_model else ""
+    # The user's own words may well be "null".
+    own_texts = {look.badge for look in host.looks}
+    for segment in host.segments:
+        own_texts |= {segment.prefix or "", segment.suffix or "", str(segment.options.get("text", ""))}
+    arguments = (HANG_SECONDS, command, json.dumps(payload), label, model)
+    suspects = sorted(text for text in own_texts if "null" in text or "\\" in text)
+    return Call("in_bash", "run_degradation_test", *arguments, *suspects)
+
+
+def _look_in_home(host: Host, machine: Machine) -> Look:
+    looks = {machine.expand(project.path).rstrip("/") + "/": project.look for project in host.projects}
+    containing = [path for path in looks if f"{machine.home}/".startswith(path)]
+    return looks[max(containing, key=len)] if containing else host.look

@@ -1,0 +1,180 @@
+"""Talk to the `sh` on a host: calls of the functions in templates/remote go in, framed records come back."""
+
+import re
+import secrets
+import shlex
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+
+from fleet.resources import TEMPLATES
+from fleet.ssh.shell import GREETING, REMOTE_COMMAND, Shell, Unreachable
+
+REPLY_LIMIT = 32 * 2**20
+NOISE_LIMIT = 2**20
+
+_REMOTE = TEMPLATES / "remote"
+_PROGRAMS = ("packages.sh", "relay.sh")
+_GREETING = f"{GREETING}\n".encode()
+
+
+class Call:
+    """One call of a remote function. Its arguments arrive as they are, but for NUL, which sh cannot hold."""
+
+    def __init__(self, function: str, *arguments: str | int) -> None:
+        self.function = function
+        self.text = shlex.join([function, *(str(argument).replace("\0", "") for argument in arguments)])
+
+
+@dataclass
+class Answer:
+    """The records that one call said, in order."""
+
+    records: list[tuple[str, str]] = field(default_factory=list)
+
+    @property
+    def succeeded(self) -> bool:
+        return "succeeded" in self
+
+    def __contains__(self, name: str) -> bool:
+        return self.get(name) is not None
+
+    def __getitem__(self, name: str) -> str:
+        return self.get(name) or ""
+
+    def get(self, name: str) -> str | None:
+        return next((value for key, value in self.records if key == name), None)
+
+    def all(self, name: str) -> list[str]:
+        return [value for key, value in self.records if key == name]
+
+    def split(self, name: str) -> list["Answer"]:
+        """One answer for each record of that name, with those that follow it."""
+        parts: list[Answer] = []
+        for record in self.records:
+            if record[0] == name:
+                parts.append(Answer())
+            if parts:
+                parts[-1].records.append(record)
+        return parts
+
+
+Reply = dict[Call, Answer]
+
+
+class Dialogue:
+    def __init__(self, shell: Shell) -> None:
+        self._shell = shell
+        self._markers: list[str] = []  # one for the login's shell, and one for a shell of another account
+        self._preamble = ""
+        self._unread = bytearray()
+        # A login script that reads a line gets one of these, and never a part of a request.
+        shell.send(b"\n" * 16)
+        self._read_until([_GREETING], NOISE_LIMIT)
+        self._meet_shell()
+
+    def ask(self, calls: Sequence[Call], *, stop_at_failure: bool = False) -> Reply:
+        """One exchange. A call that did not run has an empty answer."""
+        otherwise = " || return" if stop_at_failure else ""
+        body = "".join(f"say call; {call.text} && say succeeded{otherwise}\n" for call in calls)
+        # Nothing runs until all has arrived, nothing can read what follows, and only the right shell acts.
+        run = f'[ "$marker" = {self._markers[-1]} ] && request </dev/null; end_request'
+        self._send(f"request() {{\n:\n{body}}}\n{run}\n")
+        answers = iter(self._read_reply().split("call"))
+        return {call: next(answers, Answer()) for call in calls}
+
+    def ask_one(self, call: Call) -> Answer:
+        return self.ask([call])[call]
+
+    def enter(self, account: str, password: str | None = None) -> Answer | None:
+        """Go on in a shell of that account. If there is no way to it, return what the host said."""
+        prompt = secrets.token_hex(16)
+        call = Call("become", account, REMOTE_COMMAND, "" if password is None else prompt)
+        self._send(f"{call.text}; end_request\n")
+        awaited = [_GREETING, prompt.encode(), _end(self._markers[-1])]
+        said, ending = self._read_until(awaited, NOISE_LIMIT)
+        if ending == prompt.encode():
+            self._send(f"{password}\n")
+            more, ending = self._read_until(awaited, NOISE_LIMIT)
+            said += more
+        if ending == prompt.encode():
+            self._shell.close()  # so that a wrong password costs one attempt
+            return Answer([("wrong_password", "")])
+        if ending != _GREETING:
+            return parse_records(said, self._markers[-1])
+        self._meet_shell()
+        return None
+
+    def leave(self) -> None:
+        """Go back to the login's shell."""
+        self._markers.pop()
+        self._preamble = ""
+        self._send("exit\n")
+        self._read_reply()
+
+    def _meet_shell(self) -> None:
+        self._markers.append(f"fleet{secrets.token_hex(16)}")
+        self._preamble = f"{_library()}\nmarker={self._markers[-1]}\nstart_session\n"
+
+    def _send(self, text: str) -> None:
+        text, self._preamble = self._preamble + text, ""
+        self._shell.send(to_bytes(text))
+
+    def _read_reply(self) -> Answer:
+        said, ending = self._read_until([_end(marker) for marker in self._markers], REPLY_LIMIT)
+        if ending != _end(self._markers[-1]):
+            raise Unreachable("the shell of the run_as account ended early", "see the host's sudo log")
+        return parse_records(said, self._markers[-1])
+
+    def _read_until(self, endings: Sequence[bytes], limit: int) -> tuple[bytes, bytes]:
+        """What came before the first of these endings, and which one it was."""
+        pattern = re.compile(b"|".join(map(re.escape, endings)))
+        searched = 0
+        while not (found := pattern.search(self._unread, searched)):
+            if len(self._unread) > limit:
+                raise Unreachable(
+                    f"the host sent more than {limit // 2**20} MB without finishing its reply",
+                    "look for a login script that keeps printing; ssh HOST true shows it",
+                )
+            searched = max(0, len(self._unread) - max(map(len, endings)))
+            self._unread += self._shell.receive()
+        said, ending = bytes(self._unread[: found.start()]), bytes(found[0])
+        self._unread = self._unread[found.end() :]
+        return said, ending
+
+
+def parse_records(said: bytes, marker: str) -> Answer:
+    """Whatever precedes the first record is a login script's noise."""
+    records = said.decode(errors="surrogateescape").split(f"\n{marker} ")[1:]
+    return Answer([(name, value) for name, _, value in (record.partition("\n") for record in records)])
+
+
+def to_bytes(text: str) -> bytes:
+    """The bytes that a host's text came from, also where they were not UTF-8."""
+    return text.encode(errors="surrogateescape")
+
+
+def remote_program(name: str) -> str:
+    return _joined([name])
+
+
+def _end(marker: str) -> bytes:
+    return f"\n{marker} end\n".encode()
+
+
+@cache
+def _library() -> str:
+    names = sorted(path.name for path in _REMOTE.iterdir())
+    for_bash = _joined(["reply.sh", *(name for name in names if name.endswith(".bash"))])
+    for_sh = _joined(name for name in names if name.endswith(".sh") and name not in _PROGRAMS)
+    return f"{for_sh}\nbash_library={shlex.quote(for_bash)}"
+
+
+def _joined(names: Iterable[str]) -> str:
+    return "\n".join(line for name in names for line in _code_lines(name))
+
+
+def _code_lines(name: str) -> Iterator[str]:
+    # Some shells read stdin a byte at a time, so comments and indents stay here.
+    lines = (line.strip() for line in (_REMOTE / name).read_text(encoding="utf-8").splitlines())
+    return (line for line in lines if line and not line.startswith("#"))

@@ -1,0 +1,76 @@
+"""What became of one host: all that the report knows of it."""
+
+from dataclasses import dataclass, field
+from typing import Literal, get_args
+
+# A host has the first of these that applies.
+Status = Literal["unreachable", "failed", "skipped", "missing", "drifted", "outdated", "changed", "ok"]
+STATUSES: tuple[Status, ...] = get_args(Status)
+Level = Literal["error", "warning", "note"]
+Action = Literal["create", "update", "chmod", "delete", "install"]
+
+
+@dataclass(frozen=True)
+class Finding:
+    check: str
+    level: Level
+    message: str
+    hint: str = ""
+    agent: str | None = None
+
+
+@dataclass(frozen=True)
+class Change:
+    agent: str | None
+    path: str
+    action: Action
+    backup: str | None = None
+    diff: str = ""
+
+
+@dataclass(frozen=True)
+class Signature:
+    """Who last changed a host, and when."""
+
+    command: str
+    by: str
+    at: str
+
+
+class Refusal(Exception):
+    """The work on this host stops here, for these reasons."""
+
+    def __init__(self, *findings: Finding) -> None:
+        super().__init__(*findings)
+        self.findings = findings
+
+
+@dataclass
+class Outcome:
+    """It is filled as the work goes, so that a lost connection does not lose what was already done."""
+
+    name: str
+    marks: set[Status] = field(default_factory=set)
+    lines: dict[str, str] = field(default_factory=dict)  # by agent, as the host printed them
+    changes: list[Change] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+    clients: dict[str, str] = field(default_factory=dict)  # each agent's version
+    deployed: Signature | None = None
+    route: str | None = None
+    payload: object = None  # from `capture`
+
+    @property
+    def status(self) -> Status:
+        marks = {*self.marks, "ok"}
+        if any(finding.level == "error" for finding in self.findings):
+            marks.add("failed")
+        return next(status for status in STATUSES if status in marks)
+
+    @property
+    def exit_code(self) -> int:
+        return {"ok": 0, "changed": 0, "missing": 3, "drifted": 3, "outdated": 3}.get(self.status, 1)
+
+    def add(self, *findings: Finding) -> None:
+        for finding in findings:
+            if finding not in self.findings:
+                self.findings.append(finding)

@@ -1,0 +1,144 @@
+"""Edit the `statusLine` member of a settings.json, and leave every other byte as it is."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, NoReturn
+
+KEY = "statusLine"
+
+_BLANK = re.compile(r"\ufeff?[ \t\r\n]*")
+_SEPARATOR = re.compile(r"[ \t\r\n]*[:,]?[ \t\r\n]*")
+_STRING_OR_CONSTANT = re.compile(r'"(?:[^"\\]|\\.)*+"|(NaN|-?Infinity)')
+
+
+class InvalidSettings(Exception):
+    """Its message says where, and never quotes the file, which can hold secrets."""
+
+
+class _NotANumber(Exception):
+    pass
+
+
+def _refuse_constant(_: str) -> NoReturn:
+    raise _NotANumber
+
+
+# The clients are JavaScript, where every number is a float: 1 and 1.0 are one value.
+_DECODER = json.JSONDecoder(parse_int=float, parse_constant=_refuse_constant)
+
+
+def parse_value(text: str) -> Any:
+    return _DECODER.decode(text)
+
+
+@dataclass(frozen=True)
+class _Member:
+    key: str
+    start: int
+    value_start: int
+    end: int
+
+
+class Settings:
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self._opening = _skip(_BLANK, text, 0)
+        self.blank = self._opening == len(text)
+        try:
+            self.values = {} if self.blank else _parse(text)
+            self._members = [] if self.blank else list(self._scan())
+        except RecursionError:
+            raise InvalidSettings("it is nested too deeply") from None
+        # Of two members with one key, the last counts.
+        self._ours = next((member for member in reversed(self._members) if member.key == KEY), None)
+
+    @property
+    def status_line(self) -> str | None:
+        """The member's value, as the file spells it."""
+        return self.text[self._ours.value_start : self._ours.end] if self._ours else None
+
+    @property
+    def has_other_members(self) -> bool:
+        return any(member is not self._ours for member in self._members)
+
+    def spell(self, value: Mapping[str, object]) -> str:
+        """A value for the member, laid out like the rest of the file."""
+        lead = self._lead()
+        if "\n" not in lead:
+            return json.dumps(value)
+        indent = lead.rpartition("\n")[2]
+        newline = "\r\n" if "\r\n" in lead else "\n"
+        return json.dumps(value, indent=indent).replace("\n", newline + indent)
+
+    def with_status_line(self, spelled: str) -> str:
+        if self._ours:
+            return self._splice(self._ours.value_start, self._ours.end, spelled)
+        member = f'{self._lead()}"{KEY}": {spelled}'
+        if self.blank:
+            return f"{self.text}{{{member}\n}}\n"
+        if not self._members:
+            return self._splice(self._opening + 1, self._opening + 1, f"{member}\n")
+        return self._splice(self._members[-1].end, self._members[-1].end, f",{member}")
+
+    def without_status_line(self) -> str:
+        """The exact inverse of adding it to an object."""
+        if not self._ours:
+            return self.text
+        index = self._members.index(self._ours)
+        if index > 0:
+            return self._splice(self._members[index - 1].end, self._ours.end, "")
+        if self.has_other_members:
+            return self._splice(self._ours.start, self._members[1].start, "")
+        return self.text[: self._opening + 1] + self.text[self._ours.end :].removeprefix("\n")
+
+    def _lead(self) -> str:
+        """The white space in front of a member."""
+        if not self._members:
+            return "\n  "
+        before = self.text[: (self._ours or self._members[-1]).start]
+        return before[len(before.rstrip(" \t\r\n")) :]
+
+    def _splice(self, start: int, end: int, text: str) -> str:
+        return self.text[:start] + text + self.text[end:]
+
+    def _scan(self) -> Iterator[_Member]:
+        start = _skip(_SEPARATOR, self.text, self._opening + 1)
+        while self.text[start] != "}":
+            key, key_end = _DECODER.raw_decode(self.text, start)
+            value_start = _skip(_SEPARATOR, self.text, key_end)
+            _, end = _DECODER.raw_decode(self.text, value_start)
+            yield _Member(key, start, value_start, end)
+            start = _skip(_SEPARATOR, self.text, end)
+
+
+def _skip(pattern: re.Pattern[str], text: str, start: int) -> int:
+    found = pattern.match(text, start)
+    return found.end() if found else start
+
+
+def _parse(text: str) -> dict[str, Any]:
+    text = text.removeprefix("\ufeff")
+    try:
+        values = _DECODER.decode(text)
+    except json.JSONDecodeError as error:
+        raise _invalid_at(text, error.pos, error.msg.removesuffix(" at").removesuffix(" starting")) from None
+    except _NotANumber:
+        position = next(found.start() for found in _STRING_OR_CONSTANT.finditer(text) if found[1])
+        raise _invalid_at(text, position, "JSON has no NaN or Infinity") from None
+    if not isinstance(values, dict):
+        raise _invalid_at(text, _skip(_BLANK, text, 0), "the top level must be an object")
+    return values
+
+
+def _invalid_at(text: str, position: int, cause: str) -> InvalidSettings:
+    before = text[:position]
+    if text.startswith(("//", "/*"), position):
+        cause = "JSON has no comments"
+    elif before.rstrip().endswith(",") and text.startswith(("}", "]"), position):
+        cause = "JSON allows no trailing comma"
+    elif "\0" in text[:4]:
+        cause = "it is not saved as UTF-8"
+    line, column = before.count("\n") + 1, position - before.rfind("\n")
+    return InvalidSettings(f"line {line}, column {column}: {cause}")

@@ -1,0 +1,30 @@
+"""One command's stay on one host."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from fleet.host.dialogue import Dialogue
+from fleet.host.outcome import Outcome, Signature
+from fleet.inventory.model import Host
+from fleet.ssh.deadline import Deadline
+
+
+@dataclass(frozen=True)
+class Job:
+    """What the operator asked for, on every host alike."""
+
+    signature: Signature
+    adopt: bool = False
+    live: bool = False
+    wait_seconds: int = 60  # for `capture`
+    sudo_password: str | None = field(default=None, repr=False)
+
+
+@dataclass(frozen=True)
+class Visit:
+    job: Job
+    host: Host
+    scripts: Mapping[str, str]  # rendered, by agent
+    dialogue: Dialogue
+    deadline: Deadline
+    outcome: Outcome

@@ -1,0 +1,173 @@
+"""The result of a connecting command, for people or as JSON."""
+
+import json
+import sys
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+
+from fleet.host.outcome import STATUSES, Change, Finding, Outcome, Status
+from fleet.report.text import colors_only, inert, paint, show, show_json, without_colors
+from fleet.rollout import Result
+
+_STATUS_COLORS: dict[Status, str] = {
+    "unreachable": "1;31",
+    "failed": "1;31",
+    "skipped": "2",
+    "missing": "33",
+    "drifted": "1;33",
+    "outdated": "33",
+    "changed": "32",
+    "ok": "32",
+}
+_LEVEL_COLORS = {"error": "31", "warning": "33", "note": "2"}
+_DIFF_COLORS = {"+": "32", "-": "31", "@": "36"}
+_DONE = {
+    "create": "created",
+    "update": "updated",
+    "chmod": "set the mode of",
+    "delete": "deleted",
+    "install": "installed",
+}
+_PAST = {"deploy": "deployed", "rollback": "rolled back", "remove": "partly removed"}
+
+
+def show_result(result: Result, *, as_json: bool = False, verbose: bool = False, quiet: bool = False) -> None:
+    if as_json:
+        hosts = [_as_json(outcome) for outcome in result.outcomes]
+        show_json(result.command, {"summary": _summary(result.outcomes), "hosts": hosts})
+        return
+    shown = [outcome for outcome in result.outcomes if not quiet or _has_problem(outcome)]
+    if not shown:
+        return
+    widths = max(len(outcome.name) for outcome in shown), max(len(outcome.status) for outcome in shown)
+    lines = [line for each in shown for line in _host_lines(each, result.command, widths, verbose, quiet)]
+    if verbose or (result.command == "diff" and not quiet):
+        lines += _diffs(shown, whole_scripts=verbose)
+    show([*lines, "", totals(result.outcomes)])
+
+
+def totals(outcomes: Sequence[Outcome]) -> str:
+    counts = [f"{count} {status}" for status, count in reversed(_summary(outcomes).items()) if count]
+    return f"{len(outcomes)} host{'' if len(outcomes) == 1 else 's'}: {', '.join(counts)}"
+
+
+def show_payload(result: Result, *, verbose: bool) -> None:
+    """Only the payload goes to stdout, so that it can be saved."""
+    [outcome] = result.outcomes
+    if outcome.exit_code or verbose:
+        widths = len(outcome.name), len(outcome.status)
+        show(_host_lines(outcome, result.command, widths, verbose, quiet=False), sys.stderr)
+    if not outcome.exit_code:
+        print(json.dumps(outcome.payload, indent=2))
+
+
+def _summary(outcomes: Sequence[Outcome]) -> dict[Status, int]:
+    counts = Counter(outcome.status for outcome in outcomes)
+    return {status: counts[status] for status in STATUSES}
+
+
+def _has_problem(outcome: Outcome) -> bool:
+    return outcome.exit_code != 0 or any(finding.level != "note" for finding in outcome.findings)
+
+
+def _rows(line: str) -> list[str]:
+    return [colors_only(row) for row in line.split("\n")]
+
+
+def _as_json(outcome: Outcome) -> dict[str, object]:
+    return {
+        "name": outcome.name,
+        "status": outcome.status,
+        "lines": {agent: without_colors("\n".join(_rows(line))) for agent, line in outcome.lines.items()},
+        "changes": [asdict(change) for change in outcome.changes],
+        "findings": [asdict(finding) for finding in _worst_first(outcome.findings)],
+        "clients": outcome.clients,
+        "deployed": outcome.deployed and asdict(outcome.deployed),
+        "route": outcome.route,
+    } | ({} if outcome.payload is None else {"payload": outcome.payload})
+
+
+def _worst_first(findings: Sequence[Finding]) -> list[Finding]:
+    return sorted(findings, key=lambda finding: list(_LEVEL_COLORS).index(finding.level))
+
+
+def _host_lines(
+    outcome: Outcome, command: str, widths: tuple[int, int], verbose: bool, quiet: bool
+) -> Iterator[str]:
+    """The row says why a host is not well, else it shows its real line. All else goes below."""
+    findings = _worst_first(outcome.findings)
+    status_lines = [row for line in outcome.lines.values() for row in _rows(line)]
+    headline: list[str] = []
+    below: list[str] = []
+    if lead := _lead(outcome, findings):
+        findings.remove(lead)
+        first, *below = _finding_lines(lead, labelled=False)
+        headline = [first]
+        below += [f"{paint('line:', '2')} {row}" for row in status_lines if not quiet]
+    else:
+        headline = status_lines
+    if command != "diff" and not quiet:
+        below += [paint(f"{_DONE[change.action]} {inert(change.path)}", "2") for change in outcome.changes]
+    said = {(lead.message, lead.hint)} if lead else set()
+    for finding in findings:
+        # Two agents often have one thing to say.
+        if (finding.message, finding.hint) not in said and not (quiet and finding.level == "note"):
+            said.add((finding.message, finding.hint))
+            below += _finding_lines(finding, labelled=True)
+    if not quiet:
+        below += [paint(inert(text), "2") for text in _background(outcome, command, verbose)]
+    if not headline and below and outcome.exit_code == 0:
+        headline = [below.pop(0)]
+
+    name, status = f"{inert(outcome.name):{widths[0]}}", f"{outcome.status:{widths[1] if headline else 0}}"
+    yield "  ".join([paint(name, "1"), paint(status, _STATUS_COLORS[outcome.status]), *headline[:1]])
+    yield from (" " * (sum(widths) + 4) + row for row in headline[1:])
+    yield from (" " * (widths[0] + 2) + line for line in below)
+
+
+def _lead(outcome: Outcome, worst_first: Sequence[Finding]) -> Finding | None:
+    """The finding that explains the status."""
+    if outcome.exit_code == 0:
+        return None
+    if outcome.status == "missing":
+        worst_first = worst_first[::-1]
+    checks = {"unreachable": ("ssh",), "drifted": ("drift", "jq", "bash"), "outdated": ("drift",)}
+    fitting = (each for each in worst_first if each.check in checks.get(outcome.status, (each.check,)))
+    return next(fitting, None)
+
+
+def _finding_lines(finding: Finding, *, labelled: bool) -> Iterator[str]:
+    level = f"{paint(f'{finding.level}:', _LEVEL_COLORS[finding.level])} " if labelled else ""
+    # The check's name is the heading to look up in the docs.
+    check = "" if finding.check in ("drift", "ssh") else " " + paint(f"[{finding.check}]", "2")
+    yield f"{level}{inert(finding.message)}{check}"
+    if finding.hint:
+        yield f"{paint('hint:', '2')} {inert(finding.hint)}"
+
+
+def _background(outcome: Outcome, command: str, verbose: bool) -> Iterator[str]:
+    if outcome.clients and (verbose or command == "verify"):
+        yield ", ".join(f"{agent} {version}" for agent, version in outcome.clients.items())
+    if (last := outcome.deployed) and (verbose or command == "diff"):
+        yield f"{_PAST.get(last.command, last.command)} by {last.by} at {last.at}"
+    if outcome.route and verbose:
+        yield f"via {outcome.route}"
+
+
+def _diffs(outcomes: Sequence[Outcome], *, whole_scripts: bool) -> Iterator[str]:
+    """Each distinct diff once, under the names of its hosts."""
+    hosts: dict[Change, list[str]] = {}
+    for outcome in outcomes:
+        for change in outcome.changes:
+            diff = change.diff
+            if change.action in ("create", "delete") and not whole_scripts and diff.count("\n") > 20:
+                diff = "(a whole script; -v shows it)\n"
+            hosts.setdefault(Change(None, change.path, change.action, diff=diff), []).append(outcome.name)
+    for change, names in hosts.items():
+        yield ""
+        yield paint(inert(f"{', '.join(names)}: {change.action} {change.path}"), "1")
+        for line in change.diff.split("\n")[:-1]:
+            yield paint(
+                inert(line), "2" if line.startswith(("--- ", "+++ ")) else _DIFF_COLORS.get(line[:1], "")
+            )

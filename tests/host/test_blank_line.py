@@ -1,0 +1,198 @@
+"""Causes of a blank line that lie outside fleet's own files: other settings, trust, the client."""
+
+import json
+from dataclasses import dataclass
+
+import pytest
+
+from tests.support.results import report, write
+
+THEIRS = {"statusLine": {"type": "command", "command": "touch ~/ran"}}
+
+
+@dataclass
+class Places:
+    name: str
+    folder: str
+    managed: str
+    trust: str
+
+
+AGENTS = [
+    Places("claude", ".claude", "etc/claude-code", ".claude.json"),
+    Places("verboo", ".verboo", "etc/verboo-code", ".verboo/.config.json"),
+]
+both_agents = pytest.mark.parametrize("agent", AGENTS, ids=lambda agent: agent.name)
+
+
+@pytest.fixture
+def agent():
+    return AGENTS[0]
+
+
+@pytest.fixture
+def host(lab, web, agent):
+    """Deployed, with one trusted project."""
+    web.stand_in("verboo", "echo 0.15.16")
+    lab.inventory(f'[hosts.web-01]\nagents = ["{agent.name}"]\nprojects."~/src/api".badge = "API"')
+    (web.home / "src/api").mkdir(parents=True)
+    trust(web, agent, "src/api")
+    assert report(lab, "deploy").status == "changed"
+    return web
+
+
+def save(path, values):
+    write(path, json.dumps(values))
+
+
+def trust(host, agent, *folders):
+    projects = {str(host.home / folder): {"hasTrustDialogAccepted": True} for folder in folders}
+    projects = {"/gone": None, str(host.home / "src/api"): {"hasTrustDialogAccepted": False}} | projects
+    save(host.home / agent.trust, {"oauthAccount": "s3cret-sign-in", "projects": projects})
+
+
+def alarms(lab):
+    result = report(lab, "verify")
+    return result.checks("error") | result.checks("warning")
+
+
+@both_agents
+def test_harmless_project_and_managed_settings_raise_no_alarm(lab, host, agent):
+    save(host.home / "src/api" / agent.folder / "settings.json", {"statusLine": {"padding": 1}})
+    write(host.home / "src/api" / agent.folder / "settings.local.json", '{"disableAllHooks": true,}')
+    save(host.system_root / agent.managed / "managed-settings.json", {"allowManagedHooksOnly": False})
+
+    assert alarms(lab) == set()
+
+
+@both_agents
+@pytest.mark.parametrize(
+    ("path", "values", "check"),
+    [
+        ("home/src/api/{folder}/settings.json", THEIRS, "shadowed"),
+        ("home/src/api/{folder}/settings.local.json", THEIRS, "shadowed"),
+        ("home/{folder}/settings.local.json", THEIRS, "shadowed"),
+        ("home/src/api/{folder}/settings.json", {"disableAllHooks": True}, "hooks"),
+        ("system/{managed}/managed-settings.json", {"disableAllHooks": True}, "hooks"),
+        ("system/{managed}/managed-settings.json", THEIRS, "managed"),
+        ("system/{managed}/managed-settings.d/10.json", {"allowManagedHooksOnly": True}, "managed"),
+    ],
+    ids=range(7),
+)
+def test_settings_that_beat_the_users_are_named_and_their_command_is_never_run(
+    lab, host, agent, path, values, check
+):
+    path = path.format(folder=agent.folder, managed=agent.managed)
+    save(host.folder / path, values)
+
+    result = report(lab, "verify")
+
+    assert (result.verdict, result.checks("error")) == (("failed", 1), {check})
+    assert path.partition("/")[2] in result.said(check)
+    assert not (host.home / "ran").exists()
+
+
+def test_the_file_that_wins_decides(lab, host):
+    project, managed = host.home / "src/api/.claude", host.system_root / "etc/claude-code"
+    save(project / "settings.json", THEIRS | {"disableAllHooks": True})
+    ours = {"statusLine": {"command": "~/.claude/statusline.sh"}}
+    save(project / "settings.local.json", ours | {"disableAllHooks": False})
+    save(managed / "managed-settings.json", {"allowManagedHooksOnly": True})
+    save(managed / "managed-settings.d/20.json", {"allowManagedHooksOnly": False})
+
+    assert alarms(lab) == set()
+
+
+@both_agents
+def test_an_untrusted_project_is_a_warning_and_the_sign_in_stays_on_the_host(lab, host, agent):
+    trust(host, agent, "src/api-staging", "src/ap")
+    host.stand_in("cat", 'echo "$@" >>~/sent; exec /bin/cat "$@"')
+
+    result = report(lab, "verify")
+
+    assert (result.verdict, result.checks("warning")) == (("ok", 0), {"trust"})
+    assert f"~/src/api is not trusted in ~/{agent.trust}" in result.said("trust")
+    assert "s3cret" not in result.text
+    assert "settings.json" in (host.home / "sent").read_text()
+    assert agent.trust not in (host.home / "sent").read_text()
+
+
+@pytest.mark.parametrize(
+    ("agent", "version", "repository", "trusted"),
+    [
+        (AGENTS[0], "2.1.358", None, True),
+        (AGENTS[0], "2.1.358", "src/api", False),
+        (AGENTS[0], "2.1.358", "src", True),
+        (AGENTS[0], "2.1.231", "src/api", True),
+        (AGENTS[1], "0.15.16", "src/api", True),
+    ],
+    ids=range(5),
+)
+def test_a_trusted_parent_counts_as_it_does_in_that_client(lab, host, agent, version, repository, trusted):
+    host.stand_in(agent.name, f"echo {version}")
+    trust(host, agent, "src")
+    if repository:
+        assert host.run(f"git init -q {repository}").returncode == 0
+
+    assert alarms(lab) == (set() if trusted else {"trust"})
+
+
+def test_a_damaged_trust_file_is_not_taken_for_trust(lab, host):
+    write(host.home / ".claude.json", '{"oauthAccount": "s3cret-sign-in"')
+
+    result = report(lab, "verify")
+
+    assert "was not checked" in result.said("trust")
+    assert "s3cret" not in result.text
+
+
+def test_with_a_moved_config_directory_trust_is_read_from_there(lab, web):
+    lab.inventory('[hosts.web-01]\nconfig_dir.claude = "~/work"\nprojects."~/api".badge = "API"')
+    (web.home / "api").mkdir()
+    save(web.home / ".claude.json", {"projects": {str(web.home / "api"): {"hasTrustDialogAccepted": True}}})
+    report(lab, "deploy")
+
+    assert alarms(lab) == {"trust"}
+    (web.home / ".claude.json").rename(web.home / "work/.claude.json")
+    assert alarms(lab) == set()
+
+
+def test_a_missing_client_is_a_warning(lab, deployed):
+    deployed.remove_program("claude")
+
+    result = report(lab, "verify")
+
+    assert (result.verdict, result.checks("warning"), result.clients) == (("ok", 0), {"client"}, {})
+
+
+@pytest.mark.parametrize(
+    "folder", [".local/bin", ".claude/local", ".npm-global/bin", ".nvm/versions/node/v20/bin"]
+)
+def test_a_client_off_the_path_is_found_and_its_upgrade_noted(lab, deployed, folder):
+    deployed.remove_program("claude")
+    write(deployed.home / folder / "claude", "#!/bin/sh\necho '2.2.0 (Claude Code)'\n", 0o755)
+
+    result = report(lab, "verify")
+
+    assert (result.clients, result.checks("note")) == ({"claude": "2.2.0"}, {"client"})
+    assert "went from 2.1.358 to 2.2.0" in result.said("client")
+
+
+def test_an_old_client_is_told_which_segments_it_cannot_feed(lab, web):
+    web.stand_in("claude", "echo '2.0.77 (Claude Code)'")
+    lab.inventory('[hosts.web-01]\nlayout = "mine"\n[layouts.mine]\nrows = ["host model prompt_cache"]')
+    report(lab, "deploy")
+
+    said = report(lab, "verify").said("client")
+
+    assert "line: prompt_cache needs 2.1.251, fitting to the width needs 2.1.153" in said
+
+
+def test_segments_that_verboo_never_feeds_are_noted(lab, web):
+    web.stand_in("verboo", "echo 0.15.16")
+    lab.inventory(
+        '[hosts.web-01]\nagents = "verboo"\nlayout = "mine"\n[layouts.mine]\nrows = ["model pr effort"]'
+    )
+    report(lab, "deploy")
+
+    assert "stay hidden: pr, effort" in report(lab, "verify").said("client")

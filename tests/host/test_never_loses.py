@@ -1,0 +1,141 @@
+"""Whatever happens in whatever order, no content that fleet did not write is ever lost."""
+
+import itertools
+import json
+import shutil
+from pathlib import Path
+
+from hypothesis import settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
+
+from fleet.inventory.load import parse
+from tests.support.in_process import run_on
+from tests.support.results import STATE_DIR, backups, snapshot, write
+from tests.support.servers import real_programs
+from tests.support.tripwire import KILL_THE_SESSION, Tripwire
+
+folders = st.sampled_from([".claude", ".verboo"])
+commands = st.sampled_from(["deploy", "deploy", "rollback", "remove"])
+
+
+class Life(RuleBasedStateMachine):
+    def __init__(self, home, tripwire):
+        super().__init__()
+        self.home, self.tripwire = home, tripwire
+        shutil.rmtree(home)
+        home.mkdir()
+        self.numbers = itertools.count()
+        self.works = set()  # every piece of someone's work that they have not overwritten themselves
+        self.rules = {}  # the other settings, by folder
+        self.originals = None
+        self.change_the_inventory("", ["claude"], 0, "statusline.sh")
+
+    def visible(self):
+        return {name: about for name, about in snapshot(self.home).items() if not name.startswith(STATE_DIR)}
+
+    def new_work(self, replaced):
+        self.works = {work for work in self.works if work not in replaced}
+        self.works.add(work := f"work-{next(self.numbers)}-")
+        self.originals = None
+        return work
+
+    def read(self, path):
+        return path.read_text() if path.exists() else ""
+
+    @initialize(scripts=st.sets(folders), lines=st.sets(folders))
+    def start_with_someones_files(self, scripts, lines):
+        for folder in sorted(scripts):
+            self.edit_the_script(folder)
+        for folder in sorted(lines):
+            self.edit_the_status_line(folder, same_command=False)
+        self.originals = self.visible()
+
+    @rule(folder=folders)
+    def edit_the_script(self, folder):
+        path = self.home / folder / "statusline.sh"
+        write(path, f"#!/bin/sh\necho {self.new_work(self.read(path))}\n", 0o755)
+
+    @rule(folder=folders, same_command=st.booleans())
+    def edit_the_status_line(self, folder, same_command):
+        path = self.home / folder / "settings.json"
+        values = json.loads(self.read(path) or "{}")
+        old = values.get("statusLine", {})
+        work = self.new_work(json.dumps(old))
+        values["statusLine"] = {"command": old.get("command") if same_command else "other", "note": work}
+        write(path, json.dumps(values))
+
+    @rule(folder=folders)
+    def the_client_saves_a_rule(self, folder):
+        path = self.home / folder / "settings.json"
+        self.rules[folder] = next(self.numbers)
+        self.originals = None
+        write(path, json.dumps(json.loads(self.read(path) or "{}") | {"rule": self.rules[folder]}, indent=2))
+
+    @rule(
+        badge=st.sampled_from(["", "A", "B"]),
+        agents=st.sampled_from([["claude"], ["verboo"], ["claude", "verboo"]]),
+        padding=st.integers(0, 1),
+        script=st.sampled_from(["statusline.sh", "statusline.sh", "other.sh"]),
+    )
+    def change_the_inventory(self, badge, agents, padding, script):
+        values = {
+            "badge": badge,
+            "agents": agents,
+            "padding": padding,
+            "script": script,
+            "transport": "local",
+        }
+        text = "[hosts.here]\n" + "".join(f"{key} = {json.dumps(value)}\n" for key, value in values.items())
+        self.hosts = parse(text, Path("/nowhere/inventory.toml")).hosts
+
+    @rule(command=commands)
+    def run(self, command):
+        outcome = run_on(self.hosts, command)
+        assert outcome.exit_code == 0, outcome.findings
+        if command == "deploy":
+            assert run_on(self.hosts, "diff").status == "ok"
+        elif command == "rollback":
+            assert run_on(self.hosts, "rollback").status == "ok"
+        elif self.originals is not None:
+            assert self.originals == {
+                name: about for name, about in self.visible().items() if "fleet-new" not in name
+            }
+
+    @rule(command=commands, renames=st.integers(1, 7))
+    def run_and_cut(self, command, renames):
+        self.tripwire.arm(renames, KILL_THE_SESSION)
+        outcome = run_on(self.hosts, command)
+        assert outcome.status == "unreachable" if self.tripwire.tripped else outcome.exit_code == 0
+        self.tripwire.disarm()
+
+    @invariant()
+    def all_work_is_in_place_or_in_a_backup(self):
+        in_place = [about[0] for name, about in self.visible().items() if "fleet-new" not in name]
+        everything = b"".join([*in_place, *backups(self.home)]).decode()
+        assert {work for work in self.works if work not in everything} == set()
+
+    @invariant()
+    def the_other_settings_are_the_latest(self):
+        for folder, number in self.rules.items():
+            assert json.loads((self.home / folder / "settings.json").read_text())["rule"] == number
+
+    def teardown(self):
+        self.run("deploy")
+        self.run("remove")
+        self.all_work_is_in_place_or_in_a_backup()
+
+
+def test_over_deploys_hand_edits_inventory_changes_cuts_rollbacks_and_removes(tmp_path, monkeypatch):
+    home, programs = tmp_path / "home", tmp_path / "bin"
+    home.mkdir()
+    programs.mkdir()
+    tripwire = Tripwire(programs, ["mv"])
+    for name in real_programs().keys() - {"mv"}:
+        (programs / name).symlink_to(real_programs()[name])
+    for name, value in {"HOME": home, "PATH": programs, "FLEET_SYSTEM_ROOT": tmp_path}.items():
+        monkeypatch.setenv(name, str(value))
+
+    run_state_machine_as_test(
+        lambda: Life(home, tripwire), settings=settings(max_examples=25, stateful_step_count=14)
+    )

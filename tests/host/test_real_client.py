@@ -1,0 +1,104 @@
+"""The real Claude Code, from npm, with no account: an empty environment, a dummy key and a dead address."""
+
+import json
+import shutil
+
+import pytest
+
+from tests.support.needs import TOOLS, need
+from tests.support.results import report, snapshot, write
+from tests.support.terminal import Terminal
+
+KEY = "sk-ant-dummy-00000000000000000000000000"
+RELEASES = ["2.1.153", "latest"]
+INVENTORY = """
+[hosts.web-01.projects."~/staging"]
+badge = "STAGING"
+layout = "review"
+
+[layouts.review]
+rows = ["host dir > end"]
+
+[segments.end]
+text = "right-edge"
+"""
+
+
+def install(host, release):
+    program = TOOLS / f"claude-{release}/node_modules/.bin/claude"
+    need(program.exists(), f"Claude Code {release} from npm")
+    link = host.home / ".local/bin/claude"
+    link.parent.mkdir(parents=True, exist_ok=True)
+    link.unlink(missing_ok=True)
+    link.symlink_to(program)
+    host.add_program("node", shutil.which("node"))
+
+
+def start(lab, host, directory, columns):
+    """Over ssh, as its user would."""
+    (host.home / directory).mkdir(exist_ok=True)
+    (host.home / "tmp").mkdir(exist_ok=True)
+    onboarded = {
+        "hasCompletedOnboarding": True,
+        "customApiKeyResponses": {"approved": [KEY[-20:]]},
+        "projects": {str(host.home / directory): {"hasTrustDialogAccepted": True}},
+    }
+    write(host.home / ".claude.json", json.dumps(onboarded))
+    command = (
+        f'cd ~/{directory} && exec env -i HOME="$HOME" PATH="$PATH" TMPDIR="$HOME/tmp" TERM=xterm-256color '
+        f"ANTHROPIC_API_KEY={KEY} ANTHROPIC_BASE_URL=http://127.0.0.1:1 DISABLE_AUTOUPDATER=1 "
+        "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1 ~/.local/bin/claude"
+    )
+    return Terminal(["ssh", "-tt", "-F", lab.ssh_config, host.name, command], columns)
+
+
+@pytest.fixture
+def host(lab):
+    (lab.directory / "tmp").mkdir()
+    return lab.host("web-01", env={"TMPDIR": lab.directory / "tmp"})
+
+
+@pytest.mark.parametrize("release", RELEASES)
+def test_the_client_shows_the_hosts_name_in_its_colour(lab, host, release):
+    install(host, release)
+    assert report(lab, "deploy").status == "changed"
+    host.run("git init -q -b main api")
+
+    with start(lab, host, "api", 120) as terminal:
+        row = terminal.wait_for("web-01 ~/api main ")
+
+        cells, text = terminal.screen.buffer[row], terminal.rows[row]
+        assert cells[text.index("web-01 ~")].fg == "cyan"
+        assert cells[text.index("main")].fg == "brown"  # pyte's name for yellow
+
+
+@pytest.mark.parametrize("release", RELEASES)
+@pytest.mark.parametrize("columns", [60, 120])
+def test_a_project_has_its_own_layout_with_the_right_part_whole_at_the_edge(lab, host, release, columns):
+    install(host, release)
+    lab.inventory(INVENTORY)
+    assert report(lab, "deploy").status == "changed"
+
+    with start(lab, host, "staging", columns) as terminal:
+        text = terminal.rows[terminal.wait_for("right-edge")]
+
+    assert text.split() == ["web-01", "STAGING", "~/staging", "right-edge"]
+    assert len(text) == columns - 2
+
+
+def test_after_an_upgrade_verify_live_sees_the_line_and_the_payload_of_the_new_release(lab, host):
+    lab.inventory('[hosts.web-01]\nlayout = "dashboard"')
+    install(host, "2.1.153")
+    assert report(lab, "deploy").clients == {"claude": "2.1.153"}
+    assert "2.1.153 drew the line: web-01" in report(lab, "verify", "--live").said("live")
+    install(host, "latest")
+    before = snapshot(host.home, times=True)
+
+    result = report(lab, "verify", "--live")
+
+    new = result.clients["claude"]
+    assert (result.status, result.checks("warning")) == ("ok", set())
+    assert f"went from 2.1.153 to {new}" in result.said("client")
+    assert f"{new} drew the line: web-01" in result.said("live")
+    assert snapshot(host.home, times=True) == before
+    assert list((lab.directory / "tmp").iterdir()) == []

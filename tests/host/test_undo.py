@@ -1,0 +1,156 @@
+import json
+import shutil
+
+import pytest
+
+from tests.support.results import (
+    SCRIPT,
+    SETTINGS,
+    STATE_DIR,
+    backups,
+    edit_settings,
+    give_own_files,
+    report,
+    snapshot,
+    status_line,
+    write,
+)
+
+
+def deploy_badge(lab, badge, more=""):
+    lab.inventory(f'[hosts.web-01]\nbadge = "{badge}"\n{more}')
+    assert report(lab, "deploy").status == "changed"
+
+
+def link_to_dotfiles(home):
+    write(home / "dotfiles/line.sh", "#!/bin/sh\necho dotfiles\n", 0o755)
+    write(home / "dotfiles/settings.json", '{"a": 1}', 0o664)
+    (home / ".claude").mkdir()
+    (home / "hop").symlink_to(home / "dotfiles/settings.json")
+    (home / SETTINGS).symlink_to("../hop")
+    (home / SCRIPT).symlink_to("../dotfiles/line.sh")
+
+
+def without_state(home):
+    return {
+        name: about for name, about in snapshot(home).items() if not name.startswith(f"{STATE_DIR}/backups")
+    }
+
+
+@pytest.mark.parametrize("command", ["remove", "rollback"])
+@pytest.mark.parametrize(
+    "prepare",
+    [
+        lambda home: None,
+        give_own_files,
+        link_to_dotfiles,
+        lambda home: write(home / SETTINGS, ""),
+        lambda home: write(home / SETTINGS, "\ufeff{ }\r\n"),
+        lambda home: write(home / SCRIPT, b"\x7fELF\0\xff\0", 0o500),
+    ],
+    ids=["nothing", "own files", "links", "empty", "bom", "binary"],
+)
+def test_undoing_a_first_deploy_leaves_the_home_as_it_was(lab, web, prepare, command):
+    prepare(web.home)
+    before = snapshot(web.home)
+    assert report(lab, "deploy").status == "changed"
+
+    assert report(lab, command, "web-01").verdict == ("changed", 0)
+
+    assert without_state(web.home) == before
+    assert report(lab, command, "--all").verdict == ("ok", 0)
+    assert report(lab, "diff").status == "missing"
+
+
+def test_links_to_the_settings_are_kept_and_a_link_to_a_script_is_not_written_through(lab, web):
+    link_to_dotfiles(web.home)
+
+    report(lab, "deploy")
+
+    assert (web.home / SETTINGS).is_symlink()
+    assert (web.home / "hop").is_symlink()
+    assert "statusLine" in (web.home / "dotfiles/settings.json").read_text()
+    assert (web.home / "dotfiles/settings.json").stat().st_mode & 0o777 == 0o664
+    assert not (web.home / SCRIPT).is_symlink()
+    assert (web.home / "dotfiles/line.sh").read_text() == "#!/bin/sh\necho dotfiles\n"
+
+
+def test_rollback_goes_back_one_changing_deploy_and_no_further(lab, web):
+    deploy_badge(lab, "ONE")
+    deploy_badge(lab, "TWO", "padding = 1")
+    second = snapshot(web.home / ".claude")
+    deploy_badge(lab, "THREE", "padding = 1")
+    assert report(lab, "deploy").status == "ok"
+
+    assert report(lab, "rollback", "web-01").actions == [("update", f"~/{SCRIPT}")]
+    assert report(lab, "rollback", "web-01").verdict == ("ok", 0)
+
+    assert snapshot(web.home / ".claude") == second
+    assert report(lab, "verify").status == "outdated"
+    assert backups(web.home) == []
+
+
+def test_rollback_brings_back_a_hand_edit_that_a_deploy_replaced(lab, deployed):
+    write(deployed.home / SCRIPT, "#!/bin/sh\necho edited\n", 0o755)
+    report(lab, "deploy")
+
+    report(lab, "rollback", "web-01")
+
+    assert (deployed.home / SCRIPT).read_text() == "#!/bin/sh\necho edited\n"
+    assert report(lab, "diff").status == "drifted"
+
+
+def test_rollback_brings_back_an_agent_that_a_deploy_dropped(lab, web):
+    deploy_badge(lab, "A", 'agents = ["claude", "verboo"]')
+    both = snapshot(web.home / ".verboo")
+    deploy_badge(lab, "A")
+
+    report(lab, "rollback", "web-01")
+    assert snapshot(web.home / ".verboo") == both
+    report(lab, "remove", "web-01")
+    assert snapshot(web.home) == {}
+
+
+def test_remove_keeps_what_the_client_saved_meanwhile_and_clears_state_and_caches(lab, deployed):
+    edit_settings(deployed.home, permissions={"allow": ["Read"]}, theme="dark")
+    write(deployed.home / STATE_DIR / "cache/entry", "x")
+
+    report(lab, "remove", "web-01")
+
+    assert list(snapshot(deployed.home)) == [SETTINGS]
+    kept = {"permissions": {"allow": ["Read"]}, "theme": "dark"}
+    assert (deployed.home / SETTINGS).read_text() == json.dumps(kept, indent=2) + "\n"
+
+
+@pytest.mark.parametrize("command", ["remove", "rollback"])
+def test_undoing_saves_a_hand_edit_and_leaves_a_status_line_that_is_no_longer_fleets(lab, deployed, command):
+    write(deployed.home / SCRIPT, "edited", 0o755)
+    edit_settings(deployed.home, statusLine={"type": "command", "command": "other"})
+
+    result = report(lab, command, "web-01")
+
+    assert (deployed.home / result.changes[0]["backup"][2:]).read_text() == "edited"
+    assert "no longer fleet's" in result.said("settings")
+    assert status_line(deployed.home)["command"] == "other"
+
+
+def test_remove_touches_nothing_when_the_backup_that_it_needs_is_gone(lab, web):
+    give_own_files(web.home)
+    report(lab, "deploy")
+    shutil.rmtree(web.home / STATE_DIR / "backups")
+    before = snapshot(web.home, times=True)
+
+    result = report(lab, "remove", "web-01")
+
+    assert result.verdict == ("failed", 1)
+    assert "is gone or was changed" in result.said("state")
+    assert snapshot(web.home, times=True) == before
+
+
+@pytest.mark.parametrize("command", ["remove", "rollback"])
+@pytest.mark.parametrize("arguments", [[], ["--all", "web-01"]], ids=["neither", "both"])
+def test_undoing_needs_targets_or_all(lab, web, command, arguments):
+    run = lab.fleet(command, *arguments)
+
+    assert (run.code, web.logins) == (2, 0)
+    assert "--all" in run.err
