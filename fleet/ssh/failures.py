@@ -44,6 +44,19 @@ def no_greeting(place: str) -> Unreachable:
     )
 
 
+def no_tunnel(jump: str, place: str, cause: str) -> Unreachable:
+    return Unreachable(
+        f"the jump host {jump} cannot connect to {place}: {last_words(cause).lower().rstrip('.')}",
+        "check the address as the jump host sees it, and AllowTcpForwarding there",
+    )
+
+
+def no_session(place: str) -> Unreachable:
+    return Unreachable(
+        f"{place} took the login but refused to run a command", "check MaxSessions in its sshd_config"
+    )
+
+
 def lost_connection(place: str) -> Unreachable:
     return Unreachable(f"the connection to {place} was lost", "run the command again")
 

@@ -4,13 +4,12 @@ import re
 import threading
 from collections import defaultdict
 from contextlib import ExitStack
-from pathlib import Path
 
 from fleet.ssh import failures
 from fleet.ssh.askpass import Askpass
 from fleet.ssh.background import PATIENT_SECONDS, give_up_if_over
 from fleet.ssh.deadline import Deadline
-from fleet.ssh.known_hosts import parse_entry
+from fleet.ssh.openssh_errors import explain_ssh_failure
 from fleet.ssh.options import ConnectOptions
 from fleet.ssh.process import ProcessStreams
 from fleet.ssh.programs import terminate
@@ -30,7 +29,7 @@ OVERRIDES = {
     "ForkAfterAuthentication": "no",
     "ForwardAgent": "no",
     "ForwardX11": "no",
-    "LogLevel": "ERROR",
+    "LogLevel": "INFO",
     "PermitLocalCommand": "no",
     "RemoteCommand": "none",
     "SessionType": "default",
@@ -41,11 +40,6 @@ OVERRIDES = {
 
 NEW_HOST = re.compile(
     r"The authenticity of host '([^ ']+).*?(\S+) key fingerprint is:? (\S+?)\.?\n", re.DOTALL
-)
-CHANGED_KEY = re.compile(
-    r"for the (?P<kind>\S+) key sent by the remote host is\s+(?P<digest>\S+?)\.?\s.*"
-    r"Offending \S+ key in (?P<file>[^\r\n]+):(?P<line>\d+).*[Hh]ost key for (?P<name>\S+) has changed",
-    re.DOTALL,
 )
 
 
@@ -148,44 +142,9 @@ class SSHStreams(ProcessStreams):
 def command_for(settings: Settings, options: ConnectOptions) -> list[str]:
     overrides = {keyword: value for keyword, value in OVERRIDES.items() if settings[keyword]}
     # ssh's limit includes the wait for a proxy, which may be asking the user something.
-    if not (settings["ProxyJump"] or settings["ProxyCommand"]):
+    if not settings.proxied:
         overrides["ConnectTimeout"] = str(settings.connect_seconds)
     if options.accept_new and settings["StrictHostKeyChecking"] != "false":
         overrides["StrictHostKeyChecking"] = "accept-new"
     flags = [f"-o{keyword}={value}" for keyword, value in overrides.items()]
     return ["ssh", "-T", *flags, *settings.arguments, REMOTE_COMMAND]
-
-
-def explain_ssh_failure(said: str, settings: Settings, obstacle: str) -> Unreachable:
-    if revoked := re.search(r"host key for (\S+) is marked as revoked", said):
-        return failures.revoked_key(revoked[1])
-    if changed := CHANGED_KEY.search(said):
-        file, line = changed["file"], int(changed["line"])
-        offered = f"{changed['kind']} {changed['digest']}"
-        return failures.changed_key(changed["name"], offered, fingerprint_at(Path(file), line), file, line)
-    if refused := re.search(r"(\S+)@(\S+): Permission denied \((\S*)\)", said):
-        place = refused[2] if settings["ProxyJump"] else settings.place
-        return failures.login_refused(refused[1], place, refused[3].split(","), obstacle)
-    if unknown := re.search(r"Could not resolve hostname (\S+):", said):
-        return failures.unknown_name(unknown[1])
-    if unconnected := re.search(r"connect to host (\S+) port (\d+): ([^\r\n]+)", said):
-        place = f"{unconnected[1]}:{unconnected[2]}"
-        if "timed out" in unconnected[3]:
-            return failures.no_answer(place, settings.connect_seconds)
-        return failures.no_connection(place, unconnected[3])
-    if "Host key verification failed" in said:
-        return Unreachable(
-            f"ssh does not trust the host key: {failures.last_words(said)}",
-            "for a new host, run again with --accept-new",
-        )
-    if not said.strip() or re.search(r"closed by remote host\.|client_loop: ", said):
-        return failures.lost_connection(settings.place)
-    return Unreachable(
-        f"ssh failed: {failures.last_words(said)}", f"`ssh -v {settings.endpoint.address}` shows more"
-    )
-
-
-def fingerprint_at(file: Path, line: int) -> str:
-    text = "".join(file.read_bytes().decode(errors="replace").split("\n")[line - 1 : line])
-    entry = parse_entry(text, file, line)
-    return entry.key.fingerprint if entry else "another key"

@@ -50,10 +50,7 @@ class Fabric:
         except (paramiko.SSHException, EOFError, OSError) as error:
             if not connection.is_connected:
                 raise failures.lost_connection(settings.place) from error
-            raise Unreachable(
-                f"{settings.place} took the login but refused to run a command",
-                "check MaxSessions in its sshd_config",
-            ) from error
+            raise failures.no_session(settings.place) from error
         route = f"fabric, through {settings['ProxyJump']}" if settings["ProxyJump"] else "fabric"
         shell = StreamShell(route, ChannelStreams(channel, link, settings.place))
         deadline.closes(shell.close)
@@ -82,11 +79,8 @@ class Fabric:
         except (paramiko.SSHException, EOFError, OSError) as error:
             if not transport.is_active():
                 raise failures.lost_connection(f"the jump host {jump.address}") from error
-            raise Unreachable(
-                f"the jump host {jump.address} cannot connect to {settings.place}: "
-                + failures.last_words(getattr(error, "text", str(error))).lower().rstrip("."),
-                "check the address as the jump host sees it, and AllowTcpForwarding there",
-            ) from error
+            cause = error.text if isinstance(error, paramiko.ChannelException) else str(error)
+            raise failures.no_tunnel(jump.address, settings.place, cause) from error
 
     def _shared_login(self, jump: Endpoint, deadline: Deadline) -> paramiko.Transport:
         with self._lock:

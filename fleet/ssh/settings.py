@@ -66,6 +66,10 @@ class Settings:
         return (int(seconds) if seconds.isdigit() else 0) or CONNECT_SECONDS
 
     @property
+    def proxied(self) -> bool:
+        return bool(self["ProxyJump"] or self["ProxyCommand"])
+
+    @property
     def jump(self) -> Endpoint | None:
         """The last jump host, itself reached through those before it."""
         if not self["ProxyJump"]:
