@@ -46,7 +46,7 @@ class Choices:
 @dataclass(frozen=True)
 class Scene:
     host: Host
-    look: Look
+    look: Look | None  # None where a payload's directory decides among the host's projects
     project: str | None = None
 
 
@@ -54,9 +54,9 @@ class Scene:
 class Preview:
     host: str
     project: str | None
-    layout: str
-    theme: str
-    style: Style
+    layout: str | None
+    theme: str | None
+    style: Style | None
     width: int
     light: bool  # its theme is meant for a light terminal
     payload: str
@@ -103,8 +103,9 @@ def run_scenes(scenes: Sequence[Scene], widths: Sequence[int], payload: str | No
             message = f"preview runs the real scripts, which need {program}, and it is not on the PATH"
             raise InputError(Mistake("", message, f"install {program} with this machine's package manager"))
     if payload is not None:
-        # Its directory decides the project.
-        scenes = [scene for scene in scenes if scene.project is None]
+        scenes = [
+            Scene(each.host, None) if each.host.projects else each for each in scenes if not each.project
+        ]
     with TemporaryDirectory(prefix="fleet-preview-") as name:
         scratch = Path(name)
         script = scratch / "statusline.sh"
@@ -202,10 +203,10 @@ def _preview(scene: Scene, width: int, payload: str, lines: tuple[str, ...]) -> 
     return Preview(
         host=scene.host.name,
         project=scene.project,
-        layout=look.layout.name,
-        theme=look.theme.name,
-        style=look.style,
-        light=luminance(palette(look.theme.name)["band"]) > 0.5,
+        layout=look.layout.name if look else None,
+        theme=look.theme.name if look else None,
+        style=look.style if look else None,
+        light=luminance(palette((look or scene.host.look).theme.name)["band"]) > 0.5,
         width=width,
         payload=payload,
         lines=lines,

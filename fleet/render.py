@@ -6,7 +6,7 @@ import shlex
 import traceback
 import zlib
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import jinja2
@@ -16,6 +16,7 @@ from fleet.catalogue import CUSTOM_KINDS
 from fleet.catalogue.bundled import palette
 from fleet.colors import DIM, NONE, Color, luminance
 from fleet.errors import InputError, Mistake
+from fleet.inventory.files import read_text
 from fleet.inventory.model import Host, Look, Segment
 from fleet.resources import TEMPLATES
 
@@ -35,7 +36,7 @@ def render(host: Host, agent: Agent) -> str:
         return _render(_environment(host.templates), host, agent)
     except Exception as error:
         # A user's template is code, and can raise anything.
-        if host.templates is None:
+        if host.templates is None or isinstance(error, InputError):
             raise
         raise InputError(_template_mistake(error, host.templates)) from error
 
@@ -50,9 +51,7 @@ def _render(environment: jinja2.Environment, host: Host, agent: Agent) -> str:
     parts: list[str] = []
     bodies = []
     for segment in host.segments:
-        module = environment.get_template(f"segments/{segment.kind.name}.sh.j2").make_module(
-            {"name": _identifier(segment), "options": segment.options, "host": host, "agent": agent}
-        )
+        module = _segment_module(environment, segment, host, agent)
         bodies.append(str(module).strip())
         reads |= getattr(module, "reads", {})
         parts += getattr(module, "needs", ())
@@ -70,6 +69,17 @@ def _render(environment: jinja2.Environment, host: Host, agent: Agent) -> str:
         reads=reads,
         margin=_CLIENT_MARGIN + 2 * (host.padding or 0),
     )
+
+
+def _segment_module(environment: jinja2.Environment, segment: Segment, host: Host, agent: Agent) -> object:
+    """Its text is the segment's shell code; it may also set `reads` and `needs`."""
+    template = environment.get_template(f"segments/{segment.kind.name}.sh.j2")
+    try:
+        return template.make_module(
+            {"name": _identifier(segment), "options": segment.options, "host": host, "agent": agent}
+        )
+    except Exception:
+        environment.handle_exception()  # as Template.render does: it puts template lines in the traceback
 
 
 @dataclass(frozen=True)
@@ -90,7 +100,7 @@ class _Paints:
 @cache
 def _environment(overrides: Path | None) -> jinja2.Environment:
     environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader([overrides, TEMPLATES] if overrides else TEMPLATES, "utf-8-sig"),
+        loader=jinja2.FunctionLoader(partial(_source, overrides)),
         undefined=jinja2.StrictUndefined,
         # Jinja's own `{#` is how bash asks for a length.
         comment_start_string="{##",
@@ -112,6 +122,13 @@ def _environment(overrides: Path | None) -> jinja2.Environment:
     }
     environment.globals["lettering"] = _lettering
     return environment
+
+
+def _source(overrides: Path | None, name: str) -> tuple[str, str, None] | None:
+    for folder in filter(None, (overrides, TEMPLATES)):
+        if (path := folder / name).is_file():
+            return read_text(path), str(path), None
+    return None
 
 
 def _template_mistake(error: Exception, folder: Path) -> Mistake:

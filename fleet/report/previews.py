@@ -7,11 +7,11 @@ from fleet.report.text import colors_only, inert, paint, show, show_json, withou
 
 
 def title(preview: Preview, previews: Sequence[Preview]) -> str:
-    details = [preview.layout]
-    if preview.theme != "default":
+    details = [preview.layout or "as the payload's directory decides"]
+    if preview.theme not in (None, "default"):
         details.append(f"{preview.theme} theme")
-    if preview.style != "plain":
-        details.append(preview.style)
+    if preview.style == "powerline":
+        details.append("powerline")
     if any(other.width != preview.width for other in previews[:2]):
         details.append(f"{preview.width} columns")
     place = f"{preview.host} in {preview.project}" if preview.project else preview.host

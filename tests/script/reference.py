@@ -1,0 +1,81 @@
+"""Writes docs/segments.md from the catalogue: `.venv/bin/python -m tests.script.reference`."""
+
+import json
+from pathlib import Path
+
+from fleet.catalogue import CUSTOM_KINDS, GROUPS, SEGMENTS
+
+PAGE = Path(__file__).parents[2] / "docs/segments.md"
+
+OPENING = """\
+<!-- Made from fleet/catalogue by `.venv/bin/python -m tests.script.reference`. Edit those, not this. -->
+
+# Segments
+
+A segment with nothing to say is hidden. In a row that is too wide, the lowest priority goes first.
+[Layouts](layouts.md) shows how to arrange segments, tune them and define your own.
+"""
+
+COMMON = """\
+## Options
+
+Options go in `[segments.NAME]`. Every segment but `host` takes `color`, `prefix`, `suffix` and `priority`.
+"""
+
+
+def table(heading, *rows):
+    return "".join(f"| {' | '.join(map(str, row))} |\n" for row in (heading, ["---"] * len(heading), *rows))
+
+
+def names(words):
+    return ", ".join(f"`{word}`" for word in words)
+
+
+def options():
+    """One row for the segments that share an option and its default."""
+    users = {}
+    for kind in (*SEGMENTS.values(), *CUSTOM_KINDS.values()):
+        for name, option in kind.options.items():
+            if name != kind.name:
+                users.setdefault((name, option), []).append(kind.name)
+    for (name, option), kinds in sorted(users.items(), key=lambda item: item[0][0]):
+        bounds = " From {} to {}.".format(*option.bounds) if option.bounds else ""
+        yield f"`{name}`", names(kinds), f"`{json.dumps(option.default)}`", option.summary + bounds
+
+
+def reference():
+    sections = [OPENING]
+    for title, kinds in GROUPS.items():
+        rows = (
+            (
+                f"`{kind.name}`",
+                f"`{kind.example}`",
+                kind.summary,
+                "kept" if kind.name == "host" else kind.priority,
+            )
+            for kind in kinds
+        )
+        sections += [f"## {title}\n", table(("Segment", "Example", "Shows", "Priority"), *rows)]
+    custom = (
+        (f"`{name}`", kind.summary, kind.options[name].summary, kind.priority)
+        for name, kind in CUSTOM_KINDS.items()
+    )
+    fields = (
+        (f"`{kind.name}`", names(field.path for field in kind.fields), kind.since or "")
+        for kind in SEGMENTS.values()
+        if kind.fields
+    )
+    sections += [
+        "## Your own\n",
+        table(("Defining key", "Shows", "Its value", "Priority"), *custom),
+        COMMON,
+        table(("Option", "Of", "Default", "Meaning"), *options()),
+        "## Payload fields\n",
+        "The last column is the first Claude Code release that sends them, where that is known.\n",
+        table(("Segment", "Reads", "Since"), *fields),
+    ]
+    return "\n".join(sections)
+
+
+if __name__ == "__main__":
+    PAGE.write_text(reference())

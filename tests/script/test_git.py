@@ -1,0 +1,109 @@
+"""The branch and the status, on real repositories."""
+
+import os
+
+import pytest
+
+from tests.script.harness import git, only_programs, repository, stand_in
+
+
+@pytest.fixture
+def branch(make, tmp_path):
+    """With jq as its only program, so the branch must come from the files."""
+    script = make(rows=["branch"])
+    path = only_programs(tmp_path, "jq")
+    return lambda directory: script({"cwd": str(directory)}, PATH=path).removeprefix("web-01").strip()
+
+
+@pytest.fixture
+def repo(tmp_path):
+    return repository(tmp_path / "repo")
+
+
+def test_the_branch_is_found_from_a_subdirectory_and_through_a_link(branch, repo, tmp_path):
+    git(repo, "switch", "-c", "fix/$(id)-日本")
+    (repo / "a/b").mkdir(parents=True)
+    (tmp_path / "current").symlink_to(repo / "a")
+    assert branch(repo / "a/b") == branch(tmp_path / "current") == "fix/$(id)-日本"
+
+
+def test_a_detached_head(branch, repo):
+    git(repo, "switch", "--detach")
+    assert branch(repo) == "detached"
+
+
+def test_a_repository_with_no_commit(branch, tmp_path):
+    git(tmp_path, "init", "-b", "trunk", "new")
+    assert branch(tmp_path / "new") == "trunk"
+
+
+def test_a_worktree_and_a_submodule_have_their_own(branch, repo, tmp_path):
+    git(repo, "worktree", "add", "-b", "side", tmp_path / "linked tree")
+    git(repo, "submodule", "add", repository(tmp_path / "library"), "vendor")
+    git(repo / "vendor", "switch", "-c", "patched")
+    assert [branch(each) for each in (repo, tmp_path / "linked tree", repo / "vendor")] == [
+        "main",
+        "side",
+        "patched",
+    ]
+
+
+def test_no_repository_no_branch(branch, repo, tmp_path):
+    assert branch(tmp_path) == branch(repo / "gone") == ""
+
+
+@pytest.mark.parametrize("head", ["", "rubbish\n", None])
+def test_a_damaged_head_hides_the_branch(branch, repo, head):
+    (repo / ".git/HEAD").unlink()
+    os.mkfifo(repo / ".git/HEAD") if head is None else (repo / ".git/HEAD").write_text(head)
+    assert branch(repo) == ""
+
+
+def test_git_is_asked_where_head_is_a_link(make, repo):
+    git(repo, "-c", "core.preferSymlinkRefs=true", "switch", "-c", "old-style")
+    assert make(rows=["branch"])({"cwd": str(repo)}) == "web-01 old-style"
+
+
+def test_git_is_asked_about_a_reftable(make, repo):
+    (repo / ".git/HEAD").write_text("ref: refs/heads/.invalid\n")
+    script = make(rows=["branch"])
+    stand_in(script, "git", "echo from-git")
+    assert script({"cwd": str(repo)}) == "web-01 from-git"
+
+
+@pytest.fixture
+def status(make):
+    script = make("[segments.git_status]\ncache = 0", rows=["git_status"]).stretch_time_limits()
+    return lambda directory: script({"cwd": str(directory)}).removeprefix("web-01").strip()
+
+
+def test_status_counts_changes_and_commits(status, repo, tmp_path):
+    clone = tmp_path / "clone"
+    git(tmp_path, "clone", repo, clone)
+    assert status(clone) == ""
+    for place in (repo, repo, clone):
+        git(place, "commit", "--allow-empty", "-m", f"In {place.name}")
+    git(clone, "fetch")
+    for name in ("tracked", "staged", "new\n1 MM", "other"):
+        (clone / name).write_text("two\n")
+    git(clone, "add", "staged")
+    assert status(clone) == "+1 !1 ?2 ↑1 ↓2"
+
+
+def test_status_counts_conflicts(status, repo):
+    for name in ("ours", "theirs"):
+        git(repo, "switch", "-c", name, "main")
+        (repo / "tracked").write_text(name)
+        git(repo, "commit", "-am", name)
+    git(repo, "merge", "ours", check=False)
+    assert status(repo) == "=1"
+
+
+def test_status_leaves_the_index_alone_and_starts_no_monitor(status, repo, tmp_path):
+    git(repo, "config", "core.fsmonitor", f"touch {tmp_path}/monitored; false")
+    os.utime(repo / "tracked", (1, 1))
+    (repo / "new").touch()
+    index = (repo / ".git/index").read_bytes()
+    assert status(repo) == "?1"
+    assert (repo / ".git/index").read_bytes() == index
+    assert not (tmp_path / "monitored").exists()

@@ -1,0 +1,147 @@
+"""The script as a text, the themes, and users' own templates."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from fleet.agents import VERBOO
+from fleet.catalogue import PRESETS, SEGMENTS, THEMES
+from fleet.catalogue.bundled import PALETTES
+from fleet.colors import luminance, parse_color
+from fleet.errors import InputError
+from fleet.render import with_hostname
+from tests.script.reference import PAGE, reference
+
+EVERYTHING = f"""
+badge = "‘$X\\\\"
+projects."~/api" = {{ layout = "all", style = "powerline", theme = "nord" }}
+[layouts.all]
+rows = ["{" ".join(SEGMENTS)} > a b c"]
+[segments]
+a.text = "~/$HOME"
+b.field = "model.id"
+c = {{ command = "echo \\"$HOME\\" 'x'", max_width = 9 }}
+pr.link = true
+branch.max_width = 20
+folder.max_width = 20
+"""  # noqa: RUF001
+
+NEWER_THAN_BASH_3_2 = {
+    r"(declare|local|typeset) +-\w*[Agnlu]": "local -A x",
+    r"\b(mapfile|readarray|coproc)\b": "mapfile x",
+    r"%\([^)]*\)T": "printf '%(%s)T'",
+    r"\bread\b[^\n;|]* -[tNi]\b": "read -r -t 0.1",
+    r"\$\{\w+(\[[^]]*\])?(\^|,|@[A-Za-z])": "${x^^}",
+    r"\[-\d+\]\}|\$\{\w+:[^:}]*: *-\d": "${x[-1]}",
+    r";;&|;&|\|&|&>>": "a |& b",
+    r"\[\[ -v |\bwait -n|\{\w+\}[<>]": "wait -n",
+    r"\$'[^'\n]*\\[uU]": "$'\\u2026'",
+    r"printf -v \"?\w+\[": "printf -v x[1]",
+    r"EPOCH(SECONDS|REALTIME)|SRANDOM|BASHPID(?!:-)": "$BASHPID",
+}
+NOT_PORTABLE = r"\b(stat|timeout|readlink|date|tac|seq) |<<[^ ]|<\(|/dev/stdin"
+
+
+@pytest.mark.parametrize(
+    "toml", [*(f'layout = "{name}"' for name in PRESETS), EVERYTHING], ids=[*PRESETS, "all"]
+)
+def test_shellcheck_passes(make, toml):
+    script = make(toml, hostname="web-01")
+    done = subprocess.run(
+        [Path(sys.executable).with_name("shellcheck"), script.path], capture_output=True, text=True
+    )
+    assert (done.returncode, done.stdout) == (0, "")
+
+
+def test_it_uses_nothing_that_macos_lacks(make):
+    code = re.sub(r"(?m)^ *#.*", "", make(EVERYTHING, agent=VERBOO).text)
+    for pattern, example in NEWER_THAN_BASH_3_2.items():
+        assert re.search(pattern, example)
+        assert not re.search(pattern, code)
+    assert not re.search(NOT_PORTABLE, code)
+
+
+def test_a_script_holds_only_what_its_layouts_use(make):
+    text = make().text
+    assert re.findall(r"(?m)^segment_(\w+)\(", text) == ["host", "dir", "branch", "model"]
+    assert not re.search("powerline|run_job|gauge|project_look", text)
+
+
+def test_the_hostname_changes_one_line(make):
+    text = make(EVERYTHING).text
+    pairs = zip(text.split("\n"), with_hostname(text, "ip-10-0-0-1").split("\n"), strict=True)
+    assert [(old, new) for old, new in pairs if old != new] == [
+        ("deployed_hostname=''", "deployed_hostname='ip-10-0-0-1'")
+    ]
+
+
+@pytest.mark.parametrize("theme", THEMES)
+def test_no_theme_touches_the_host_and_each_colours_every_other_segment(make, theme):
+    assert make(f'theme = "{theme}"').raw().startswith("\x1b[1;36mweb-01\x1b[0m ")
+    assert set(THEMES[theme]) == set(SEGMENTS) - {"host"}
+
+
+@pytest.mark.parametrize("theme", THEMES)
+def test_each_theme_has_contrast_on_its_terminal_and_its_band(theme):
+    colors = PALETTES[theme]
+    terminal = parse_color("#ffffff" if theme == "light" else "#16181d")
+    for role, color in colors.items():
+        if color.background and role != "band":
+            for background, least in ((terminal, 4.5), (colors["band"], 3)):
+                dark, bright = sorted((luminance(color), luminance(background)))
+                assert (bright + 0.05) / (dark + 0.05) >= least, role
+
+
+def test_mono_has_no_colour_but_the_hosts(make):
+    line = make('theme = "mono"', rows=[" ".join(SEGMENTS)]).raw()
+    assert set(re.findall(r"\x1b\[([0-9;]*)m", line)) <= {"1;36", "0", "1", "2", "7"}
+
+
+def test_a_users_theme_adds_to_the_default(make):
+    line = make('theme = "mine"\n[themes.mine]\ndir = 33').raw()
+    assert line.endswith("\x1b[38;5;33m~/api\x1b[0m \x1b[2mOpus\x1b[0m")
+
+
+def override(folder, name, content):
+    path = folder / "templates" / name
+    path.parent.mkdir(parents=True)
+    path.write_bytes(content)
+    return path
+
+
+def test_a_template_overrides_one_segment(make, tmp_path):
+    content = b'\xef\xbb\xbf{% set reads = {"id": ".model.id | strings"} %}\r\n'
+    content += b"segment_model() { text=${#id}:$id; }\r\n"
+    override(tmp_path, "segments/model.sh.j2", content)
+    assert make()() == "web-01 ~/api 15:claude-opus-5-6"
+
+
+def test_a_template_may_replace_the_whole_script(make, tmp_path):
+    override(tmp_path, "statusline.sh.j2", b"echo {{ host.label | text }} mine\n")
+    assert make(hostname="other")() == "web-01 mine"
+
+
+@pytest.mark.parametrize(
+    ("content", "place", "cause"),
+    [
+        (b"\n{% if %}", ":2", "Expected an expression"),
+        (b"\n\n{{ host.lable }}", ":3", "lable"),
+        (b"{{ 1 / 0 }}", ":1", "division by zero"),
+        (b'{% include "gone" %}', ":1", "no template named gone"),
+        (b"caf\xe9", "", "UTF-8"),
+    ],
+)
+def test_a_broken_template_is_named_with_its_line(make, tmp_path, content, place, cause):
+    path = override(tmp_path, "segments/model.sh.j2", content)
+    with pytest.raises(InputError) as raised:
+        make()
+    (mistake,) = raised.value.mistakes
+    assert mistake.place == f"{path}{place}"
+    assert cause in mistake.message
+
+
+def test_the_segment_reference_is_current():
+    assert PAGE.read_text() == reference(), "run: .venv/bin/python -m tests.script.reference"

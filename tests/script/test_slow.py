@@ -1,0 +1,108 @@
+"""Command segments: their time limit and their cache."""
+
+import json
+import os
+import signal
+
+import pytest
+
+from tests.script.harness import eventually, files_under, living_in_session, plain
+
+COUNT_RUNS = 'echo x >>"$HOME/runs"; grep -c x "$HOME/runs"'
+
+
+@pytest.fixture
+def command(make):
+    def script(code, options=""):
+        return make(f"[segments.x]\ncommand = {json.dumps(code)}\n{options}", rows=["x model"])
+
+    return script
+
+
+@pytest.mark.parametrize(
+    ("code", "shown"),
+    [
+        ("echo one; echo two", "one "),
+        ("printf 'it'\\''s %s' \"${PWD##*/}\"", "it's api "),
+        ("echo inactive; echo noise >&2; exit 3", "inactive "),
+        ("no-such-program", ""),
+        ("echo null", ""),
+        ("cat", ""),
+        (r"printf '\033[1;31mred\033[0m\r\377'", "red "),
+        ("if true\nthen echo lines\nfi", "lines "),
+        ("yes", "y "),
+    ],
+)
+def test_it_shows_the_first_line_as_text(command, code, shown):
+    assert command(code).stretch_time_limits()() == f"web-01 {shown}Opus"
+
+
+@pytest.mark.parametrize("code", ["sleep 1000", "trap '' TERM HUP; sleep 1000 & sleep 1000", "sleep 1000 &"])
+def test_it_leaves_no_process_behind(command, code):
+    script = command(code)
+    with script.start() as process:
+        out, err = process.communicate(json.dumps(script.payload()).encode())
+    assert (plain(out.decode()), err) == ("web-01 Opus\n", b"")
+    eventually(lambda: not living_in_session(process.pid))
+
+
+def test_the_limit_holds_when_the_client_kills_the_script(command):
+    script = command('touch "$HOME/started"; sleep 1000')
+    script.path.write_text(script.text.replace(" 0.2 ", " 2 "))
+    with script.start() as process:
+        process.stdin.close()
+        eventually((script.home / "started").exists)
+        assert living_in_session(process.pid)
+        os.killpg(process.pid, signal.SIGKILL)
+    eventually(lambda: not living_in_session(process.pid))
+
+
+def test_jobs_run_side_by_side(make):
+    meet = "touch {0}; until [ -e {1} ]; do sleep 0.01; done; echo {0}"
+    toml = f'[segments]\na.command = "{meet.format("a", "b")}"\nb.command = "{meet.format("b", "a")}"'
+    assert make(toml, rows=["a", "b"]).stretch_time_limits()() == "web-01 a\nb"
+
+
+def test_the_cache_is_for_one_session_directory_and_command(command):
+    script = command(COUNT_RUNS, "cache = 3600").stretch_time_limits()
+    other_session = script.payload(session_id="other")
+    payloads = [None, None, other_session, None, other_session, script.payload(script.home)]
+    assert [script(payload).split()[1] for payload in payloads] == list("112123")
+    assert command("echo new", "cache = 3600").stretch_time_limits()(payloads[-1]) == "web-01 new Opus"
+
+
+@pytest.mark.parametrize("saved", [b"1", b"99999999999", b"a[$(touch ran)]", b"09", b""])
+def test_an_old_or_damaged_entry_is_replaced(command, saved):
+    script = command(COUNT_RUNS, "cache = 3600").stretch_time_limits()
+    script()
+    (entry,) = (script.state / "cache").iterdir()
+    entry.write_bytes(saved + b"\n" + entry.read_bytes().split(b"\n", 1)[1])
+    assert script() == script() == "web-01 2 Opus"
+    assert not (script.home / "api/ran").exists()
+
+
+def test_the_cache_is_private_and_swept(command):
+    script = command("echo hi")
+    script()
+    (old,) = (script.state / "cache").iterdir()
+    os.utime(old, (1, 1))
+    script(script.payload(session_id="../../../escape"))
+    (new,) = (script.state / "cache").iterdir()
+    assert new != old
+    assert [path.stat().st_mode & 0o777 for path in (script.state, new.parent, new)] == [0o700, 0o700, 0o600]
+
+
+def test_a_link_in_place_of_the_cache_is_not_used(command, tmp_path):
+    script = command("echo hi").stretch_time_limits()
+    (tmp_path / "elsewhere").mkdir()
+    script.state.mkdir(parents=True)
+    (script.state / "cache").symlink_to(tmp_path / "elsewhere")
+    assert script() == "web-01 hi Opus"
+    assert files_under(tmp_path / "elsewhere") == []
+
+
+def test_without_a_state_folder_it_shows_the_result_and_writes_nothing(command, tmp_path):
+    script = command("echo hi").stretch_time_limits()
+    before = files_under(tmp_path)
+    assert script(FLEET_STATE=os.devnull, TMPDIR=tmp_path) == "web-01 hi Opus"
+    assert files_under(tmp_path) == before
