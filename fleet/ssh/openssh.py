@@ -118,13 +118,15 @@ class SSHStreams(ProcessStreams):
         shown = failures.printable(question).strip()
         # A server's own questions cannot pass for this one: ssh puts `(user@host)` before them.
         if key := re.match(r"Enter passphrase for key '(.*)'", shown):
-            passphrase = self._prompts.passphrase(shown, self._deadline, wrong=self._answers.get(question))
+            passphrase = self._prompts.passphrase(
+                f"{shown} ", self._deadline, wrong=self._answers.get(question)
+            )
             if not passphrase:
                 self._obstacle = f"{key[1]} needs its passphrase: ssh-add it, or run in a terminal"
             return passphrase or ""
         if re.search(r"('s |\) )password( for \S+)?:$", shown, re.IGNORECASE):
             return self._password_once(question)
-        if (answer := self._prompts.secret(shown, self._deadline)) is not None:
+        if (answer := self._prompts.secret(f"{shown} ", self._deadline)) is not None:
             return answer
         raise Unreachable(f"ssh asks, with no terminal to answer on: {shown}", "run fleet in a terminal")
 

@@ -33,9 +33,8 @@ def host_key_failure(text: str, said: str) -> Unreachable | None:
         return None
     if revoked := re.search(r"host key for (\S+) is marked as revoked", text):
         return failures.revoked_key(revoked[1])
-    if (changed := CHANGED_KEY.search(text)) and (
-        old := entry_at(Path(changed["file"]), int(changed["line"]))
-    ):
+    changed = CHANGED_KEY.search(text)
+    if changed and (old := entry_at(Path(changed["file"]), int(changed["line"]))):
         offered = f"{changed['kind']} {changed['digest']}"
         return failures.changed_key(changed["name"], offered, old.key.fingerprint, str(old.file), old.line)
     return Unreachable(

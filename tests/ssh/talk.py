@@ -86,7 +86,7 @@ def keygen(*arguments):
 
 
 def make_key(path, kind="ed25519", passphrase="", *more):
-    keygen("-t", kind, "-N", passphrase, "-a", 1, "-C", "", "-f", path, *more)
+    keygen("-t", kind, "-N", passphrase, "-a", 1, "-C", "test", "-f", path, *more)
     return path.with_name(f"{path.name}.pub").read_text().strip()
 
 

@@ -152,7 +152,7 @@ def test_a_passphrase_is_asked_once_for_all_hosts_and_again_if_wrong(lab):
 
     route = f"openssh: {lab.key} is encrypted, or of a kind that only ssh reads"
     assert reach_all(lab, hosts, ask_secret=ask_secret) == [route] * 3
-    assert questions == [f"Enter passphrase for key '{lab.key}':"] * 2
+    assert questions == [f"Enter passphrase for key '{lab.key}': "] * 2
 
 
 def test_an_encrypted_key_without_a_terminal_is_explained(lab):

@@ -161,13 +161,15 @@ class ScratchHost(Server):
             Path("/run/sshd").mkdir(exist_ok=True)
         for program in real_programs().keys() - set(without):
             self.add_program(program)
-        variables = {
-            "HOME": self.home,
+        self.environment = {
+            "HOME": str(self.home),
             "PATH": f"{self.bin}:{self._links}",
-            "FLEET_SYSTEM_ROOT": self.system_root,
+            "FLEET_SYSTEM_ROOT": str(self.system_root),
         } | (env or {})
         settings = "PasswordAuthentication no\n"
-        settings += "SetEnv " + " ".join(f'"{name}={value}"' for name, value in variables.items()) + "\n"
+        settings += (
+            "SetEnv " + " ".join(f'"{name}={value}"' for name, value in self.environment.items()) + "\n"
+        )
         if sftp:
             settings += f"Subsystem sftp internal-sftp -d {self.home}\n"
         self._configure(self.folder, sshd_config, settings)
