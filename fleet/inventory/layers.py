@@ -2,21 +2,14 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
 
 from fleet.inventory import names, values
-from fleet.inventory.model import Origin
+from fleet.inventory.model import Layer
 from fleet.inventory.reader import Keys, Reader
 from fleet.inventory.tables import HostTable, SharedTable, given
 from fleet.inventory.wording import Refusal, header, nearest, shown
 
 _NESTED_KEYS = ("projects", "config_dir")
-
-
-@dataclass(frozen=True, eq=False)
-class Layer:
-    origins: Mapping[str, Origin]  # `config_dir.AGENT` is a key of its own
-    projects: Mapping[str, Mapping[str, Any]]
 
 
 @dataclass(frozen=True)
@@ -36,7 +29,7 @@ def read_entries(
     group_layers = {}
     for name, raw in groups.items():
         with reader.at(("groups", name)):
-            values.word(name, ".-:+")
+            values.word(name, names.NAME_PUNCTUATION)
         group_layers[name] = _layer(reader, SharedTable, raw, ("groups", name))
     entries = []
     for pattern, raw in hosts.items():
@@ -46,7 +39,7 @@ def read_entries(
             names.count(pattern)
             expanded = tuple(map(names.check_name, names.expand(pattern)))
         own = _layer(reader, HostTable, raw, table)
-        listed: Any = own.origins["groups"].value if "groups" in own.origins else ()
+        listed = own.values.get("groups", ())
         entries.append(Entry(table, expanded, (base, *(group_layers[name] for name in listed), own)))
     return entries
 
@@ -78,8 +71,7 @@ def _layer(reader: Reader, kind: type[SharedTable], raw: object, table: Keys) ->
         _refuse_respelled_projects(reader, written["projects"], table)
     projects = {path: given(look) for path, look in keys.pop("projects", {}).items()}
     keys |= {f"config_dir.{agent}": paths for agent, paths in keys.pop("config_dir", {}).items()}
-    place = header(*table)
-    return Layer({key: Origin(value, place) for key, value in keys.items()}, projects)
+    return Layer(header(*table), keys, projects)
 
 
 def _continues_the_name(key: str, value: object) -> bool:

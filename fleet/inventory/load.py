@@ -12,7 +12,7 @@ from fleet.inventory.layers import read_entries
 from fleet.inventory.looks import read_layouts, read_segments, read_themes
 from fleet.inventory.model import Inventory
 from fleet.inventory.reader import Reader
-from fleet.inventory.resolve import Resolver, origins_of
+from fleet.inventory.resolve import Resolver
 from fleet.inventory.tables import SECTIONS, HostTable
 from fleet.inventory.wording import Refusal, Unknown, header, shown
 
@@ -66,10 +66,8 @@ def _build(document: dict[str, Any], reader: Reader, templates: Path | None) -> 
     entries = read_entries(reader, section["defaults"], section["groups"], section["hosts"])
     hosts = Resolver(reader, layouts, themes, templates).hosts(entries)
     reader.stop_if_mistaken()
-    origins = {}
-    for entry in entries:
-        origins.update(dict.fromkeys(entry.names, origins_of(entry)))
-    return Inventory(reader.path, hosts, layouts, themes, tuple(section["groups"]), origins, templates)
+    layers = {name: entry.layers for entry in entries for name in entry.names}
+    return Inventory(reader.path, hosts, layouts, themes, tuple(section["groups"]), layers, templates)
 
 
 def _document(text: str, path: Path) -> dict[str, Any]:

@@ -55,7 +55,8 @@ def read_themes(reader: Reader, tables: Mapping[str, object], segments: Segments
             with reader.at(table, segment):
                 if segment == "host":
                     raise Refusal("no theme changes the host's colour", "set color on the host instead")
-                colors[values.choice(segment, "segment", paintable)] = values.segment_color(spelling)
+                painted = values.choice(segment, "segment", paintable)
+                colors[painted] = values.segment_color(spelling)
         themes[name] = Theme(name, colors)
     return themes
 
@@ -97,9 +98,10 @@ def _segment(name: str, kind: SegmentKind, keys: Mapping[str, Any]) -> Segment:
 
 def _layout(reader: Reader, name: str, rows: Sequence[str], segments: Segments) -> Layout:
     table = ("layouts", name)
-    if rows[0].lower().replace(">", " > ").split()[0] != "host":
-        rows = [f"host {rows[0]}", *rows[1:]]
-    layout = Layout(name, tuple(_row(reader, table, row, segments) for row in rows))
+    first, *rest = (_row(reader, table, row, segments) for row in rows)
+    if (host := segments["host"]) and first.left[:1] != (host,):
+        first = Row((host, *first.left), first.right)
+    layout = Layout(name, (first, *rest))
     if sum(segment.name == "host" for segment in layout.segments) > 1:
         refusal = Refusal("host always leads the first row", "move it there, or leave it out")
         reader.refuse(table, ("rows",), refusal)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from fleet.agents import Agent
 from fleet.catalogue import OptionValue, SegmentKind
@@ -108,12 +108,13 @@ class Host:
         return tuple({each.name: each for look in self.looks for each in look.layout.segments}.values())
 
 
-@dataclass(frozen=True)
-class Origin:
-    """A value that the inventory gives a host, and the table that gives it."""
+@dataclass(frozen=True, eq=False)
+class Layer:
+    """The values in one table: `[defaults]`, a group's or a host's."""
 
-    value: object
     table: str
+    values: Mapping[str, Any]  # `config_dir.AGENT` is a key of its own
+    projects: Mapping[str, Mapping[str, Any]]
 
 
 @dataclass(frozen=True)
@@ -123,5 +124,5 @@ class Inventory:
     layouts: Mapping[str, Layout]  # presets included
     themes: Mapping[str, Theme]
     groups: tuple[str, ...] = ()
-    origins: Mapping[str, Mapping[str, Origin]] = field(default_factory=dict)  # by host name, then key
+    layers: Mapping[str, tuple[Layer, ...]] = field(default_factory=dict)  # by host name; the last wins
     templates: Path | None = None

@@ -10,6 +10,7 @@ from fleet.inventory import values
 from fleet.inventory.wording import Refusal, shown
 
 MOST_HOSTS = 10_000
+NAME_PUNCTUATION = ".-:+"
 
 _RANGE = re.compile(r"\[([0-9]{1,9}:[0-9]{1,9}|[a-z]:[a-z]|[A-Z]:[A-Z])\]")
 
@@ -30,7 +31,7 @@ def expand(pattern: str) -> Iterator[str]:
 
 
 def check_name(name: str) -> str:
-    return values.word(values.address(name), ".-:+")
+    return values.address(name, NAME_PUNCTUATION)
 
 
 def label_of(name: str) -> str:

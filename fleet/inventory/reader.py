@@ -78,7 +78,9 @@ class Reader:
         return kind.model_validate(sound, context=self.defined)
 
     def _explain(self, problem: ErrorDetails, kind: type[Table], table: Keys) -> None:
-        key = tuple(str(part) for part in problem["loc"] if part != "[key]") or ("[key]",)
+        key = tuple(part for part in problem["loc"] if isinstance(part, str) and part != "[key]") or (
+            "[key]",
+        )
         if key[0] == "projects" and len(key) > 1:
             kind, table, key = LookTable, table + key[:2], key[2:]
         if problem["type"] == "value_error":

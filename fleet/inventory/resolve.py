@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from fleet.agents import AGENTS
-from fleet.inventory.layers import Entry, Layer
-from fleet.inventory.model import AgentSetup, Endpoint, Host, Layout, Look, Origin, Project, Theme
+from fleet.inventory.layers import Entry
+from fleet.inventory.model import AgentSetup, Endpoint, Host, Layer, Layout, Look, Project, Theme
 from fleet.inventory.names import label_of
 from fleet.inventory.palette import assign_colors
 from fleet.inventory.reader import Reader
-from fleet.inventory.wording import Refusal, header, shown
+from fleet.inventory.wording import Refusal, dotted, header, shown
 
 DEFAULTS: Mapping[str, object] = {
     "transport": "auto",
@@ -30,8 +30,18 @@ DEFAULTS: Mapping[str, object] = {
 Values = Mapping[str, Any]
 
 
-def origins_of(entry: Entry) -> dict[str, Origin]:
-    return {key: origin for layer in entry.layers for key, origin in layer.origins.items()}
+def merged(layers: Sequence[Layer]) -> Values:
+    return {**DEFAULTS, **{key: value for layer in layers for key, value in layer.values.items()}}
+
+
+def origins(layers: Sequence[Layer]) -> dict[str, str]:
+    """For each key that the inventory sets, the table whose value counts."""
+    tables = {}
+    for layer in layers:
+        tables.update(dict.fromkeys(layer.values, layer.table))
+        for path, keys in layer.projects.items():
+            tables.update({dotted("projects", path, key): layer.table for key in keys})
+    return tables
 
 
 @dataclass
@@ -73,7 +83,7 @@ class Resolver:
         entry_by_name: dict[str, Entry] = {}
         name_by_label: dict[str, str] = {}
         for entry in entries:
-            values: Values = {**DEFAULTS, **{key: origin.value for key, origin in origins_of(entry).items()}}
+            values = merged(entry.layers)
             with self.reader.at(entry.table, "config_dir"):
                 _refuse_shared_directory(values)
             with self.reader.at(entry.table):
@@ -115,11 +125,11 @@ class Resolver:
         layers = [layer for layer in layers if layer.projects]
         inputs = (*layers, values["layout"], values["theme"], values["style"], values["badge"])
         if inputs not in self._projects:
-            merged: dict[str, Values] = {}
+            by_path: dict[str, Values] = {}
             for layer in layers:
                 for path, keys in layer.projects.items():
-                    merged[path] = {**merged.get(path, values), **keys}
-            self._projects[inputs] = tuple(Project(path, self._look(keys)) for path, keys in merged.items())
+                    by_path[path] = {**by_path.get(path, values), **keys}
+            self._projects[inputs] = tuple(Project(path, self._look(keys)) for path, keys in by_path.items())
         return self._projects[inputs]
 
 

@@ -10,7 +10,7 @@ from fleet.agents import AGENTS
 from fleet.catalogue import CUSTOM_KINDS, PRESETS, SEGMENTS, THEMES, Option
 from fleet.inventory import values
 from fleet.inventory.model import Style, Transport
-from fleet.inventory.values import STRING, checked, number_between, one_of, one_or_list, string_like
+from fleet.inventory.values import STRING, checked, number_between, one_of, one_or_more, string_like
 
 SECTIONS = ("defaults", "groups", "hosts", "layouts", "segments", "themes")
 
@@ -31,24 +31,16 @@ def _theme(value: object, info: ValidationInfo) -> str:
     return values.defined(value, "theme", info)
 
 
-def _groups(value: object, info: ValidationInfo) -> tuple[str, ...]:
-    return values.several(value, lambda each: values.defined(each, "group", info))
+def _group(value: object, info: ValidationInfo) -> str:
+    return values.defined(value, "group", info)
 
 
-def _agents(value: object) -> tuple[str, ...]:
-    return values.not_empty(values.several(value, lambda each: values.choice(each, "agent", AGENTS)))
-
-
-def _directories(value: object) -> tuple[str, ...]:
-    return values.not_empty(values.several(value, values.remote_dir))
-
-
-def _rows(value: object) -> tuple[str, ...]:
-    return values.not_empty(values.several(value, values.filled_text))
-
-
-_AgentName = Annotated[str, *one_of("agent", AGENTS)]
-_Directories = Annotated[tuple[str, ...], *checked(_directories, one_or_list(STRING))]
+_Agent = Annotated[str, *one_of("agent", AGENTS)]
+_Group = Annotated[str, PlainValidator(_group)]
+_Directory = Annotated[str, PlainValidator(values.remote_dir)]
+_Directories = Annotated[tuple[_Directory, ...], *one_or_more(STRING)]
+_BY_AGENT = Field(json_schema_extra={"propertyNames": {"enum": list(AGENTS)}})
+_Filled = Annotated[str, *checked(values.filled_text, STRING)]
 _Account = Annotated[str, *checked(values.account, STRING)]
 
 
@@ -69,24 +61,24 @@ class SharedTable(LookTable):
     address: Annotated[str, *checked(values.address, STRING)] = _key("A DNS name, IP address or SSH alias.")
     user: _Account = _key("The account to log in as.")
     port: Annotated[int, *number_between(1, 65535)] = _key("The SSH port.")
-    identity_file: Annotated[str, *checked(values.filled_text, STRING)] = _key(
-        "A private key on this machine."
-    )
+    identity_file: _Filled = _key("A private key on this machine.")
     jump: Annotated[str, *checked(values.jump, STRING)] = _key("Jump hosts, as for ssh -J.")
     transport: Annotated[Transport, *one_of("transport", get_args(Transport))] = _key("What connects.")
     run_as: _Account = _key("The account that runs the agent, reached with sudo or doas.")
     label: Annotated[str, *checked(values.label, STRING)] = _key("The name on the line.")
     color: values.HostColor = _key("The host's colour, or the rule that picks it.")
-    agents: Annotated[tuple[str, ...], *checked(_agents, one_or_list({"enum": list(AGENTS)}))] = _key(
+    agents: Annotated[tuple[_Agent, ...], *one_or_more({"enum": list(AGENTS)})] = _key(
         "The agents that get the line."
     )
-    config_dir: dict[_AgentName, _Directories] = _key("For each agent, where its settings.json is.")
+    config_dir: Annotated[dict[_Agent, _Directories], _BY_AGENT] = _key(
+        "For each agent, where its settings.json is."
+    )
     script: Annotated[str, *checked(values.script_name, STRING)] = _key("The script's file name.")
     check_identity: values.Switch = _key("False for a machine whose hostname wanders.")
     padding: Annotated[int, *number_between(0, 100)] = _key("Cells that the client leaves on each side.")
     refresh_interval: Annotated[int, *number_between(1, 86400)] = _key("Seconds between redraws when idle.")
     install_jq: values.Switch = _key("Whether a deploy may install jq and bash.")
-    projects: dict[Annotated[str, PlainValidator(values.remote_dir)], LookTable] = _key(
+    projects: dict[_Directory, LookTable] = _key(
         "Another look for a directory tree. Its path is absolute or starts with ~/."
     )
 
@@ -94,7 +86,7 @@ class SharedTable(LookTable):
 class HostTable(SharedTable):
     """A host, or a range of hosts such as "ci-[01:12]"."""
 
-    groups: Annotated[tuple[str, ...], *checked(_groups, one_or_list(STRING))] = _key(
+    groups: Annotated[tuple[_Group, ...], *one_or_more(STRING, or_none=True)] = _key(
         "Its groups. The last listed wins."
     )
 
@@ -102,7 +94,7 @@ class HostTable(SharedTable):
 class LayoutTable(Table):
     """A layout of your own."""
 
-    rows: Annotated[tuple[str, ...], *checked(_rows, one_or_list(STRING))] = _key(
+    rows: Annotated[tuple[_Filled, ...], *one_or_more(STRING)] = _key(
         "Each row is segment names; those after > are right-aligned."
     )
 

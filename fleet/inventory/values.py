@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection
 from pathlib import PurePosixPath
 from typing import Annotated, Any, TypeVar
 
-from pydantic import PlainValidator, ValidationInfo, WithJsonSchema
+from pydantic import BeforeValidator, PlainValidator, ValidationInfo, WithJsonSchema
 
 from fleet import colors
 from fleet.colors import Color
@@ -78,12 +78,12 @@ def word(value: object, punctuation: str) -> str:
     return written
 
 
-def address(value: object) -> str:
+def address(value: object, punctuation: str = ".-:%+/") -> str:
     if parts := re.fullmatch(r"([\w.-]+)@(.+)", text(value)):
         raise Refusal(f"{shown(value)} holds a user name", f"give it its own key: user = {shown(parts[1])}")
     if parts := re.fullmatch(r"([^:]+|\[.+\]):([0-9]{1,5})", text(value)):
         raise Refusal(f"{shown(value)} holds a port", f"give it its own key: port = {parts[2]}")
-    return word(value, ".-:%+/")
+    return word(value, punctuation)
 
 
 def account(value: object) -> str:
@@ -146,17 +146,6 @@ def choice(value: object, what: str, choices: Collection[str], otherwise: str = 
     raise Unknown(what, value, choices, otherwise)
 
 
-def several(value: object, each: Callable[[object], T]) -> tuple[T, ...]:
-    """A list; one item may stand without the brackets."""
-    return tuple(map(each, value if isinstance(value, list) else [value]))
-
-
-def not_empty(items: tuple[T, ...]) -> tuple[T, ...]:
-    if not items:
-        raise Refusal("is an empty list", "list at least one, or remove the key")
-    return items
-
-
 def defined(value: object, what: str, info: ValidationInfo) -> str:
     """The name of a group, layout or theme; the validation's context lists those that exist."""
     assert info.context is not None
@@ -181,7 +170,7 @@ def _color(value: object, special: dict[str, T]) -> Color | T:
     spelling = text(value).strip().lower()
     if found := special.get(spelling) or colors.parse_color(spelling):
         return found
-    advice = f'write a name such as "red", a number from 0 to 255, "#rrggbb", or {" or ".join(special)}'
+    advice = f'write a name such as "red", a number from 0 to 255, "#rrggbb", or one of {", ".join(special)}'
     raise Unknown("colour", value, (*special, *colors.NAMES), advice)
 
 
@@ -199,8 +188,16 @@ def one_of(what: str, choices: Collection[str]) -> tuple[PlainValidator, WithJso
     return checked(lambda value: choice(value, what, choices), {"enum": list(choices)})
 
 
-def one_or_list(item: Schema) -> Schema:
-    return {"anyOf": [item, {"type": "array", "items": item}]}
+def one_or_more(item: Schema, *, or_none: bool = False) -> tuple[BeforeValidator, WithJsonSchema]:
+    """For a list, whose only item may stand without the brackets."""
+
+    def as_list(value: object) -> list[object]:
+        if value == [] and not or_none:
+            raise Refusal("is an empty list", "list at least one, or remove the key")
+        return value if isinstance(value, list) else [value]
+
+    array = {"type": "array", "items": item} | ({} if or_none else {"minItems": 1})
+    return BeforeValidator(as_list), WithJsonSchema({"anyOf": [item, array]})
 
 
 def string_like(*suggestions: str) -> Schema:

@@ -1,0 +1,126 @@
+"""The hosts in the JSON that `ansible-inventory --list` prints."""
+
+import json
+import re
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, Field, TypeAdapter
+
+from fleet.errors import InputError, Mistake
+from fleet.inventory import values
+from fleet.inventory.files import read_text
+from fleet.inventory.starter import Found, Value
+from fleet.inventory.wording import Refusal, shown
+
+_IMPLICIT_GROUPS = ("_meta", "all", "ungrouped")
+_SSH_CONNECTIONS = ("ssh", "smart", "paramiko", "paramiko_ssh", "local")
+_JUMP = re.compile(r"""(?:(?<!\S)-J\s*|(?i:ProxyJump)[= ]\s*)["']?([^\s"']+)""")
+
+# The only variables that are copied, so no password or other secret can be. The first that is set wins.
+_COPIED: Mapping[str, tuple[Callable[[object], Value], tuple[str, ...]]] = {
+    "address": (values.address, ("ansible_ssh_host", "ansible_host")),
+    "user": (values.account, ("ansible_ssh_user", "ansible_user")),
+    "port": (lambda port: values.whole_number(port, 1, 65535), ("ansible_ssh_port", "ansible_port")),
+    "identity_file": (values.filled_text, ("ansible_ssh_private_key_file", "ansible_private_key_file")),
+}
+
+
+class _Group(BaseModel):
+    hosts: list[str] = Field(default_factory=list)
+    children: list[str] = Field(default_factory=list)
+    vars: dict[str, Any] = Field(default_factory=dict)
+    hostvars: dict[str, dict[str, Any]] = Field(default_factory=dict)  # only in `_meta`
+
+
+def from_ansible(path: Path) -> Found:
+    groups = _read(path)
+    found = Found(path)
+    variables = groups["_meta"].hostvars
+    memberships = _memberships(groups)
+    for name in variables:
+        memberships.setdefault(name, [])
+    spellings = {group: _group_name(group, memberships) for group in groups if group not in _IMPLICIT_GROUPS}
+    for name, its_groups in memberships.items():
+        own = variables.get(name, {})
+        connection = str(own.get("ansible_connection", "ssh")).rpartition(".")[2]
+        if connection not in _SSH_CONNECTIONS:
+            found.leave_out(name, f"Ansible reaches it by {shown(connection)}, not by SSH")
+            continue
+        keys = {"transport": "local"} if connection == "local" else _connection_keys(name, own, found.notes)
+        listed = [spellings[group] for group in its_groups if group in spellings]
+        found.add(name, {**keys, "groups": listed} if listed else {**keys})
+    if any(re.fullmatch(r"ansible_\w*pass(word)?", key) for own in variables.values() for key in own):
+        found.notes.append("passwords were not copied: use --ask-pass and --ask-sudo-pass")
+    return found
+
+
+def _read(path: Path) -> dict[str, _Group]:
+    hint = "make it with `ansible-inventory -i INVENTORY --list > hosts.json`"
+    try:
+        groups = TypeAdapter(dict[str, _Group]).validate_python(json.loads(read_text(path)))
+    except (ValueError, RecursionError):
+        groups = {}
+    if "_meta" not in groups:
+        raise InputError(Mistake(str(path), "is not the JSON of `ansible-inventory --list`", hint))
+    if any(group.vars for group in groups.values()):
+        raise InputError(Mistake(str(path), "keeps variables on groups, as --export writes them", hint))
+    return groups
+
+
+def _memberships(groups: Mapping[str, _Group]) -> dict[str, list[str]]:
+    """Each host's groups, parents before their children, so that the most specific wins as in Ansible."""
+    parents: dict[str, list[str]] = {}
+    for name, group in groups.items():
+        for child in group.children:
+            parents.setdefault(child, []).append(name)
+    lineages = {name: _lineage(name, parents) for name in groups}
+    memberships: dict[str, set[str]] = {}
+    for name, group in groups.items():
+        for host in group.hosts:
+            memberships.setdefault(host, set()).update(lineages[name])
+    return {
+        host: sorted(names, key=lambda name: (len(lineages[name]), name))
+        for host, names in memberships.items()
+    }
+
+
+def _lineage(name: str, parents: Mapping[str, list[str]]) -> set[str]:
+    """The group and all above it."""
+    lineage, pending = {name}, [name]
+    while pending:
+        above = set(parents.get(pending.pop(), ())) - lineage
+        lineage |= above
+        pending += above
+    return lineage
+
+
+def _group_name(group: str, hosts: Mapping[str, object]) -> str:
+    name = re.sub(r"^\W|[^\w.:+-]", "_", group)
+    return f"{name}_group" if name in hosts else name
+
+
+def _connection_keys(name: str, variables: Mapping[str, Any], notes: list[str]) -> dict[str, Value]:
+    keys: dict[str, Value] = {}
+
+    def copy(key: str, read: Callable[[object], Value], variable: str, value: object) -> None:
+        if isinstance(value, dict):
+            value = value.get("__ansible_unsafe", value)
+        try:
+            if "{{" in str(value):
+                raise Refusal("is a template")
+            keys[key] = read(value)
+        except Refusal:
+            notes.append(f"{shown(name)}: set {key} yourself, as its {variable} is not a plain value")
+
+    for key, (read, spellings) in _COPIED.items():
+        if variable := next((each for each in spellings if variables.get(each) not in (None, "")), None):
+            copy(key, read, variable, variables[variable])
+    for variable in ("ansible_ssh_common_args", "ansible_ssh_extra_args"):
+        arguments = str(variables.get(variable, ""))
+        if "proxycommand" in arguments.lower():
+            notes.append(f"{shown(name)}: put the ProxyCommand of its {variable} in your SSH configuration")
+        elif hops := _JUMP.search(arguments):
+            copy("jump", values.jump, variable, hops[1])
+    return keys

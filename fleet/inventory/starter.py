@@ -1,0 +1,87 @@
+"""A first inventory, written from hosts that another tool knows."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from fleet.errors import InputError, Mistake
+from fleet.inventory.load import parse
+from fleet.inventory.names import check_name, label_of
+from fleet.inventory.wording import Refusal, header, quoted, shown
+
+Value = str | int | list[str]
+
+_OPENING = """\
+# The hosts that get a status line. Delete the table of any that runs no agent.
+# A value comes from the host, else its groups (the last listed wins), else [defaults].
+# `fleet hosts` checks this file, `fleet preview` shows the lines, `fleet deploy` installs them.
+
+[defaults]
+color = "distinct"        # a colour of its own for each host; or "cksum", "red", 208, "#ff8700"
+# layout = "dashboard"    # standard, minimal, compact, dashboard or ops
+# user = "deploy"         # address, user, port and key come from your SSH configuration unless set
+
+# To mark production, give a group a badge and add groups = ["prod"] to its hosts:
+# [groups.prod]
+# badge = "PROD"
+"""
+
+_FIRST_HOST = """\
+# Add a table for each host, named as you would name it to `ssh`:
+# [hosts.web-01]
+"""
+
+
+@dataclass
+class Found:
+    """What an importer found."""
+
+    source: Path
+    hosts: dict[str, dict[str, Value]] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)  # what was left out, and why
+
+    def add(self, name: str, keys: dict[str, Value]) -> None:
+        try:
+            self.hosts[check_name(name)] = keys
+        except Refusal as refusal:
+            self.leave_out(name, refusal.message)
+
+    def leave_out(self, name: str, reason: str) -> None:
+        self.notes.append(f"left out {shown(name)}: {reason}")
+
+
+def starter_text(found: Found) -> str:
+    labels = Counter(map(label_of, found.hosts))
+    groups: dict[str, None] = {}
+    tables = []
+    for name, keys in found.hosts.items():
+        if labels[label_of(name)] > 1 and label_of(name) != name:
+            keys = {**keys, "label": name}
+        if isinstance(listed := keys.get("groups"), list):
+            groups |= dict.fromkeys(listed)
+        lines = [header("hosts", name), *(f"{key} = {_toml(value)}" for key, value in keys.items())]
+        tables.append("".join(f"{line}\n" for line in lines))
+    return "\n".join(
+        [_OPENING, *(f"{header('groups', name)}\n" for name in groups), *(tables or [_FIRST_HOST])]
+    )
+
+
+def write_starter(path: Path, found: Found) -> None:
+    text = starter_text(found)
+    parse(text, found.source)  # never write what would not load, such as too many hosts
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("x", encoding="utf-8") as file:
+            file.write(text)
+    except OSError as error:
+        if isinstance(error, FileExistsError) and error.filename == str(path):
+            mistake = Mistake(str(path), "exists, and init never overwrites", "name a new file with -i FILE")
+        else:
+            mistake = Mistake(str(path), f"cannot be written: {error.strerror}", "name another with -i FILE")
+        raise InputError(mistake) from None
+
+
+def _toml(value: Value) -> str:
+    if isinstance(value, list):
+        return f"[{', '.join(map(quoted, value))}]"
+    return quoted(value) if isinstance(value, str) else str(value)

@@ -1,0 +1,211 @@
+"""The resolved inventory, and what `init` wrote."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from rich.cells import cell_len
+
+from fleet.inventory.model import Endpoint, Host, Inventory, Layer, Look
+from fleet.inventory.palette import CKSUM_COLORS, SPARE_COLORS, clashes
+from fleet.inventory.resolve import merged, origins
+from fleet.inventory.wording import dotted, listed
+from fleet.report.text import inert, paint, show, show_json, without_colors
+
+_MOST_CLASHES_SHOWN = 6
+_UNSET_SOURCES = {
+    **dict.fromkeys(("address", "label"), "the host's name"),
+    **dict.fromkeys(("user", "port", "identity_file", "jump"), "the SSH configuration"),
+    "run_as": "the login user",
+    "config_dir": "the agent's own choice",
+}
+_CURES = {
+    "cksum": 'set color = "distinct" under [defaults], or wherever color is set, or pin one: color = 208',
+    "distinct": f'"distinct" has {len(CKSUM_COLORS) + len(SPARE_COLORS)} colours; '
+    "tell the hosts that matter apart with a badge or a pinned color",
+}
+
+
+@dataclass(frozen=True)
+class _Clash:
+    color: str
+    hosts: list[str]
+    hint: str
+
+
+def show_hosts(inventory: Inventory, hosts: Sequence[Host], *, verbose: bool, quiet: bool) -> None:
+    warnings = list(_warnings(_clashes(inventory, hosts)))
+    if quiet:
+        show(warnings)
+        return
+    if verbose or len(hosts) == 1:
+        lines = [line for host in hosts for line in (*_details(host, inventory.layers[host.name]), "")]
+    else:
+        lines = [*_overview(hosts), ""]
+    total = f"{_count(len(hosts), 'host')} in {inert(str(inventory.path))}"
+    show([*lines, *warnings, *([""] if warnings else []), total])
+
+
+def show_hosts_json(inventory: Inventory, hosts: Sequence[Host]) -> None:
+    body = {
+        "inventory": str(inventory.path),
+        "hosts": [_record(host, inventory.layers[host.name]) for host in hosts],
+        "clashes": [asdict(clash) for clash in _clashes(inventory, hosts)],
+    }
+    show_json("hosts", body)
+
+
+def show_started(
+    path: Path, source: Path, names: Sequence[str], notes: Sequence[str], *, verbose: bool
+) -> None:
+    lines = [f"{paint('note:', '2')} {inert(note)}" for note in notes]
+    written = inert(f"wrote {path} with {_count(len(names), 'host')} from {source}")
+    if names:
+        lines.append(f"{written}: {listed(names, most=None if verbose else 8)}")
+        lines.append("next: delete the hosts that run no agent, then `fleet preview` and `fleet deploy`")
+    else:
+        lines += [written, "next: add a table for each host, such as [hosts.web-01], then `fleet deploy`"]
+    show(lines)
+
+
+def _overview(hosts: Sequence[Host]) -> Iterator[str]:
+    titles = ("HOST", "SHOWS AS", "COLOR", "GROUPS", "LAYOUT", "AGENTS", "CONNECTS TO")
+    rows = [
+        (
+            host.name,
+            _shown_as(host),
+            host.color.name,
+            ",".join(host.groups) or "-",
+            host.look.layout.name + (f" +{_count(len(host.projects), 'project')}" if host.projects else ""),
+            ",".join(setup.agent.name for setup in host.agents),
+            _destination(host.endpoint),
+        )
+        for host in hosts
+    ]
+    return _columns([[paint(title, "2") for title in titles], *rows])
+
+
+def _details(host: Host, layers: Sequence[Layer]) -> Iterator[str]:
+    tables = origins(layers)
+    rows = []
+    for key, value in _values(host).items():
+        if key.startswith("projects.") and key not in tables:
+            continue  # as on the rest of the host
+        source = tables.get(key) or _UNSET_SOURCES.get(key.partition(".")[0], "default")
+        if key == "color" and (rule := _rule(layers)):
+            source += f", picked by {rule}"
+        rows.append((f"  {key}", inert(_spelled(value)), paint(inert(source), "2")))
+    yield f"{host.name}, shown as {_shown_as(host)}"
+    yield from _columns(rows)
+
+
+def _values(host: Host) -> dict[str, Any]:
+    """Every value by its key in the inventory."""
+    return {
+        **_own_values(host),
+        **{f"config_dir.{setup.agent.name}": setup.config_dirs for setup in host.agents},
+        **{
+            dotted("projects", project.path, key): value
+            for project in host.projects
+            for key, value in _look_values(project.look).items()
+        },
+    }
+
+
+def _own_values(host: Host) -> dict[str, Any]:
+    return {
+        **vars(host.endpoint),
+        "run_as": host.run_as,
+        "groups": host.groups,
+        "label": host.label,
+        "color": host.color.name,
+        **_look_values(host.look),
+        "script": host.script,
+        "check_identity": host.check_identity,
+        "padding": host.padding,
+        "refresh_interval": host.refresh_interval,
+        "install_jq": host.install_jq,
+        "agents": [setup.agent.name for setup in host.agents],
+    }
+
+
+def _look_values(look: Look) -> dict[str, str]:
+    return {"badge": look.badge, "layout": look.layout.name, "theme": look.theme.name, "style": look.style}
+
+
+def _record(host: Host, layers: Sequence[Layer]) -> dict[str, Any]:
+    return {
+        "name": host.name,
+        **_own_values(host),
+        "sgr": host.color.foreground,
+        "config_dir": {setup.agent.name: setup.config_dirs for setup in host.agents},
+        "projects": {project.path: _look_values(project.look) for project in host.projects},
+        "origins": origins(layers),
+    }
+
+
+def _rule(layers: Sequence[Layer]) -> str | None:
+    """What picked the host's colour; None where it is pinned."""
+    wish = merged(layers)["color"]
+    return wish if isinstance(wish, str) else None
+
+
+def _clashes(inventory: Inventory, selected: Sequence[Host]) -> list[_Clash]:
+    """Those that touch the selection. Hosts that are all pinned to one colour are meant to share it."""
+    names = {host.name for host in selected}
+    found = []
+    for sharing in clashes(inventory.hosts):
+        rules = {_rule(inventory.layers[host.name]) for host in sharing}
+        cure = next((cure for rule, cure in _CURES.items() if rule in rules), None)
+        if cure and any(host.name in names for host in sharing):
+            found.append(_Clash(sharing[0].color.name, [host.name for host in sharing], cure))
+    return found
+
+
+def _warnings(found: Sequence[_Clash]) -> Iterator[str]:
+    warning = paint("warning:", "1;33")
+    for clash in found[:_MOST_CLASHES_SHOWN]:
+        yield f"{warning} {listed(clash.hosts, most=5)} share the colour {clash.color}"
+    if len(found) > _MOST_CLASHES_SHOWN:
+        yield f"{warning} hosts share {_count(len(found) - _MOST_CLASHES_SHOWN, 'more colour')}"
+    for hint in dict.fromkeys(clash.hint for clash in found):
+        yield f"         {paint('hint:', '2')} {hint}"
+
+
+def _shown_as(host: Host) -> str:
+    badge = f" {paint(inert(host.look.badge), '1')}" if host.look.badge else ""
+    return paint(inert(host.label), f"1;{host.color.foreground}") + badge
+
+
+def _destination(endpoint: Endpoint) -> str:
+    if endpoint.transport == "local":
+        return "this machine"
+    place = endpoint.address
+    if endpoint.port:
+        place = f"[{place}]:{endpoint.port}" if ":" in place else f"{place}:{endpoint.port}"
+    return (
+        (f"{endpoint.user}@" if endpoint.user else "")
+        + place
+        + (f" via {endpoint.jump}" if endpoint.jump else "")
+    )
+
+
+def _spelled(value: object) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, list | tuple):
+        value = ", ".join(value)
+    return "-" if value in (None, "") else str(value)
+
+
+def _columns(rows: Sequence[Sequence[str]]) -> Iterator[str]:
+    cells = [[cell_len(without_colors(text)) for text in row] for row in rows]
+    widths = [max(column) for column in zip(*cells, strict=True)]
+    for row, used in zip(rows, cells, strict=True):
+        padded = (text + " " * (width - size) for text, width, size in zip(row, widths, used, strict=True))
+        yield "  ".join(padded).rstrip()
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
