@@ -9,7 +9,7 @@ KINDS = (
         "clock",
         "The host's local time.",
         15,
-        options={"format": Option("%H:%M", "A `strftime` format.")},
+        options={"format": Option("%H:%M", "A `strftime` format. jq 1.6 gets `%Z` wrong in summer time.")},
         ticks=True,
         example="14:05",
     ),

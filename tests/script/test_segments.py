@@ -171,13 +171,14 @@ def test_the_user_comes_from_the_system_and_root_is_red(make):
 
 def test_load_memory_and_disk_match_the_machine(make):
     script = make(rows=["load memory disk"])
+    load_before = os.getloadavg()[0]
     script.stretch_time_limits()
     load, memory, disk = map(
         float, re.fullmatch(r"web-01 load (\S+) mem (\d+)% disk (\d+)%", script()).groups()
     )
     kilobytes = dict(re.findall(r"(\w+): +(\d+)", Path("/proc/meminfo").read_text()))
     space = shutil.disk_usage(script.home)
-    assert load == pytest.approx(os.getloadavg()[0], abs=3)
+    assert min(abs(load - each) for each in (load_before, os.getloadavg()[0])) < 0.02
     assert memory == pytest.approx(
         100 - 100 * int(kilobytes["MemAvailable"]) / int(kilobytes["MemTotal"]), abs=8
     )

@@ -3,10 +3,12 @@
 import json
 import os
 import signal
+import subprocess
+import sys
 
 import pytest
 
-from tests.script.harness import eventually, files_under, living_in_session, plain
+from tests.script.harness import BASH, eventually, files_under, living_in_session, plain
 
 COUNT_RUNS = 'echo x >>"$HOME/runs"; grep -c x "$HOME/runs"'
 
@@ -48,13 +50,32 @@ def test_it_leaves_no_process_behind(command, code):
 
 def test_the_limit_holds_when_the_client_kills_the_script(command):
     script = command('touch "$HOME/started"; sleep 1000')
-    script.path.write_text(script.text.replace(" 0.2 ", " 2 "))
+    script.path.write_text(script.text.replace(" 0.2 ", " 3 "))
     with script.start() as process:
         process.stdin.close()
         eventually((script.home / "started").exists)
         assert living_in_session(process.pid)
         os.killpg(process.pid, signal.SIGKILL)
     eventually(lambda: not living_in_session(process.pid))
+
+
+def test_a_job_does_not_take_the_clients_terminal(command):
+    client = """if True:
+        import fcntl, os, subprocess, sys, termios
+        _, terminal = os.openpty()
+        fcntl.ioctl(terminal, termios.TIOCSCTTY, 0)
+        subprocess.run(sys.argv[1:], input=b"{}", stderr=terminal, process_group=0)
+        print(os.tcgetpgrp(terminal) == os.getpgrp(), flush=True)
+    """
+    script = command("echo hi").stretch_time_limits()
+    done = subprocess.run(
+        [sys.executable, "-c", client, BASH, script.path],
+        env=script.environment,
+        capture_output=True,
+        text=True,
+        start_new_session=True,
+    )
+    assert plain(done.stdout) == "web-01 hi\nTrue\n"
 
 
 def test_jobs_run_side_by_side(make):
