@@ -29,6 +29,7 @@ class Connector:
         self._fabric: Fabric | None = None
         self._openssh: OpenSSH | None = None
         self._sound_jumps: set[Endpoint] = set()
+        self._checking_jumps = threading.Lock()
 
     def __enter__(self) -> "Connector":
         return self
@@ -53,7 +54,9 @@ class Connector:
         if endpoint.transport == "local":
             return open_local(deadline)
         settings = resolve(endpoint, self._options.config_file, deadline)
-        self._refuse_jump_loop(settings, deadline)
+        if settings["ProxyJump"]:
+            with self._checking_jumps:
+                self._refuse_jump_loop(settings, deadline)
         if endpoint.transport == "openssh":
             return self._started_openssh(deadline).open(settings, "the inventory asks for it", deadline)
         try:

@@ -229,10 +229,23 @@ def test_a_key_and_then_a_password(lab):
     assert reach(lab, machine, password=PASSWORD) == "fabric"
 
 
+def pam_machine(lab, module):
+    machine = password_machine(lab, "UsePAM yes\nPasswordAuthentication no\nKbdInteractiveAuthentication yes")
+    rules = f"auth required {module}\naccount required pam_permit.so\nsession required pam_permit.so\n"
+    machine.path("/etc/pam.d/sshd").write_text(rules)
+    return machine
+
+
 @pytest.mark.root
 def test_a_password_asked_through_pam_goes_to_ssh(lab):
-    machine = password_machine(lab, "UsePAM yes\nPasswordAuthentication no\nKbdInteractiveAuthentication yes")
-    rules = "".join(f"{stage} required pam_unix.so\n" for stage in ("auth", "account", "session"))
-    machine.path("/etc/pam.d/sshd").write_text(rules)
-    route = reach(lab, machine, password=PASSWORD)
+    route = reach(lab, pam_machine(lab, "pam_unix.so"), password=PASSWORD)
     assert route == "openssh: the host asks for keyboard-interactive authentication"
+
+
+@pytest.mark.root
+def test_a_servers_own_question_reaches_the_user_or_nobody(lab):
+    machine = pam_machine(lab, "pam_stress.so")  # it words its own prompt, as one-time code modules do
+    questions = []
+    reach(lab, machine, ask_secret=lambda question: questions.append(question) or "123456")
+    assert questions == ["(deploy@127.0.0.1) STRESS Password: "]
+    assert "no terminal" in failure(lab, "web", password=PASSWORD).message
