@@ -18,6 +18,8 @@ from fleet.inventory.wording import Refusal, Unknown, header, shown
 
 # The first that matches the line where TOML gave up says how to mend it.
 _SYNTAX_HINTS = (
+    (r"\r.", "save the file with LF or CRLF line ends"),
+    (r"^\s*```", "remove the ``` lines that came along from Markdown"),
     (r"[\u2018\u2019\u201c\u201d]", "replace the curly quotes with straight ones"),
     (r"\u00a0", "replace the no-break space with a plain one"),
     (r"^\s*\[[^\"']+[\[/~:@ ]", 'quote a name with more than letters, digits, - and _: [hosts."ci-[01:12]"]'),

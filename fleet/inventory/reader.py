@@ -9,8 +9,8 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from fleet.errors import InputError, Mistake
-from fleet.inventory.tables import LookTable, SharedTable, Table
-from fleet.inventory.wording import Refusal, Unknown, dotted, header, nearest, shown
+from fleet.inventory.tables import HostTable, LookTable, SharedTable, Table
+from fleet.inventory.wording import Refusal, Unknown, dotted, header, listed, nearest, shown
 
 MOST_MISTAKES = 100
 
@@ -103,6 +103,8 @@ def _unknown_key(key: str, kind: type[Table], table: Keys) -> Refusal:
         hint = "fleet stores no password; remove it and use --ask-pass or --ask-sudo-pass"
     elif table == ("segments", "host"):
         hint = "the host segment shows a host's label, color and badge; set those on the host"
+    elif kind is LookTable and key in HostTable.model_fields:
+        hint = f"a project sets only {listed(known)}; move it up to {header(*table[:-2])}"
     elif kind is SharedTable and nearest(key, ("groups", "hosts")):
         hint = 'each host lists its own groups: groups = ["prod"] under [hosts.NAME]'
     return Refusal(f"unknown key {shown(key)}", hint) if hint else Unknown("key", key, known)

@@ -57,7 +57,7 @@ CASES = [
     ),
     ('hosts.a.projects = ["/x"]', "[hosts.a] projects: must be a table", '[hosts.a.projects."/srv/api"]'),
     ('[hosts.a.projects."/x/../y"]', '[hosts.a.projects."/x/../y"]:', "without it"),
-    ('hosts.a.projects."/x".color = 1', '[hosts.a.projects."/x"]: unknown key', "badge, layout"),
+    ('hosts.a.projects."/x".color = 1', '[hosts.a.projects."/x"]: unknown key', "up to [hosts.a]"),
     ('hosts.a.projects = {"/x" = {}, "/x/" = {}}', '[hosts.a.projects."/x/"]: is the same', "merge"),
     ('[hosts."a[3:1]"]', '[hosts."a[3:1]"]: the range [3:1] runs backwards', "[1:3]"),
     ('[hosts."a[1-3]"]', '[hosts."a[1-3]"]:', "[01:12]"),
@@ -84,6 +84,8 @@ CASES = [
     ("[hosts.a]\ninstall_jq = False\n", "not valid TOML", "lower case"),
     ("[hosts.ci-[01:12]]\n", "not valid TOML", '[hosts."ci-[01:12]"]'),
     ("[hosts.a]\n[hosts.a]\n", "not valid TOML", "only once"),
+    ("[hosts.a]\rport = 1\r", "not valid TOML", "line ends"),
+    ("```toml\n[hosts.a]\n```\n", "not valid TOML", "Markdown"),
     ("a = " + "[" * 5000, "holds a value too long or too deeply nested", "remove"),
 ]
 
