@@ -163,6 +163,7 @@ def _visit(
     deadline: Deadline,
     outcome: Outcome,
 ) -> None:
+    visit = None
     with deadline:
         try:
             shell = connector.open(host.endpoint, deadline)
@@ -174,15 +175,15 @@ def _visit(
             outcome.add(*refusal.findings)
         except Unreachable as error:
             outcome.marks.add("unreachable")
-            outcome.add(_why_unreachable(error, deadline, logged_in=outcome.route is not None))
+            outcome.add(_why_unreachable(error, deadline, has_shell=visit is not None))
         except Exception as error:  # one host, whatever it replies, must not end the work on the others
             message = f"fleet could not make sense of this host: {type(error).__name__}: {str(error)[:200]}"
             outcome.add(Finding("ssh", "error", message, "this is a fault in fleet; please report it"))
 
 
-def _why_unreachable(error: Unreachable, deadline: Deadline, *, logged_in: bool) -> Finding:
+def _why_unreachable(error: Unreachable, deadline: Deadline, *, has_shell: bool) -> Finding:
     if deadline.passed:
-        stage = "logged in, but the host did not finish" if logged_in else "no login"
+        stage = "the host did not finish its work" if has_shell else "no shell on the host"
         hint = "see whether ssh HOST true comes back; for a slow host, raise --timeout"
         return Finding("ssh", "error", f"{stage} within {deadline.seconds:g} s", hint)
     if deadline.closed:

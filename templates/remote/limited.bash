@@ -8,14 +8,18 @@ run_limited() {
   local result cut=$marker.cut
   result=$(
     exec 2>/dev/null
+    [[ $BASHPID ]] || (:) # an old bash may give the first job here no process group of its own
     set -m
     {
-      TIMEFORMAT=$cut%3R
-      { time printf '%s\n' "$2" | /bin/sh -c "$3" 2>&1 >&3 3>&- | pass_on 4096 "$1" "$cut"; } 3>&1 2>&1
-      printf '%s%s\0' "$cut" "${PIPESTATUS[1]}"
-    } | {
-      pass_on 32768 "$1" ''
-      kill -KILL 0
+      group=${BASHPID:-$(exec sh -c 'echo "$PPID"')}
+      {
+        TIMEFORMAT=$cut%3R
+        { time printf '%s\n' "$2" | /bin/sh -c "$3" 2>&1 >&3 3>&- | pass_on 4096 "$1" "$cut"; } 3>&1 2>&1
+        printf '%s%s\0' "$cut" "${PIPESTATUS[1]}"
+      } | {
+        pass_on 32768 "$1" ''
+        kill -KILL -- "-$group"
+      }
     } &
     wait
   )

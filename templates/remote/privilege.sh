@@ -3,12 +3,15 @@
 
 # find_way_to ACCOUNT sets $way to self, sudo, doas or su; else it says why there is none, and fails.
 find_way_to() {
-  local complaint=
+  local complaint='' options
   way=self
   [ "$(id -un)" = "$1" ] && return
   for way in sudo doas; do
     find_program "$way" || continue
-    complaint=$complaint$(LC_ALL=C "$way" -n -u "$1" true 2>&1 </dev/null) && return
+    # -k: a password that sudo remembers for this process would not count for the next.
+    if [ "$way" = sudo ]; then options='-k -n'; else options=-n; fi
+    # shellcheck disable=SC2086 # a list
+    complaint=$complaint$(LC_ALL=C "$way" $options -u "$1" true 2>&1 </dev/null) && return
     say refused_by "$way"
   done
   way=su

@@ -6,14 +6,13 @@ from tests.support.results import SCRIPT, SETTINGS, report, write
 from tests.support.terminal import Terminal
 
 PASSWORD = "p4ss 'w0rd$"
-REMOVE_JQ = "dpkg --purge --force-depends jq"
 
 
 @pytest.fixture
 def bare(lab):
     """No jq, and a sudo that lets anyone through."""
     host = lab.host("web-01", without="jq")
-    host.stand_in("sudo", 'shift; [ "$1" = -u ] && shift 2; exec "$@"')
+    host.stand_in("sudo", 'case $* in *" true") exit ;; esac; shift; exec "$@"')
     return host
 
 
@@ -29,7 +28,7 @@ def calls(host):
 @pytest.mark.root
 def test_a_new_server_without_package_lists_gets_jq_from_apt_once_its_lock_is_free(lab):
     machine = lab.machine("web-01", login="ann")
-    machine.as_root(f"{REMOVE_JQ} && rm -rf /var/lib/apt/lists/* /var/cache/apt/archives/*.deb")
+    machine.as_root("apt-get remove -y jq && rm -rf /var/lib/apt/lists/* /var/cache/apt/archives/*.deb")
     write(machine.path("/etc/sudoers.d/ann"), "ann ALL=(ALL) NOPASSWD: ALL\n", 0o440)
     # As unattended-upgrades does, hold the lock, until fleet has begun to wait for it.
     holder = (
@@ -45,7 +44,7 @@ def test_a_new_server_without_package_lists_gets_jq_from_apt_once_its_lock_is_fr
 
     result = report(lab, "deploy")
 
-    assert (result.verdict, result.actions[0]) == (("changed", 0), ("install", "jq"))
+    assert (result.verdict, result.actions[0]) == (("changed", 0), ("install", "jq")), result.findings
     assert result.lines == {"claude": "web-01 ~ Opus"}
     assert machine.path("/waited").exists()
     assert "install ok installed" in machine.as_root("dpkg -s jq").stdout

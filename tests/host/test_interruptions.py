@@ -181,7 +181,7 @@ def test_a_client_that_never_stops_saving_gets_its_way(lab, web):
 
 @pytest.mark.parametrize(
     ("login_script", "words"),
-    [("sleep 600", "logged in, but the host did not finish within 3 s"), ("yes", "sent more than 1 MB")],
+    [("sleep 600", "no shell on the host within 3 s"), ("yes", "sent more than 1 MB")],
     ids=["freezes", "floods"],
 )
 def test_a_host_that_freezes_or_floods_is_given_up_and_stops_no_other(lab, web, login_script, words):

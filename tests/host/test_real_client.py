@@ -80,7 +80,8 @@ def test_a_project_has_its_own_layout_with_the_right_part_whole_at_the_edge(lab,
     assert report(lab, "deploy").status == "changed"
 
     with start(lab, host, "staging", columns) as terminal:
-        text = terminal.rows[terminal.wait_for("right-edge")]
+        row = terminal.wait_for("right-edge")
+        text = terminal.rows[row]
 
     assert text.split() == ["web-01", "STAGING", "~/staging", "right-edge"]
     assert len(text) == columns - 2

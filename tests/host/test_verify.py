@@ -156,3 +156,8 @@ def test_the_json_has_the_documented_shape(lab, deployed):
     [host] = document["hosts"]
     assert list(host) == ["name", "status", "lines", "changes", "findings", "clients", "deployed", "route"]
     assert list(host["findings"][0]) == ["check", "level", "message", "hint", "agent"]
+
+
+def test_a_locale_that_the_host_lacks_is_no_fault_of_the_script(lab):
+    lab.host("web-01", env={"LC_ALL": "xx_XX.UTF-8"})
+    assert report(lab, "deploy").status == "changed"

@@ -1,0 +1,2 @@
+#!/bin/sh
+echo web-01 second Opus
