@@ -9,7 +9,7 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
-# A run in the background inherits an ignored SIGINT, and would pass that on to the fleet that a test interrupts.
+# A run in the background ignores SIGINT, and would pass that on to the fleet that a test interrupts.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 # Hundreds of tests start fleet, which would compile itself anew each time.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)

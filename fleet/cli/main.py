@@ -1,5 +1,6 @@
 """The entry point: finds the command, and turns each way it can end into an exit code."""
 
+import gc
 import io
 import sys
 from importlib import import_module
@@ -49,9 +50,13 @@ def fleet() -> None:
 
 
 def main() -> None:
+    # Start-up makes many objects and frees none; collecting as often as usual slows it by a fifth.
+    gc.set_threshold(50_000)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    sys.exit(_run(sys.argv[1:]))
+    code = _run(sys.argv[1:])
+    gc.freeze()  # nor is there any use in collecting on the way out
+    sys.exit(code)
 
 
 def _run(arguments: list[str]) -> int:

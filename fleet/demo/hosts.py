@@ -10,11 +10,8 @@ import paramiko
 
 from fleet.demo.server import Server
 
-# fleet asks OpenSSH what its configuration means. A machine without it gets these, which answer the same.
-_OPENSSH_STAND_INS = {
-    "ssh": 'for host; do :; done; cat "${0%/*}/../$host.resolved"',
-    "ssh-keygen": 'echo "# Host $2 found: line 1"; cat "$4"',
-}
+# fleet asks `ssh -G` what its configuration means. A machine without ssh gets this, which answers the same.
+_SSH_STAND_IN = {"ssh": 'for host; do :; done; cat "${0%/*}/../$host.resolved"'}
 
 
 @contextmanager
@@ -24,7 +21,7 @@ def running_hosts(folder: Path, names: list[str]) -> Iterator[Path]:
     key.write_private_key_file(str(folder / "key"))
     own_path = os.environ.get("PATH", os.defpath)
     # First on the PATH, so that the demo never runs a real client.
-    stand_ins = {"claude": "echo 9.9.9"} | ({} if shutil.which("ssh") else _OPENSSH_STAND_INS)
+    stand_ins = {"claude": "echo 9.9.9"} | ({} if shutil.which("ssh") else _SSH_STAND_IN)
     for program, script in stand_ins.items():
         write(folder / "bin" / program, f"#!/bin/sh\n{script}\n", 0o755)
     with ExitStack() as running:

@@ -5,7 +5,6 @@ import secrets
 import shlex
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cache
 
 from fleet.resources import TEMPLATES
 from fleet.ssh.shell import GREETING, REMOTE_COMMAND, Shell, Unreachable
@@ -114,7 +113,7 @@ class Dialogue:
 
     def _meet_shell(self) -> None:
         self._markers.append(f"fleet{secrets.token_hex(16)}")
-        self._preamble = f"{_library()}\nmarker={self._markers[-1]}\nstart_session\n"
+        self._preamble = f"{_LIBRARY}\nmarker={self._markers[-1]}\nstart_session\n"
 
     def _send(self, text: str) -> None:
         text, self._preamble = self._preamble + text, ""
@@ -162,7 +161,6 @@ def _end(marker: str) -> bytes:
     return f"\n{marker} end\n".encode()
 
 
-@cache
 def _library() -> str:
     names = sorted(path.name for path in _REMOTE.iterdir())
     for_bash = _joined(["reply.sh", *(name for name in names if name.endswith(".bash"))])
@@ -178,3 +176,6 @@ def _code_lines(name: str) -> Iterator[str]:
     # Some shells read stdin a byte at a time, so comments and indents stay here.
     lines = (line.strip() for line in (_REMOTE / name).read_text(encoding="utf-8").splitlines())
     return (line for line in lines if line and not line.startswith("#"))
+
+
+_LIBRARY = _library()

@@ -3,8 +3,7 @@
 import hashlib
 import json
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field, replace
-from functools import cache
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from pydantic import TypeAdapter, ValidationError
@@ -78,12 +77,15 @@ class State:
     unfinished: Intent | None = None
 
     def to_text(self) -> str:
-        return json.dumps({"format": FORMAT, **asdict(self, dict_factory=_without_empty)}, indent=1) + "\n"
+        return json.dumps({"format": FORMAT, **_members(self)}, default=_members, indent=1) + "\n"
 
     @property
     def every_record(self) -> dict[str, Record]:
         """Each file that is fleet's, or that a transaction which was cut off may have made so."""
         return (self.unfinished.files if self.unfinished else {}) | self.files
+
+
+_ADAPTER = TypeAdapter(State)
 
 
 def digest(text: str) -> str:
@@ -102,7 +104,7 @@ def parse_state(text: str) -> State:
     if found != FORMAT:
         raise _damaged("its format number is not one that fleet writes")
     try:
-        state = _adapter().validate_python(document)
+        state = _ADAPTER.validate_python(document)
     except ValidationError as error:
         raise _damaged(f"{'.'.join(map(str, error.errors()[0]['loc']))} is missing or wrong") from None
     if not all(path.startswith(("/", "~/")) for path in state.every_record):
@@ -135,8 +137,8 @@ def _was_made(move: Move, actual: Version, record: Record | None) -> bool:
     return record is not None and record.intended is not None
 
 
-def _without_empty(pairs: list[tuple[str, object]]) -> dict[str, object]:
-    return {key: value for key, value in pairs if value is not None or key == "intended"}
+def _members(part: object) -> dict[str, object]:
+    return {key: value for key, value in vars(part).items() if value is not None or key == "intended"}
 
 
 def _damaged(cause: str) -> Refusal:
@@ -145,8 +147,3 @@ def _damaged(cause: str) -> Refusal:
         f"and the true ones stay in {BACKUP_DIR}"
     )
     return Refusal(Finding("state", "error", f"{STATE_FILE} is damaged: {cause}", hint))
-
-
-@cache
-def _adapter() -> TypeAdapter[State]:
-    return TypeAdapter(State)

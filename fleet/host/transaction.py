@@ -40,12 +40,17 @@ def apply(visit: Visit, plan: Plan, state: State) -> None:
     calls += [Call("stage_copy", _stage(path), step.item.file.real) for path, step in backups.items()]
     calls += [Call("stage_file", staged_intent, intent.to_text())] if moving else []
     calls += [Call("stage_file", staged_state, state.to_text())] if state.files else []
-    calls += [Call("flush_staged"), *(_expect_unchanged(step.item.file) for step in plan.steps)]
+    calls += [Call("flush_staged")]
+    calls += [
+        _expect_unchanged(step.item.file)
+        for step in plan.steps
+        if step.before.backup or not _saves_settings(step)
+    ]
     calls += [Call("rename", _stage(path), path) for path in backups]
     calls += [Call("rename", staged_intent, state_path)] if moving else []
     for commit, step in commits.items():
-        # The client saves its settings without a lock, so they are compared once more, last of all.
-        calls += [_expect_unchanged(step.item.file), commit] if step.item.kind == "settings" else [commit]
+        # The client saves its settings without a lock, so they are compared last of all.
+        calls += [_expect_unchanged(step.item.file), commit] if _saves_settings(step) else [commit]
     calls += [Call("rename", staged_state, state_path) if state.files else Call("forget_host")]
 
     try:
@@ -75,6 +80,10 @@ def _rank(step: Step, plan: Plan) -> int:
         return 1
     record = plan.records.get(step.item.path)
     return 0 if record and record.intended else 2
+
+
+def _saves_settings(step: Step) -> bool:
+    return step.item.kind == "settings" and step.changes_file
 
 
 def _mark(version: Version) -> Version:

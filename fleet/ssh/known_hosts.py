@@ -2,9 +2,6 @@
 
 import base64
 import hashlib
-import hmac
-import os
-import re
 import threading
 from contextlib import suppress
 from dataclasses import dataclass
@@ -15,11 +12,9 @@ from cryptography.hazmat.primitives.serialization import load_ssh_public_key
 
 from fleet.ssh import failures
 from fleet.ssh.deadline import Deadline
-from fleet.ssh.programs import run_program
+from fleet.ssh.host_lines import hashed, lines_for
 from fleet.ssh.prompts import Prompts
 from fleet.ssh.settings import NeedsOpenSSH, Settings
-
-FOUND = re.compile(r"^# Host .* found: line (\d+).*\n(.*)", re.MULTILINE)
 
 _appending = threading.Lock()
 
@@ -87,16 +82,12 @@ class KnownHost:
             self._append(key)
 
     def _look_up(self, name: str) -> list[Entry]:
-        entries = []
+        entries: list[Entry] = []
         for file in self._files:
-            if not (os.access(file, os.R_OK) and file.stat().st_size):
-                continue
-            found = run_program(["ssh-keygen", "-F", name, "-f", str(file)], self._deadline)
-            if found.returncode not in (0, 1):
-                raise NeedsOpenSSH(f"ssh-keygen cannot read {file}")
-            for number, line in FOUND.findall(found.stdout):
-                if entry := parse_entry(line, file, int(number)):
-                    entries.append(entry)
+            with suppress(OSError):  # like ssh, do without a file that cannot be read
+                entries += filter(
+                    None, (parse_entry(text, file, line) for line, text in lines_for(name, file))
+                )
         if any(entry.marker == "@cert-authority" for entry in entries):
             raise NeedsOpenSSH("a certificate authority vouches for the host")
         return entries
@@ -122,9 +113,3 @@ def parse_entry(text: str, file: Path, line: int) -> Entry | None:
     except (ValueError, UnsupportedAlgorithm):
         return None
     return Entry(marker, HostKey(algorithm, encoded), file, line)
-
-
-def hashed(name: str) -> str:
-    salt = os.urandom(20)
-    parts = (salt, hmac.digest(salt, name.encode(), "sha1"))
-    return "|1|" + "|".join(base64.b64encode(part).decode() for part in parts)

@@ -118,7 +118,8 @@ class Login(paramiko.MissingHostKeyPolicy):
         transport.banner_timeout = transport.auth_timeout = PATIENT_SECONDS
         ours = transport.get_security_options()
         ours.kex = self._configured("KexAlgorithms", ours.kex)
-        ours.ciphers = self._configured("Ciphers", ours.ciphers)
+        # GCM needs no separate MAC, which Paramiko checks in slow Python.
+        ours.ciphers = sorted(self._configured("Ciphers", ours.ciphers), key=lambda name: "gcm" not in name)
         ours.digests = self._configured("MACs", ours.digests)
         # A host with several keys must show one that is known.
         ours.key_types = sorted(

@@ -4,7 +4,8 @@
 # ask_version SECONDS PROGRAM. One that npm installed needs the node beside it.
 ask_version() {
   # shellcheck disable=SC2016 # for the inner shell
-  FLEET_CLIENT=$2 PATH=${2%/*}:$PATH run_limited "$1" '' '"$FLEET_CLIENT" --version'
+  FLEET_CLIENT=$2 PATH=${2%/*}:$PATH run_limited "$1" '"$FLEET_CLIENT" --version' ''
+  next_run
   [[ $code == 0 ]] && say version "$output"
 }
 

@@ -7,14 +7,15 @@ run_degradation_test() {
   local own_texts=("$label" "${@:6}")
   # With no folder to write to, the script caches nothing and answers no capture.
   export FLEET_STATE=/dev/null
-  test_input empty '{}' '' && test_input garbage '<>' '' && test_input full "$payload" "$model"
+  run_limited "$seconds" "$command" '{}' '<>' "$payload"
+  judge_run empty '' && judge_run garbage '' && judge_run full "$model"
 }
 
-# test_input NAME INPUT MODEL
-test_input() {
+# judge_run NAME MODEL
+judge_run() {
   local fault
-  run_limited "$seconds" "$2" "$command"
-  find_fault "$3"
+  next_run
+  find_fault "$2"
   say input "$1"
   say output "$output"
   say elapsed "$elapsed"
@@ -38,7 +39,8 @@ find_fault() {
   remove_colors "$output"
   values=$text
   for own in "${own_texts[@]}"; do values=${values//"$own"/}; done
-  if [[ ! $code ]]; then fault=hang
+  if ((${#errors} > 4096)); then fault=stderr
+  elif [[ ! $code ]]; then fault=hang
   elif ((code == 126)); then fault=not_executable
   elif ((code != 0)); then fault=exit_code
   elif [[ $errors ]]; then fault=stderr

@@ -2,40 +2,56 @@
 # Running a program that may hang, flood or leave children behind. This needs bash: without a terminal,
 # other shells give a job no process group of its own.
 
-# run_limited SECONDS INPUT COMMAND sets $output, $errors, $elapsed and $code, which is empty if
-# the command had to be stopped.
+# run_limited SECONDS COMMAND INPUT...: run it once for each input, all within one limit, then end whatever
+# it started. Each call of next_run then gives one run's results.
 run_limited() {
-  local result cut=$marker.cut
-  result=$(
+  local seconds=$1 command=$2 both
+  shift 2
+  cut=$marker.cut
+  both=$(
     exec 2>/dev/null
     [[ $BASHPID ]] || (:) # an old bash may give the first job here no process group of its own
     set -m
     {
       group=${BASHPID:-$(exec sh -c 'echo "$PPID"')}
-      {
-        TIMEFORMAT=$cut%3R
-        { time printf '%s\n' "$2" | /bin/sh -c "$3" 2>&1 >&3 3>&- | pass_on 4096 "$1" "$cut"; } 3>&1 2>&1
-        printf '%s%s\0' "$cut" "${PIPESTATUS[1]}"
-      } | {
-        pass_on 32768 "$1" ''
+      { run_each "$@" 2>&1 >&3 3>&- | keep_errors; } 3>&1 | {
+        pass_on 65536
         kill -KILL -- "-$group"
       }
     } &
     wait
   )
-  output=${result%%"$cut"*} errors='' elapsed='' code=''
-  if [[ $result == *"$cut"*"$cut"*"$cut"* ]]; then
-    result=${result#*"$cut"}
-    errors=${result%%"$cut"*}
-    result=${result#*"$cut"}
-    elapsed=${result%%"$cut"*}
-    code=${result#*"$cut"}
-  fi
+  all_output=${both%%"$marker.errors"*} all_errors=${both#"$all_output"}
+  all_errors=${all_errors#"$marker.errors"}
 }
 
-# pass_on BYTES SECONDS PREFIX: copy stdin up to a NUL, its end, or either limit.
+# Marks the end of each run on both streams: with its exit code on stdout, with its time on stderr.
+run_each() {
+  local input TIMEFORMAT=$cut%3R
+  for input; do
+    time printf '%s\n' "$input" | /bin/sh -c "$command"
+    printf '%s%s\n' "$cut" "$?"
+  done
+  printf '\0' >&2
+}
+
+# Copy stdin up to a NUL, its end, that many bytes or the time limit.
 pass_on() {
   local LC_ALL=C text=''
-  IFS= read -r -d '' -n "$1" -t "$2" text
-  printf %s%s "$3" "$text"
+  IFS= read -r -d '' -n "$1" -t "$seconds" text
+  printf %s%s "${2-}" "$text"
+}
+
+keep_errors() {
+  pass_on 8192 "$marker.errors"
+  printf '\0'
+}
+
+# Sets $output, $errors, $elapsed and $code, which is empty if the run had to be stopped.
+next_run() {
+  output=${all_output%%"$cut"*} errors=${all_errors%%"$cut"*} code='' elapsed=''
+  [[ $all_output == *"$cut"* ]] || return 0
+  all_output=${all_output:${#output}+${#cut}} all_errors=${all_errors:${#errors}+${#cut}}
+  code=${all_output%%$'\n'*} elapsed=${all_errors%%$'\n'*}
+  all_output=${all_output#*$'\n'} all_errors=${all_errors#*$'\n'}
 }

@@ -7,8 +7,8 @@ begin_transaction() {
   umask 077
   staged_count=0
   clean_up=end_transaction
-  take_lock "$1" || return
-  [ -e "$state_dir/state.json" ] || attempt "$state_dir" chmod 700 "$state_dir"
+  [ ! -d "$state_dir" ] || [ -e "$state_dir/state.json" ] || attempt "$state_dir" chmod 700 "$state_dir" || return
+  take_lock "$1"
 }
 
 end_transaction() {
@@ -81,7 +81,8 @@ merge_settings() {
     return 1
   fi
   stage_copy "$1" "$2" && write_file "$1" "$3" || return
-  # cp keeps quiet about a group that it may not set.
+  # cp keeps quiet about a group that it may not set; the account's own it always may.
+  [ -G "$2" ] && return
   # shellcheck disable=SC2012
   ls -ldn "$1" "$2" | {
     read -r mode _ owner group _ && read -r mode2 _ owner2 group2 _ &&

@@ -26,7 +26,6 @@ def servers(folder, count):
         for number in range(count):
             host = lab.host(f"web-{number:03}")
             host.add_program("jq", CURRENT_JQ)
-            host.stand_in("claude", "echo '2.1.358 (Claude Code)'")
             lab.relay(host, ROUND_TRIP)
         yield lab
 

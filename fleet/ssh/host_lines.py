@@ -1,0 +1,72 @@
+"""The lines of known_hosts that speak of a host: what `ssh-keygen -F` finds, without a process per host."""
+
+import base64
+import hmac
+import os
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from fnmatch import fnmatchcase
+from functools import lru_cache
+from pathlib import Path
+
+_NAMES = re.compile(r"[ \t]*(?:@(?:revoked|cert-authority)[ \t]+)?([^#@ \t][^ \t]*)")
+_HASHED = "|1|"
+
+
+def lines_for(name: str, file: Path) -> list[tuple[int, str]]:
+    """Each with its number."""
+    about = file.stat()
+    return _read(file, about.st_mtime_ns, about.st_size).find(name)
+
+
+def hashed(name: str) -> str:
+    salt = os.urandom(20)
+    return _HASHED + "|".join(base64.b64encode(part).decode() for part in (salt, _hash(name, salt)))
+
+
+class _Index:
+    def __init__(self, text: str) -> None:
+        self._lines = text.split("\n")
+        self._plain: dict[str, list[int]] = {}
+        self._patterns: list[tuple[int, list[str]]] = []
+        self._hashes: list[tuple[int, bytes, bytes]] = []
+        for index, line in enumerate(self._lines):
+            if found := _NAMES.match(line):
+                self._add(index, found[1])
+
+    def find(self, name: str) -> list[tuple[int, str]]:
+        indexes = {*self._plain.get(name.lower(), ()), *self._matching(name.lower())}
+        indexes |= {index for index, salt, digest in self._hashes if _hash(name, salt) == digest}
+        return [(index + 1, self._lines[index]) for index in sorted(indexes)]
+
+    def _add(self, index: int, names: str) -> None:
+        if names.startswith("|"):
+            with suppress(ValueError):  # ssh passes over a damaged line
+                salt, digest = (
+                    base64.b64decode(part, validate=True) for part in names[len(_HASHED) :].split("|")
+                )
+                self._hashes += (
+                    [(index, salt, digest)] if names.startswith(_HASHED) and len(salt) == 20 else []
+                )
+        elif re.search(r"[*?!]", names):
+            # Brackets enclose a name that has a port; they are no character class.
+            self._patterns.append((index, names.lower().replace("[", "[[]").split(",")))
+        else:
+            for name in names.lower().split(","):
+                self._plain.setdefault(name, []).append(index)
+
+    def _matching(self, name: str) -> Iterator[int]:
+        for index, patterns in self._patterns:
+            negated = [each[:1] == "!" for each in patterns if fnmatchcase(name, each.removeprefix("!"))]
+            if negated and not any(negated):
+                yield index
+
+
+@lru_cache(maxsize=16)
+def _read(file: Path, *_stamp: int) -> _Index:
+    return _Index(file.read_bytes().decode(errors="replace"))
+
+
+def _hash(name: str, salt: bytes) -> bytes:
+    return hmac.digest(salt, name.encode(), "sha1")
