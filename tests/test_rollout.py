@@ -77,15 +77,3 @@ def test_on_a_terminal_progress_comes_and_goes_and_the_line_keeps_its_colours(la
     assert "waiting for web-01" in terminal.transcript
     assert terminal.rows[0] == "web-01  changed  web-01 ~ Opus"
     assert terminal.screen.buffer[0][17].fg == ("default" if no_color else "cyan")
-
-
-def test_ctrl_c_at_a_prompt_ends_the_command(lab):
-    lab.host("web-01")
-    lab.known_hosts.write_text("")
-
-    with Terminal.running_fleet(lab.arguments("deploy")) as terminal:
-        terminal.wait_for("[y/N]")
-        terminal.type("\x03")
-        assert terminal.finish() == 130
-
-    assert lab.known_hosts.read_text() == ""

@@ -10,12 +10,11 @@ capture_payload() {
   attempt "$folder" mkdir "$folder" && write_file "$folder/request" '' || return 0
   while [ ! -e "$folder/answer" ] && [ "$(date +%s)" -le "$limit" ]; do
     # Writing is how a lost connection is noticed.
-    say waiting
+    say_output waiting :
     nap
   done
   [ -e "$folder/answer" ] || return 0
-  say payload
-  cat "$folder/answer"
+  say_output payload cat "$folder/answer"
 }
 
 end_capture() {

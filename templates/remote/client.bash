@@ -39,12 +39,9 @@ boot_client() {
 
   wait_for_line "$1"
   kill -0 "$terminal" 2>/dev/null || say ended
-  say screen
-  tail -c 262144 screen
-  say payload
-  cat payload 2>/dev/null
-  say line
-  cat line 2>/dev/null
+  say_output screen tail -c 262144 screen
+  say_output payload cat payload 2>/dev/null
+  say_output line cat line 2>/dev/null
 }
 
 # Until the command has run and the screen has then stood still for a moment.
@@ -52,7 +49,7 @@ wait_for_line() {
   local limit=$((SECONDS + $1)) still=0 size last_size=''
   while ((SECONDS < limit && still < 8)) && kill -0 "$terminal" 2>/dev/null; do
     # Writing is how a lost connection is noticed.
-    say waiting
+    say_output waiting :
     nap
     [[ -e line ]] || continue
     size=$(wc -c <screen)

@@ -22,8 +22,7 @@ observe_managed() {
       [ -e "$file" ] || continue
       say file "$file"
       if [ -r "$file" ] && [ "$(($(wc -c <"$file")))" -le "$limit" ]; then
-        say content
-        cat "$file"
+        say_output content cat "$file"
       else
         say unreadable
       fi
@@ -49,8 +48,8 @@ observe_trust() {
     say main_worktree "$main"
   fi
   [ -e "$1" ] || return 0
-  say trusted
-  jq -r --arg directory "$directory/" --arg main "$main" '
+  # shellcheck disable=SC2016 # a jq program
+  say_output trusted jq -r --arg directory "$directory/" --arg main "$main" '
     .projects | objects | to_entries[] | select(.value | objects | .hasTrustDialogAccepted == true) | .key
     | select(. == $main or ((rtrimstr("/") + "/") as $parent | $directory | startswith($parent)))
   ' "$1" 2>/dev/null || say unreadable

@@ -78,8 +78,7 @@ send_file() {
   if [ "${5:-0}" -gt "$limit" ]; then
     say too_large
   else
-    say content
-    cat "$file" 2>/dev/null || say unreadable
+    say_output content cat "$file" 2>/dev/null || say unreadable
   fi
 }
 

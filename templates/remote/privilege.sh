@@ -24,10 +24,9 @@ find_way_to() {
 # With PROMPT, sudo asks for its password on the channel.
 become() {
   if [ -n "${3-}" ]; then
-    say complaint
-    sudo -S -p "$3" -H -u "$1" sh -c "$2" 2>&1
+    say_output complaint sudo -S -p "$3" -H -u "$1" sh -c "$2" 2>&1
   elif find_way_to "$1"; then
-    say complaint
+    say_output complaint :
     case $way in
       self) sh -c "$2" ;;
       sudo) sudo -n -H -u "$1" sh -c "$2" ;;

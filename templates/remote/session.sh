@@ -12,7 +12,7 @@ start_session() {
   # A login shell has these, an SSH command often does not.
   PATH=$PATH:$system_root/opt/homebrew/bin:$system_root/home/linuxbrew/.linuxbrew/bin
   PATH=$PATH:$system_root/usr/local/bin:$HOME/.local/bin
-  clean_up=:
+  clean_up=: unsent=
   trap '$clean_up' EXIT
   trap 'exit 1' HUP INT PIPE TERM
 }
@@ -25,13 +25,15 @@ end_request() {
   $clean_up
   clean_up=:
   say end
+  flush
 }
 
 # in_bash FUNCTION ARGUMENT...: call a function of the .bash files.
 # Without --norc, a bash that finds itself under sshd reads ~/.bashrc.
 in_bash() {
+  flush
   bash --norc -c "$bash_library"'
-    marker=$1; shift; "$@"' fleet "$marker" "$@"
+    marker=$1 unsent=; shift; "$@"; set -- $?; flush; exit "$1"' fleet "$marker" "$@"
 }
 
 # find_program NAME [SEARCH_PATH] sets $found.

@@ -195,8 +195,7 @@ def test_a_sudo_password_is_tried_once_and_never_shown(lab, guarded, inventory, 
     sudoers(guarded, WANTS_PASSWORD)
 
     with Terminal.running_fleet(lab.arguments("deploy", "--ask-sudo-pass", "-v")) as terminal:
-        terminal.wait_for("sudo password:")
-        terminal.type(f"{typed}\n")
+        terminal.answer("sudo password:", f"{typed}\n")
         code = terminal.finish()
 
     assert typed not in terminal.transcript

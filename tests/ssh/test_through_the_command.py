@@ -7,9 +7,9 @@ import subprocess
 import pytest
 
 from tests.ssh.talk import both_transports, fingerprint, keygen, ssh_works
-from tests.ssh.terminal import on_terminal
 from tests.support.needs import need_program
 from tests.support.servers import real_programs
+from tests.support.terminal import Terminal
 
 PASSWORD = "it's a pässword $HOME"
 
@@ -101,10 +101,10 @@ def test_a_new_host_is_asked_about_on_the_terminal(lab, transport):
     refused = lab.fleet("deploy")
     assert (refused.code, host.logins) == (1, 0)
     assert "--accept-new" in refused.out
-    with on_terminal(lab, "deploy") as terminal:
+    with Terminal.running_fleet(lab.arguments("deploy")) as terminal:
         terminal.answer("Trust its key? [y/N]", "y\n")
-        assert terminal.exit_code() == 0, terminal.shown
-    assert fingerprint(host.folder / "host_key") in terminal.shown
+        assert terminal.finish() == 0, terminal.transcript
+    assert fingerprint(host.folder / "host_key") in terminal.transcript
     assert ssh_works(lab, "web")
     assert_deployed(host)
 
@@ -114,9 +114,9 @@ def test_ctrl_c_at_the_question_trusts_nothing(lab, transport):
     host = lab.host("web")
     lab.known_hosts.write_text("")
     list_hosts(lab, transport)
-    with on_terminal(lab, "deploy") as terminal:
+    with Terminal.running_fleet(lab.arguments("deploy")) as terminal:
         terminal.answer("[y/N]", "\x03")
-        assert terminal.exit_code() == 130, terminal.shown
+        assert terminal.finish() == 130, terminal.transcript
     assert (lab.known_hosts.read_text(), host.logins) == ("", 0)
 
 
@@ -124,11 +124,11 @@ def test_ctrl_c_at_the_question_trusts_nothing(lab, transport):
 def test_a_passphrase_is_asked_unseen(lab, keys, code):
     lab.host("web-1"), lab.host("web-2")
     keygen("-p", "-a", 1, "-P", "", "-N", PASSWORD, "-f", lab.key)
-    with on_terminal(lab, "deploy") as terminal:
+    with Terminal.running_fleet(lab.arguments("deploy")) as terminal:
         terminal.answer("Enter passphrase for key", keys)
-        assert terminal.exit_code() == code, terminal.shown
+        assert terminal.finish() == code, terminal.transcript
         assert terminal.echoes
-    assert PASSWORD not in terminal.shown
+    assert PASSWORD not in terminal.transcript
 
 
 @pytest.mark.root
@@ -139,9 +139,9 @@ def test_ask_pass_asks_once_for_all_hosts(lab, transport):
         machine.add_account("deploy", password=PASSWORD)
         machine.authorized_keys.write_text("")
     list_hosts(lab, transport)
-    with on_terminal(lab, "deploy", "--ask-pass", "-v") as terminal:
+    with Terminal.running_fleet(lab.arguments("deploy", "--ask-pass", "-v")) as terminal:
         terminal.answer("SSH password:", f"{PASSWORD}\n")
-        assert terminal.exit_code() == 0, terminal.shown
-    assert PASSWORD not in terminal.shown
+        assert terminal.finish() == 0, terminal.transcript
+    assert PASSWORD not in terminal.transcript
     for machine in lab.hosts.values():
         assert_deployed(machine)

@@ -18,7 +18,7 @@ from tests.support.needs import need_program
 
 
 class Terminal:
-    def __init__(self, command, columns=160, rows=50, **popen_options):
+    def __init__(self, command, columns=240, rows=50, **popen_options):
         self.transcript = ""
         self.screen = pyte.Screen(columns, rows)
         self._stream = pyte.Stream(self.screen)
@@ -52,8 +52,13 @@ class Terminal:
         lines = (self.screen.buffer[y] for y in range(self.screen.lines))
         return ["".join(line[x].data for x in range(self.screen.columns)).rstrip() for line in lines]
 
-    def type(self, text):
-        os.write(self._master, text.encode())
+    @property
+    def echoes(self):
+        return bool(termios.tcgetattr(self._master)[3] & termios.ECHO)
+
+    def answer(self, prompt, keys):
+        self.wait_for(prompt)
+        os.write(self._master, keys.encode())
 
     def wait_for(self, text):
         """The number of the first row that shows it."""
