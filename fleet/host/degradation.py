@@ -15,7 +15,7 @@ DEBOUNCE_MS = 300
 
 _INPUTS = {"empty": "{}", "garbage": "<>", "full": "a full payload"}
 _FAULTS = {
-    "flood": "prints more than 16 KB",
+    "flood": "prints more than 8 KB",
     "hang": f"does not finish within {HANG_SECONDS} s, and was stopped",
     "exit_code": "exits with code {code}, which blanks the line",
     "stderr": "writes to stderr",

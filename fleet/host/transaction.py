@@ -1,6 +1,7 @@
 """Carry out a plan in one exchange. Cut off at any instant, it leaves each file whole, old or new."""
 
 import posixpath
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -32,12 +33,21 @@ def apply(visit: Visit, plan: Plan, state: State) -> None:
     intent = replace(state, files=dict(facts.records), unfinished=Intent(moves, state.files, facts.resuming))
     state_path = facts.state_file.real
     staged_intent, staged_state = _stage(f"{state_path}.intent"), _stage(state_path)
-    backups = {facts.machine.expand(step.before.backup): step for step in moving if step.before.backup}
+    # Staged under a name without the time in it, so that the next run reuses what a killed one left.
+    backups = [
+        (
+            step.item.file.real,
+            _stage(f"{state_path}.backup{number}"),
+            facts.machine.expand(step.before.backup),
+        )
+        for number, step in enumerate(moving)
+        if step.before.backup
+    ]
 
     calls = [Call("begin_transaction", LOCK_ATTEMPTS), _expect_unchanged(facts.state_file)]
     calls += [call for step in moving for call in _staging(step)]
     calls += tests
-    calls += [Call("stage_copy", _stage(path), step.item.file.real) for path, step in backups.items()]
+    calls += [Call("stage_copy", staged, source) for source, staged, _ in backups]
     calls += [Call("stage_file", staged_intent, intent.to_text())] if moving else []
     calls += [Call("stage_file", staged_state, state.to_text())] if state.files else []
     calls += [Call("flush_staged")]
@@ -46,7 +56,7 @@ def apply(visit: Visit, plan: Plan, state: State) -> None:
         for step in plan.steps
         if step.before.backup or not _saves_settings(step)
     ]
-    calls += [Call("rename", _stage(path), path) for path in backups]
+    calls += [Call("keep_backup", staged, backup) for _, staged, backup in backups]
     calls += [Call("rename", staged_intent, state_path)] if moving else []
     for commit, step in commits.items():
         # The client saves its settings without a lock, so they are compared last of all.
@@ -159,7 +169,7 @@ def _failure(answer: Answer, machine: Machine) -> Finding:
         return Finding("write", "error", message, "give it a group that this account belongs to")
     directory, name = posixpath.split(machine.shorten(answer["cannot_write"]))
     if name.endswith(".fleet-new"):
-        name = name[1:].removesuffix(".fleet-new").removesuffix(".intent")
+        name = re.sub(r"(\.intent|\.backup\d+)?\.fleet-new$", "", name[1:])
     cause = answer["complaint"].strip().rpartition(": ")[2] or "the host gave no cause"
     full = "space" in cause or "quota" in cause
     hint = "free some space there, then try again" if full else "let this account write there, then try again"

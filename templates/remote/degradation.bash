@@ -31,7 +31,7 @@ find_fault() {
   local null_value='(^|[^[:alnum:]/._-])null($|[^[:alnum:]/._-])'
   local escape_as_text='\\(e|033|x1[bB]|u001[bB])\['
   fault=''
-  if ((${#output} > 16384)); then
+  if ((${#output} > 8192)); then
     fault=flood
     output=''
     return

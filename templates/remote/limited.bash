@@ -15,14 +15,14 @@ run_limited() {
     {
       group=${BASHPID:-$(exec sh -c 'echo "$PPID"')}
       { run_each "$@" 2>&1 >&3 3>&- | keep_errors; } 3>&1 | {
-        pass_on 65536
+        pass_on 32768
         kill -KILL -- "-$group"
       }
     } &
     wait
   )
-  all_output=${both%%"$marker.errors"*} all_errors=${both#"$all_output"}
-  all_errors=${all_errors#"$marker.errors"}
+  split_at "$marker.errors" "$both"
+  all_output=$head all_errors=$tail
 }
 
 # Marks the end of each run on both streams: with its exit code on stdout, with its time on stderr.
@@ -49,9 +49,21 @@ keep_errors() {
 
 # Sets $output, $errors, $elapsed and $code, which is empty if the run had to be stopped.
 next_run() {
-  output=${all_output%%"$cut"*} errors=${all_errors%%"$cut"*} code='' elapsed=''
-  [[ $all_output == *"$cut"* ]] || return 0
-  all_output=${all_output:${#output}+${#cut}} all_errors=${all_errors:${#errors}+${#cut}}
-  code=${all_output%%$'\n'*} elapsed=${all_errors%%$'\n'*}
-  all_output=${all_output#*$'\n'} all_errors=${all_errors#*$'\n'}
+  split_at "$cut" "$all_output"
+  output=$head
+  split_at $'\n' "$tail"
+  code=$head all_output=$tail
+  split_at "$cut" "$all_errors"
+  errors=$head
+  split_at $'\n' "$tail"
+  elapsed=$head all_errors=$tail
+}
+
+# split_at SEPARATOR TEXT sets $head and $tail.
+split_at() {
+  local LC_ALL=C
+  head=$2 tail=''
+  [[ $2 == *"$1"* ]] || return 0
+  head=${2%%"$1"*}
+  tail=${2:${#head}+${#1}}
 }

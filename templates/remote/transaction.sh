@@ -115,10 +115,16 @@ rename() {
   attempt "$2" mv -f "$1" "$2"
 }
 
+# keep_backup STAGE BACKUP
+keep_backup() {
+  [ -d "${2%/*}" ] || attempt "${2%/*}" mkdir "${2%/*}" || return
+  rename "$1" "$2"
+}
+
 delete() {
   attempt "$1" rm -f "$1"
 }
 
 forget_host() {
-  attempt "$state_dir" rm -rf "$state_dir/cache" "$state_dir/capture" "$state_dir/state.json"
+  attempt "$state_dir" rm -rf "$state_dir/cache" "$state_dir/capture" "$state_dir"/.*.fleet-new "$state_dir/state.json"
 }

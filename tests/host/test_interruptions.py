@@ -88,6 +88,7 @@ def test_a_deploy_that_finishes_one_that_was_cut_off_is_rolled_back_as_one(lab, 
 
 def test_the_connection_cut_anywhere_in_a_request_runs_no_part_of_it(lab, web):
     relay = lab.relay(web)
+    lab.inventory('[hosts.web-01]\ntransport = "fabric"')  # auto would try ssh after a cut in the login
     originals = start_afresh(web)
     run_command(lab, "deploy")
     total = relay.sent

@@ -77,7 +77,7 @@ def test_each_cause_is_found_by_its_check_alone(lab, deployed, damage, check, wo
         (r"printf 'web-01 Opus\r\n'", "prints carriage returns"),
         ("echo web-011 Opus", "does not start with web-01"),
         ("echo web-01", "given a full payload, ~/.claude/statusline.sh does not show the model"),
-        ("yes web-01", "prints more than 16 KB"),
+        ("yes web-01", "prints more than 8 KB"),
     ],
     ids=range(10),
 )

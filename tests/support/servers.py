@@ -64,8 +64,8 @@ def wait_until(condition, what, seconds=60):
 
 def descendants(pid):
     children = []
-    for task in Path(f"/proc/{pid}/task").glob("*"):
-        with suppress(OSError):
+    with suppress(OSError):  # it may end meanwhile
+        for task in Path(f"/proc/{pid}/task").iterdir():
             children += map(int, (task / "children").read_text().split())
     return [each for child in children for each in (child, *descendants(child))]
 
