@@ -12,7 +12,7 @@ from typing import Any
 
 from fleet.host.dialogue import Dialogue
 from fleet.host.operations import OPERATIONS
-from fleet.host.outcome import Finding, Outcome, Refusal, Signature
+from fleet.host.outcome import Failed, Finding, Outcome, Signature
 from fleet.host.privilege import enter_account
 from fleet.host.visit import Job, Visit
 from fleet.inventory.model import Host
@@ -171,8 +171,8 @@ def _visit(
             visit = Visit(job, host, scripts, Dialogue(shell), deadline, outcome)
             enter_account(visit)
             OPERATIONS[job.signature.command](visit)
-        except Refusal as refusal:
-            outcome.add(*refusal.findings)
+        except Failed as failure:
+            outcome.add(*failure.findings)
         except Unreachable as error:
             outcome.marks.add("unreachable")
             outcome.add(_why_unreachable(error, deadline, has_shell=visit is not None))

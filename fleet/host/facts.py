@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from fleet.agents import Agent
 from fleet.host.dialogue import Answer
-from fleet.host.outcome import Finding, Refusal
+from fleet.host.outcome import Failed, Finding
 from fleet.host.settings import InvalidSettings, Settings, parse_value
 from fleet.host.state import Kind, Record, State, Version, digest
 
@@ -155,24 +155,24 @@ def command_in(status_line: Version) -> object:
 
 
 def read_item(kind: Kind, agent: str, file: File) -> Item:
-    def refusal(message: str, hint: str) -> Refusal:
-        return Refusal(Finding(kind, "error", f"{file.path} {message}", hint, agent))
+    def failure(message: str, hint: str) -> Failed:
+        return Failed(Finding(kind, "error", f"{file.path} {message}", hint, agent))
 
     if problem := file.unreadable_because:
-        raise refusal(f"cannot be read: {problem[0]}", problem[1])
+        raise failure(f"cannot be read: {problem[0]}", problem[1])
     if kind == "script":
         return Item(kind, agent, file, script_version(file), Settings(""))
     if file.link is not None:
-        raise refusal("is a link that leads round in a circle", "point the link at a file, or remove it")
+        raise failure("is a link that leads round in a circle", "point the link at a file, or remove it")
     if file.content is None and "linked" in file.seen:
-        raise refusal(
+        raise failure(
             f"is a link to {file.real}, which does not exist", "create that file, or remove the link"
         )
     try:
         settings = Settings(file.content or "")
     except InvalidSettings as error:
         hint = "mend it there; until then the client ignores the whole file, permission rules included"
-        raise refusal(f"is not valid JSON: {error}", hint) from None
+        raise failure(f"is not valid JSON: {error}", hint) from None
     if settings.status_line is not None:
         return Item(kind, agent, file, status_line_version(settings.status_line), settings)
     none = Version(had_file=file.content is not None, blank_file=file.content if settings.blank else None)

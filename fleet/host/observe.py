@@ -16,7 +16,7 @@ from fleet.host.facts import (
     Machine,
     read_item,
 )
-from fleet.host.outcome import Finding, Refusal
+from fleet.host.outcome import Failed, Finding
 from fleet.host.state import STATE_FILE, Kind, Record, State, parse_state, settle
 from fleet.inventory.model import Host
 
@@ -80,7 +80,7 @@ def _machine(seen: Answer) -> Machine:
 
 def _state(file: File) -> State | None:
     if problem := file.unreadable_because:
-        raise Refusal(Finding("state", "error", f"{file.path} cannot be read: {problem[0]}", problem[1]))
+        raise Failed(Finding("state", "error", f"{file.path} cannot be read: {problem[0]}", problem[1]))
     return None if file.content is None else parse_state(file.content)
 
 
@@ -88,7 +88,7 @@ def _installation(agent: Agent, script: Answer, settings: Answer, machine: Machi
     if "relative" in script:
         message = f"{agent.config_variable} is a relative path on the host: {script['relative']}"
         hint = f"make it absolute, or set config_dir.{agent.name} in the inventory"
-        raise Refusal(Finding("settings", "error", message, hint, agent.name))
+        raise Failed(Finding("settings", "error", message, hint, agent.name))
     return Installation(
         agent,
         read_item("script", agent.name, File(machine.shorten(script["path"]), script)),
@@ -103,7 +103,7 @@ def _refuse_shared_files(items: Iterable[Item]) -> None:
         if (first := by_real_path.setdefault(item.file.real, item)) is not item:
             message = f"{first.path} and {item.path} are one file, which cannot serve two config directories"
             hint = "list only one of them in the inventory; the other shows its line through the shared file"
-            raise Refusal(Finding("settings", "error", message, hint, item.agent))
+            raise Failed(Finding("settings", "error", message, hint, item.agent))
 
 
 def _unseen_records(state: State, seen: Sequence[Item], *, given_back_too: bool) -> dict[str, Record]:

@@ -10,7 +10,7 @@ from fleet.host.degradation import DegradationTest, run_degradation_test
 from fleet.host.dialogue import Call
 from fleet.host.facts import Facts
 from fleet.host.observe import observe
-from fleet.host.outcome import Change, Finding, Refusal
+from fleet.host.outcome import Change, Failed, Finding
 from fleet.host.overrides import check_hooks
 from fleet.host.plan import Plan, plan_deploy, plan_remove, plan_rollback
 from fleet.host.privilege import install_jq, missing_programs
@@ -87,21 +87,21 @@ def remove(visit: Visit) -> None:
 def capture(visit: Visit) -> None:
     name, seconds = visit.host.name, visit.job.wait_seconds
     if not _look(visit, state_only=True).state:
-        raise Refusal(Finding("script", "error", "never deployed", f"run fleet deploy {name}"))
+        raise Failed(Finding("script", "error", "never deployed", f"run fleet deploy {name}"))
     with visit.deadline.own_time(seconds + visit.deadline.seconds):
         answer = visit.dialogue.ask_one(Call("capture_payload", seconds))
     if "cannot_write" in answer:
         message = f"cannot write {answer['cannot_write']}: {answer['complaint'].strip()}"
-        raise Refusal(Finding("write", "error", message, "let this account write there, then try again"))
+        raise Failed(Finding("write", "error", message, "let this account write there, then try again"))
     if "payload" not in answer:
         hint = (
             f"send a message in a client there while capture waits; if its line is blank, fleet verify {name}"
         )
-        raise Refusal(Finding("live", "error", f"no client ran the status line within {seconds} s", hint))
+        raise Failed(Finding("live", "error", f"no client ran the status line within {seconds} s", hint))
     try:
         visit.outcome.payload = json.loads(answer["payload"])
     except (ValueError, RecursionError):
-        raise Refusal(
+        raise Failed(
             Finding("live", "error", "the script was run with input that is not JSON", "try again")
         ) from None
 
@@ -131,7 +131,7 @@ def _refuse_other_identity(visit: Visit, state: State, hostname: str) -> None:
         )
     else:
         return
-    raise Refusal(Finding("identity", "error", message, hint))
+    raise Failed(Finding("identity", "error", message, hint))
 
 
 def _plan_deploy(visit: Visit, *, with_clients: bool = False) -> Plan:
@@ -147,7 +147,7 @@ def _report_differences(visit: Visit, plan: Plan) -> None:
 
 def _refuse_obstacles(plan: Plan) -> None:
     if found := list(obstacles(plan)):
-        raise Refusal(*found)
+        raise Failed(*found)
 
 
 def _has_work(plan: Plan) -> bool:
@@ -168,7 +168,7 @@ def _carry_out(visit: Visit, plan: Plan, plan_again: Callable[[], Plan]) -> Plan
         except Overtaken as overtaken:
             if (replans := replans + 1) > REPLANS:
                 message = f"{overtaken} kept changing while fleet worked, {replans} times over"
-                raise Refusal(Finding("write", "error", message, "try again when it is at rest")) from None
+                raise Failed(Finding("write", "error", message, "try again when it is at rest")) from None
             plan = plan_again()
         else:
             visit.outcome.add(*plan.findings)

@@ -37,7 +37,7 @@ class Signature:
     at: str
 
 
-class Refusal(Exception):
+class Failed(Exception):
     """The work on this host stops here, for these reasons."""
 
     def __init__(self, *findings: Finding) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from fleet.host.facts import Facts, File, Item, command_in, script_version
-from fleet.host.outcome import Finding, Refusal, Signature
+from fleet.host.outcome import Failed, Finding, Signature
 from fleet.host.state import BACKUP_DIR, Record, Version, digest
 
 
@@ -81,7 +81,7 @@ class Plan:
             return source
         message = f"{item.path} cannot be brought back: its backup {after.backup} is gone or was changed"
         hint = "restore that backup; or put the files right by hand and delete state.json, which is beside it"
-        raise Refusal(Finding("state", "error", message, hint, item.agent))
+        raise Failed(Finding("state", "error", message, hint, item.agent))
 
 
 def plan_deploy(facts: Facts, wanted: Mapping[str, Version], signature: Signature) -> Plan:

@@ -9,7 +9,7 @@ from typing import Literal
 from pydantic import TypeAdapter, ValidationError
 
 from fleet.host.dialogue import to_bytes
-from fleet.host.outcome import Finding, Refusal, Signature
+from fleet.host.outcome import Failed, Finding, Signature
 
 FORMAT = 1
 STATE_DIR = "~/.local/state/fleet"
@@ -100,7 +100,7 @@ def parse_state(text: str) -> State:
         raise _damaged("it is not JSON with a format number") from None
     if isinstance(found, int) and found > FORMAT:
         message = f"{STATE_FILE} has format {found}, from a newer fleet; this one reads format {FORMAT}"
-        raise Refusal(Finding("state", "error", message, "upgrade fleet on this machine"))
+        raise Failed(Finding("state", "error", message, "upgrade fleet on this machine"))
     if found != FORMAT:
         raise _damaged("its format number is not one that fleet writes")
     try:
@@ -141,9 +141,9 @@ def _members(part: object) -> dict[str, object]:
     return {key: value for key, value in vars(part).items() if value is not None or key == "intended"}
 
 
-def _damaged(cause: str) -> Refusal:
+def _damaged(cause: str) -> Failed:
     hint = (
         "restore it, or move it away and deploy again; fleet then takes the present files for the originals, "
         f"and the true ones stay in {BACKUP_DIR}"
     )
-    return Refusal(Finding("state", "error", f"{STATE_FILE} is damaged: {cause}", hint))
+    return Failed(Finding("state", "error", f"{STATE_FILE} is damaged: {cause}", hint))

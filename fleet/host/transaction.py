@@ -9,7 +9,7 @@ from fleet.host.changes import change_of
 from fleet.host.degradation import DegradationTest, run_degradation_test
 from fleet.host.dialogue import Answer, Call
 from fleet.host.facts import File, Machine
-from fleet.host.outcome import Finding, Refusal
+from fleet.host.outcome import Failed, Finding
 from fleet.host.plan import Plan, Step
 from fleet.host.state import Intent, Move, State, Version
 from fleet.host.visit import Visit
@@ -77,7 +77,7 @@ def apply(visit: Visit, plan: Plan, state: State) -> None:
             visit.outcome.lines.clear()
             if "changed" in answer:
                 raise Overtaken(facts.machine.shorten(answer["changed"]))
-            raise Refusal() if call in tests else Refusal(_failure(answer, facts.machine))
+            raise Failed() if call in tests else Failed(_failure(answer, facts.machine))
         if call in commits:
             _report_made(visit, commits[call])
     visit.outcome.marks.add("changed")
