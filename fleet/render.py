@@ -18,6 +18,7 @@ from fleet.colors import DIM, NONE, Color, luminance
 from fleet.errors import InputError, Mistake
 from fleet.inventory.files import read_text
 from fleet.inventory.model import Host, Look, Segment
+from fleet.inventory.wording import Unknown
 from fleet.resources import TEMPLATES
 
 _CLIENT_MARGIN = 4
@@ -99,6 +100,12 @@ class _Paints:
 
 @cache
 def _environment(overrides: Path | None) -> jinja2.Environment:
+    # Other files may be the user's own includes, but a segment is only ever found by its name.
+    bundled = [path.name for path in TEMPLATES.glob("segments/*")] if overrides else []
+    for path in sorted(overrides.glob("segments/*.j2")) if overrides else ():
+        if path.name not in bundled:
+            unknown = Unknown("segment template", path.name, bundled, "name it after a bundled one")
+            raise InputError(Mistake(str(path), "overrides no bundled template", unknown.hint))
     environment = jinja2.Environment(
         loader=jinja2.FunctionLoader(partial(_source, overrides)),
         undefined=jinja2.StrictUndefined,

@@ -1,15 +1,18 @@
 """One command on many hosts: a bounded pool, a deadline for each host, and the brakes."""
 
 import getpass
+import os
 import socket
 from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from pathlib import Path
 from queue import SimpleQueue
 from typing import Any
 
+from fleet.errors import InputError, Mistake
 from fleet.host.dialogue import Dialogue
 from fleet.host.operations import OPERATIONS
 from fleet.host.outcome import Failed, Finding, Outcome, Signature
@@ -87,6 +90,7 @@ def roll_out(
     pace: Pace,
     on_done: Callable[[Outcome], None] = lambda _: None,
 ) -> Result:
+    _require_readable(connect.config_file)
     # Rendered first, so that a mistake in a template stops the command before any connection.
     renders = job.signature.command in ("deploy", "diff", "verify")
     scripts = {
@@ -97,11 +101,13 @@ def roll_out(
     waiting = deque(hosts)
     running: dict[str, Deadline] = {}
     finished: list[bool] = []  # whether each failed
+    visited: set[str] = set()
     interrupted = False
     inbox = _Inbox()
 
     def visit(host: Host, deadline: Deadline) -> None:
         _visit(job, host, scripts.pop(host.name), connector, deadline, outcomes[host.name])
+        visited.add(host.name)
         inbox.post(finish, host.name)
 
     def finish(name: str) -> None:
@@ -125,9 +131,18 @@ def roll_out(
             inbox.close()
             for deadline in running.values():
                 deadline.close()
-    for host in waiting:
-        _skip(outcomes[host.name], pace, finished, interrupted=interrupted)
+    for name in outcomes.keys() - visited:
+        _skip(outcomes[name], pace, finished, interrupted=interrupted)
     return Result(job.signature.command, list(outcomes.values()), interrupted)
+
+
+def _require_readable(ssh_config: Path | None) -> None:
+    if (
+        ssh_config
+        and str(ssh_config) != "none"
+        and (ssh_config.is_dir() or not os.access(ssh_config, os.R_OK))
+    ):
+        raise InputError(Mistake(str(ssh_config), "is not a file that can be read", "check --ssh-config"))
 
 
 def _room(pace: Pace, finished: Sequence[bool]) -> int:
@@ -184,7 +199,7 @@ def _visit(
 def _why_unreachable(error: Unreachable, deadline: Deadline, *, has_shell: bool) -> Finding:
     if deadline.passed:
         stage = "the host did not finish its work" if has_shell else "no shell on the host"
-        hint = "see whether ssh HOST true comes back; for a slow host, raise --timeout"
+        hint = "see whether plain ssh gets through; for a slow host, raise --timeout"
         return Finding("ssh", "error", f"{stage} within {deadline.seconds:g} s", hint)
     if deadline.closed:
         return Finding("ssh", "error", "interrupted")

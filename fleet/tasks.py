@@ -5,17 +5,15 @@ fleet opens the connection itself, since Fabric's own checks no host key.
 """
 
 import os
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from fabric import Connection, task
 from invoke.exceptions import Exit
 
-from fleet.errors import InputError
+from fleet.errors import InputError, Mistake
 from fleet.host.visit import Job
 from fleet.inventory.load import load
-from fleet.inventory.model import Host
 from fleet.inventory.select import select
 from fleet.report.outcomes import show_result
 from fleet.report.text import show_mistakes
@@ -52,11 +50,7 @@ def _run(context: Any, job: Job, inventory: str, accept_new: bool) -> Result:
     # `fab -S FILE` leaves the path only here.
     ssh_config = _path(context.config._runtime_ssh_path, "FLEET_SSH_CONFIG")
     try:
-        loaded = load(_path(inventory, "FLEET_INVENTORY"))
-        if isinstance(context, Connection):
-            hosts = [_as_fab_asked(host, context) for host in select(loaded, [context.original_host], [])]
-        else:
-            hosts = list(select(loaded, [], []))
+        hosts = select(load(_path(inventory, "FLEET_INVENTORY")), _targets(context))
         result = roll_out(job, hosts, ConnectOptions(ssh_config, accept_new), Pace())
     except InputError as error:
         show_mistakes(job.signature.command, error.mistakes, as_json=False)
@@ -72,13 +66,12 @@ def _path(given: str | None, variable: str) -> Path | None:
     return Path(path).expanduser() if path else None
 
 
-def _as_fab_asked(host: Host, connection: Any) -> Host:
-    """`fab -i KEY -H USER@HOST:PORT` beats the inventory."""
-    endpoint, config = host.endpoint, connection.config
-    if connection.user != connection.ssh_config.get("user", config.user):
-        endpoint = replace(endpoint, user=connection.user)
-    if connection.port != int(connection.ssh_config.get("port", config.port)):
-        endpoint = replace(endpoint, port=connection.port)
-    if keys := config.connect_kwargs.get("key_filename"):
-        endpoint = replace(endpoint, identity_file=keys if isinstance(keys, str) else keys[0])
-    return replace(host, endpoint=endpoint)
+def _targets(context: Any) -> list[str]:
+    if not isinstance(context, Connection):
+        return []
+    # Fabric does not tell a user or port that was typed from its own default, so fleet takes neither.
+    config, ssh_config = context.config, context.ssh_config
+    usual = ssh_config.get("user", config.user), int(ssh_config.get("port", config.port))
+    if (context.user, context.port) != usual:
+        raise InputError(Mistake("-H", "takes only a name from the inventory", "set user and port there"))
+    return [context.original_host]

@@ -77,3 +77,20 @@ def test_on_a_terminal_progress_comes_and_goes_and_the_line_keeps_its_colours(la
     assert "waiting for web-01" in terminal.transcript
     assert terminal.rows[0] == "web-01  changed  web-01 ~ Opus"
     assert terminal.screen.buffer[0][17].fg == ("default" if no_color else "cyan")
+
+
+@pytest.mark.parametrize("name", ["gone", "."])
+def test_an_ssh_configuration_that_cannot_be_read_is_a_mistake_not_a_dead_host(lab, name):
+    lab.host("web-01")
+
+    run = lab.fleet("deploy", "--ssh-config", lab.directory / name)
+
+    assert (run.code, run.out) == (2, "")
+    assert "is not a file that can be read" in run.err
+
+
+def test_a_misnamed_segment_template_is_a_mistake(lab):
+    lab.inventory("[hosts.web-01]")
+    write(lab.directory / "templates/segments/modl.sh.j2", "")
+
+    assert 'did you mean "model.sh.j2"?' in lab.fleet("render", "web-01").err

@@ -39,12 +39,13 @@ def test_a_changed_host_key_stops_a_task_before_login(lab, fab):
     assert not (host.home / SCRIPT).exists()
 
 
-def test_a_port_on_fabs_command_line_counts(lab, fab):
-    lab.host("web-01")
-    other = lab.host("web-02")
+def test_a_port_on_fabs_command_line_is_refused(lab, fab):
+    host, other = lab.host("web-01"), lab.host("web-02")
 
-    assert fab("-H", f"web-01:{other.port}", "deploy").code == 0
-    assert (other.home / SCRIPT).exists()
+    run = fab("-H", f"web-01:{other.port}", "deploy")
+
+    assert (run.code, host.logins, other.logins) == (2, 0, 0)
+    assert "set user and port there" in run.err
 
 
 def test_a_host_that_the_inventory_lacks_is_a_mistake(fab):

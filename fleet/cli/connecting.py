@@ -136,7 +136,8 @@ def capture(host_name: str, as_json: bool, verbose: bool, quiet: bool, **options
 
 def _require_targets(targets: tuple[str, ...], everywhere: bool) -> None:
     if bool(targets) == everywhere:
-        raise click.UsageError("name the hosts, or give --all; one or the other", click.get_current_context())
+        message = "give targets or --all, not both" if everywhere else "name the hosts, or give --all"
+        raise click.UsageError(message, click.get_current_context())
 
 
 def _run_and_show(command: str, as_json: bool, verbose: bool, quiet: bool, **options: Any) -> int:

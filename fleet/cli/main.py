@@ -2,7 +2,9 @@
 
 import gc
 import io
+import os
 import sys
+from difflib import get_close_matches
 from importlib import import_module
 
 import click
@@ -39,6 +41,19 @@ class _Commands(click.Group):
         command: click.Command = getattr(import_module(f"fleet.cli.{_MODULES[cmd_name]}"), cmd_name)
         return command
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if (
+            args
+            and args[0] not in (*_MODULES, *ctx.help_option_names, "--version")
+            and not ctx.resilient_parsing
+        ):
+            if args[0].startswith("-"):
+                raise InputError(Mistake(args[0], "options go after the command", "as in `fleet hosts -v`"))
+            meant = get_close_matches(args[0], _MODULES, n=1)
+            hint = f"did you mean `fleet {meant[0]}`?" if meant else "see `fleet --help`"
+            raise InputError(Mistake("", f'there is no command "{args[0]}"', hint))
+        return super().parse_args(ctx, args)
+
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="fleet-statusline", prog_name="fleet")
@@ -54,7 +69,12 @@ def main() -> None:
     gc.set_threshold(50_000)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    code = _run(sys.argv[1:])
+    try:
+        code = _run(sys.argv[1:])
+        sys.stdout.flush()
+    except OSError as error:  # this machine's own trouble, such as a full disk behind stdout
+        show_mistakes("", [Mistake(str(error.filename or ""), error.strerror or str(error))], as_json=False)
+        os._exit(1)  # a normal exit would try stdout again
     gc.freeze()  # nor is there any use in collecting on the way out
     sys.exit(code)
 

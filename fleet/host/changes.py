@@ -4,7 +4,8 @@ import difflib
 import json
 from collections.abc import Iterator
 
-from fleet.host.facts import Facts, File, Item
+from fleet.host.dialogue import to_bytes
+from fleet.host.facts import FILE_LIMIT, Facts, File, Item
 from fleet.host.outcome import Action, Change, Finding, Status
 from fleet.host.plan import Plan, Step
 from fleet.host.settings import KEY
@@ -39,6 +40,8 @@ def obstacles(plan: Plan) -> Iterator[Finding]:
             cause, fix = "is read-only, or its directory is", "make it writable"
         elif file.seen["links"] not in ("", "1"):
             cause, fix = "has hard links, which a safe save would break", "use a symbolic link"
+        elif len(to_bytes(step.content or "")) > FILE_LIMIT:
+            cause, fix = f"would grow past {FILE_LIMIT // 2**20} MB, fleet's limit", "see what has filled it"
         else:
             continue
         subject = f"{file.path} leads to {file.real}, which" if "linked" in file.seen else file.path
@@ -73,12 +76,28 @@ def _difference(step: Step, facts: Facts, name: str, *, wanted: bool) -> Iterato
     if not wanted:
         return
     status: Status = "outdated" if facts.is_deployed(item.agent) else "missing"
-    message = "the inventory, or fleet itself, has changed since the last deploy"
+    message = _what_moved_on(step, intended)
     if status == "missing":
         message = f"never deployed for {item.agent}" if facts.records else "never deployed"
     yield status, Finding("drift", "note", message, f"run fleet deploy {name}", item.agent)
     if step.before.backup:
-        yield status, Finding("drift", "warning", f"{item.title} is someone's own", replaces, item.agent)
+        yield (
+            status,
+            Finding("drift", "warning", f"{item.title} was not written by fleet", replaces, item.agent),
+        )
+
+
+def _what_moved_on(step: Step, intended: Version | None) -> str:
+    if intended and intended.look and step.after.look:
+        old, new = {"label": intended.label} | intended.look, {"label": step.after.label} | step.after.look
+        changed = [
+            f"{key} {old.get(key) or 'none'} -> {new[key] or 'none'}"
+            for key in new
+            if old.get(key) != new[key]
+        ]
+        if changed:
+            return f"the inventory has changed: {', '.join(changed)}"
+    return f"the inventory, or a newer fleet, asks for another {step.item.title}"
 
 
 def _what_drifted(item: Item, intended: Version) -> str:

@@ -3,15 +3,28 @@
 import json
 from collections.abc import Callable, Iterator
 
+from fleet.agents import CLAUDE
 from fleet.host.facts import Facts, Installation, Machine, command_in
 from fleet.host.outcome import Finding
 from fleet.host.settings import KEY
+
+OWN_FILE_CHECKS = ("script", "executable", "settings")
 
 _VALID: dict[str, tuple[Callable[[object], bool], str]] = {
     "type": (lambda value: value == "command", '"command"'),
     "padding": (lambda value: isinstance(value, float), "a number"),
     "refreshInterval": (lambda value: isinstance(value, float) and value >= 1, "a number, at least 1"),
     "hideVimModeIndicator": (lambda value: isinstance(value, bool), "true or false"),
+}
+
+COMMON_SETTINGS: dict[str, tuple[type, str]] = {
+    "model": (str, "text"),
+    "cleanupPeriodDays": (float, "a number"),
+    "env": (dict, "an object"),
+    "permissions": (dict, "an object"),
+    "permissions.allow": (list, "a list"),
+    "permissions.ask": (list, "a list"),
+    "permissions.deny": (list, "a list"),
 }
 
 
@@ -52,6 +65,17 @@ def check_status_line(installation: Installation, facts: Facts, name: str) -> It
                 faults.append(f"{KEY}.{key} in {item.path} must be {wanted}")
     for fault in faults:
         yield Finding("settings", "error", fault, f"fleet deploy {name} puts fleet's line there", item.agent)
+
+
+def check_other_settings(installation: Installation) -> Iterator[Finding]:
+    """One wrong type anywhere makes Claude Code skip the whole file. These are the keys most often edited."""
+    item = installation.settings
+    for path, (wanted, words) in COMMON_SETTINGS.items() if installation.agent is CLAUDE else ():
+        parent, _, key = path.rpartition(".")
+        values = item.settings.values.get(parent) if parent else item.settings.values
+        if isinstance(values, dict) and key in values and not isinstance(values[key], wanted):
+            message = f"{path} in {item.path} must be {words}, so the client skips the whole file"
+            yield Finding("settings", "error", message, "mend it there", item.agent)
 
 
 def check_programs_on_path(machine: Machine) -> Iterator[Finding]:

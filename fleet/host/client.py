@@ -57,15 +57,18 @@ def _check_version(host: Host, agent: Agent, version: str, facts: Facts) -> Iter
     deployed_with = facts.state.clients.get(agent.name) if facts.state else None
     if deployed_with and deployed_with != version:
         message = f"{agent.title} went from {deployed_with} to {version} since the deploy"
-        hint = f"fleet verify --live {host.name} holds its payload against the layout"
+        hint = f"fleet verify --live {host.name} checks that it still sends what the layout reads"
         yield Finding("client", "note", message, hint if agent.boots_offline else "", agent.name)
 
 
 def check_trust(
     installation: Installation, seen: Answer, client: Client | None, machine: Machine
 ) -> Iterator[Finding]:
-    """`seen` is from observe_trust, and empty if the project is not on this host."""
+    """`seen` is from observe_trust."""
     agent = installation.agent
+    if "absent" in seen:
+        message = f"the project {machine.shorten(seen['absent'])} is not a directory on this host"
+        yield Finding("trust", "note", message, "if it should be, check its path in the inventory")
     # Trust in the home directory is never saved: the client asks each time.
     if "directory" not in seen or machine.shorten(seen["directory"]) == "~":
         return
@@ -83,7 +86,7 @@ def check_trust(
         trusted = [
             path
             for path in trusted
-            if f"{path}/".startswith(f"{seen['repository']}/") or path == seen["main_worktree"]
+            if f"{path}/".startswith(f"{seen['repository']}/") or path == seen.get("main_worktree")
         ]
     if not trusted:
         message = (

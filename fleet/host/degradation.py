@@ -2,12 +2,14 @@
 
 import json
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 
+from fleet.agents import Agent
 from fleet.host.dialogue import Answer, Call
 from fleet.host.facts import Machine
 from fleet.host.outcome import Finding, Outcome
-from fleet.inventory.model import Host, Look
+from fleet.inventory.model import Host, Look, Segment
 from fleet.samples import full_payload
 
 HANG_SECONDS = 10
@@ -38,12 +40,19 @@ class DegradationTest:
 
     def judge(self, answer: Answer, outcome: Outcome, machine: Machine) -> None:
         runs = answer.split("input")
+        if "jq" in machine.programs and ("jq_fails" in answer or re.match(r"jq\D*1\.[0-5]\b", answer["jq"])):
+            message = (
+                f"{machine.programs['jq']} does not run, or is older than 1.6: {answer['jq'].strip()[:200]}"
+            )
+            outcome.add(Finding("jq", "error", message, "install a current jq on the host"))
+            if runs and runs[-1]["fault"] == "model":
+                return
         if not answer.succeeded:
             outcome.add(self._failure(runs[-1] if runs else Answer(), machine))
             return
         outcome.lines.setdefault(self.agent, runs[-1]["output"].rstrip("\n"))
-        # The best of two, so that one busy moment is no alarm. `time` prints seconds with three decimals.
-        milliseconds = min(int(re.sub(r"[^0-9]", "", run["elapsed"])[:9] or 0) for run in (runs[0], runs[-1]))
+        # The best of two, so that one busy moment is no alarm.
+        milliseconds = min(_milliseconds(runs[0]), _milliseconds(runs[-1]))
         if milliseconds > DEBOUNCE_MS:
             message = (
                 f"{self.subject} takes {milliseconds} ms; past {DEBOUNCE_MS} ms the client may cut it off"
@@ -71,10 +80,14 @@ class DegradationTest:
         return Finding("degradation", "error", message, self.remedy, self.agent)
 
 
-def run_degradation_test(host: Host, machine: Machine, command: str, label: str, *, current: bool) -> Call:
+def run_degradation_test(
+    host: Host, agent: Agent, machine: Machine, command: str, label: str, *, current: bool
+) -> Call:
     """`current` says that the script is the inventory's, so that its layout is known."""
     payload = full_payload(machine.home)
-    segments = _look_in_home(host, machine).layout.segments
+    for parent, _, key in (path.rpartition(".") for path in agent.missing_fields):
+        del (payload[parent] if parent else payload)[key]
+    segments = look_in_home(host, machine).layout.segments
     shows_model = current and "jq" in machine.programs and any(each.kind.name == "model" for each in segments)
     model = payload["model"]["display_name"] if shows_model else ""
     # The user's own words may well be "null".
@@ -86,7 +99,25 @@ def run_degradation_test(host: Host, machine: Machine, command: str, label: str,
     return Call("in_bash", "run_degradation_test", *arguments, *suspects)
 
 
-def _look_in_home(host: Host, machine: Machine) -> Look:
+def check_command(segment: Segment, run: Answer) -> Iterator[Finding]:
+    """The script hides a `command` segment that fails, and keeps quiet about why."""
+    limit = int(segment.options["timeout_ms"])
+    if not run["code"] or _milliseconds(run) > limit:
+        cause = f"takes longer than its timeout_ms of {limit}"
+    elif not run["output"].strip() and (complaint := run["errors"].strip()):
+        cause = f"says: {complaint.splitlines()[0][:200]}"
+    else:
+        return
+    message = f"in the home directory the segment {segment.name} is hidden, since its command {cause}"
+    yield Finding("degradation", "note", message)
+
+
+def _milliseconds(run: Answer) -> int:
+    """`time` prints seconds with three decimals, after the locale's own point."""
+    return int(re.sub(r"[^0-9]", "", run["elapsed"])[:9] or 0)
+
+
+def look_in_home(host: Host, machine: Machine) -> Look:
     looks = {machine.expand(project.path).rstrip("/") + "/": project.look for project in host.projects}
     containing = [path for path in looks if f"{machine.home}/".startswith(path)]
     return looks[max(containing, key=len)] if containing else host.look

@@ -133,7 +133,7 @@ class Dialogue:
             if len(self._unread) > limit:
                 raise Unreachable(
                     f"the host sent more than {limit // 2**20} MB without finishing its reply",
-                    "look for a login script that keeps printing; ssh HOST true shows it",
+                    "look for a login script that keeps printing",
                 )
             searched = max(0, len(self._unread) - max(map(len, endings)))
             self._unread += self._shell.receive()

@@ -1,6 +1,5 @@
 """What was seen on a host."""
 
-import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -8,7 +7,7 @@ from fleet.agents import Agent
 from fleet.host.dialogue import Answer
 from fleet.host.outcome import Failed, Finding
 from fleet.host.settings import InvalidSettings, Settings, parse_value
-from fleet.host.state import Kind, Record, State, Version, digest
+from fleet.host.state import Kind, Record, State, Version, digest, status_line_version
 
 FILE_LIMIT = 8 * 2**20
 NEEDED_PROGRAMS = ("bash", "jq")
@@ -21,6 +20,7 @@ class Machine:
     system_root: str
     programs: Mapping[str, str]  # where each of NEEDED_PROGRAMS is
     off_path: tuple[str, ...]  # those that an SSH command would not find by itself
+    has_lock: bool  # a transaction is under way, or was killed
 
     @property
     def missing_programs(self) -> list[str]:
@@ -142,11 +142,6 @@ def script_version(file: File) -> Version:
     if file.link is not None:
         return Version(digest(f"\0link to {file.link}"))
     return Version() if file.content is None else Version(digest(file.content), file.mode)
-
-
-def status_line_version(spelled: str) -> Version:
-    """The hash is of the value, since the client lays the file out anew whenever it saves."""
-    return Version(digest(json.dumps(parse_value(spelled), sort_keys=True)), text=spelled)
 
 
 def command_in(status_line: Version) -> object:

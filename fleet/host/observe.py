@@ -30,8 +30,11 @@ def look_at(path: str, how: str = "follow_links") -> Call:
     return Call("observe_file", how, path, FILE_LIMIT)
 
 
-def observe(dialogue: Dialogue, host: Host, *, with_clients: bool = False, state_only: bool = False) -> Facts:
+def observe(dialogue: Dialogue, host: Host, command: str) -> Facts:
     """One exchange, and a second only for files that the state names and the inventory does not."""
+    # Undoing goes by the state alone, whatever the inventory says today.
+    state_only = command in ("rollback", "remove", "capture")
+    with_clients = command in ("deploy", "verify")
     machine_call, state_call = Call("observe_machine"), look_at(STATE_FILE)
     places = [
         (setup.agent, *_look_in(directory, setup.agent, host.script))
@@ -54,7 +57,7 @@ def observe(dialogue: Dialogue, host: Host, *, with_clients: bool = False, state
     wanted = [item for each in installations for item in (each.script, each.settings)]
     _refuse_shared_files(wanted)
 
-    unseen = _unseen_records(state, wanted, given_back_too=state_only) if state else {}
+    unseen = _unseen_records(state, wanted, given_back_too=command == "rollback") if state else {}
     others, backups = _observe_recorded(dialogue, unseen)
     actual = {item.path: item.actual for item in (*wanted, *others)}
     records, resuming = settle(state, actual) if state else ({}, False)
@@ -75,7 +78,14 @@ def _look_in(directory: str, agent: Agent, script: str) -> tuple[Call, Call]:
 
 def _machine(seen: Answer) -> Machine:
     programs = {name: seen[name] for name in NEEDED_PROGRAMS if name in seen}
-    return Machine(seen["home"], seen["hostname"], seen["system_root"], programs, tuple(seen.all("off_path")))
+    return Machine(
+        seen["home"],
+        seen["hostname"],
+        seen["system_root"],
+        programs,
+        tuple(seen.all("off_path")),
+        "lock" in seen,
+    )
 
 
 def _state(file: File) -> State | None:
@@ -140,8 +150,11 @@ def _merge_respelled(
     """A recorded file that the inventory now reaches by another path is one file: its record moves there."""
     wanted_paths = {item.file.real: item.path for item in wanted}
     for item in others:
-        if item.file.real in wanted_paths and item.path in records:
-            records.setdefault(wanted_paths[item.file.real], records.pop(item.path))
+        if (path := wanted_paths.get(item.file.real)) and item.path in records:
+            record = records.pop(item.path)
+            # Where two files were joined by a link, the one that is no link has kept its history.
+            if path not in records or "linked" not in item.file.seen:
+                records[path] = record
     return [item for item in others if item.path in records]
 
 

@@ -1,16 +1,16 @@
 """What each command does on one host."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import replace
 
 from fleet.host.changes import change_of, differences, obstacles
-from fleet.host.checks import check_programs_on_path
+from fleet.host.checks import OWN_FILE_CHECKS, check_programs_on_path
 from fleet.host.degradation import DegradationTest, run_degradation_test
 from fleet.host.dialogue import Call
 from fleet.host.facts import Facts
 from fleet.host.observe import observe
-from fleet.host.outcome import Change, Failed, Finding
+from fleet.host.outcome import Change, Failed, Finding, Signature
 from fleet.host.overrides import check_hooks
 from fleet.host.plan import Plan, plan_deploy, plan_remove, plan_rollback
 from fleet.host.privilege import install_jq, missing_programs
@@ -25,12 +25,12 @@ REPLANS = 3
 
 def deploy(visit: Visit) -> None:
     """install_jq here; then push_script, chmod_script, run_degradation_test and merge_settings in `apply`."""
-    plan = _plan_deploy(visit, with_clients=True)
+    plan = _plan_deploy(visit)
     missing, attempt = plan.facts.machine.missing_programs, None
     if missing and visit.host.install_jq:
         _refuse_obstacles(plan)
         attempt = install_jq(visit, missing)
-        plan = _plan_deploy(visit, with_clients=True)
+        plan = _plan_deploy(visit)
         for name in missing:
             if name in plan.facts.machine.programs:
                 visit.outcome.changes.append(Change(None, name, "install"))
@@ -38,7 +38,7 @@ def deploy(visit: Visit) -> None:
     visit.outcome.add(*missing_programs(visit, plan.facts.machine, attempt))
     if "bash" not in plan.facts.machine.programs:
         return
-    plan = _carry_out(visit, plan, lambda: _plan_deploy(visit, with_clients=True))
+    plan = _carry_out(visit, plan, lambda: _plan_deploy(visit))
     if not visit.outcome.lines:
         _test_in_place(visit, plan.facts)
     visit.outcome.add(*check_programs_on_path(plan.facts.machine))
@@ -62,34 +62,31 @@ def diff(visit: Visit) -> None:
 
 
 def verify(visit: Visit) -> None:
-    plan = _plan_deploy(visit, with_clients=True)
+    plan = _plan_deploy(visit)
     run_checks(visit, plan)
-    if any(record.intended for record in plan.facts.records.values()):
-        _report_differences(visit, plan)
+    # A file that is missing or broken has drifted too, but once is enough to say so.
+    explained = {each.agent for each in visit.outcome.findings if each.check in OWN_FILE_CHECKS}
+    _report_differences(visit, plan, but_for=explained)
 
 
 def rollback(visit: Visit) -> None:
-    def make_plan() -> Plan:
-        return plan_rollback(_look(visit, state_only=True), visit.job.signature)
-
-    if not _has_work(_carry_out(visit, make_plan(), make_plan)):
-        visit.outcome.add(Finding("state", "note", "there is no deploy to roll back"))
+    _undo(visit, plan_rollback, "nothing to roll back: only the last deploy can be, and only once")
 
 
 def remove(visit: Visit) -> None:
-    def make_plan() -> Plan:
-        return plan_remove(_look(visit, state_only=True), visit.job.signature)
-
-    if not _has_work(_carry_out(visit, make_plan(), make_plan)):
-        visit.outcome.add(Finding("state", "note", "fleet has nothing on this host"))
+    _undo(visit, plan_remove, "fleet has nothing on this host")
 
 
 def capture(visit: Visit) -> None:
     name, seconds = visit.host.name, visit.job.wait_seconds
-    if not _look(visit, state_only=True).state:
+    if not _look(visit).state:
         raise Failed(Finding("script", "error", "never deployed", f"run fleet deploy {name}"))
     with visit.deadline.own_time(seconds + visit.deadline.seconds):
         answer = visit.dialogue.ask_one(Call("capture_payload", seconds))
+    if "busy" in answer:
+        raise Failed(
+            Finding("live", "error", "another capture is waiting on this host", "try again after it")
+        )
     if "cannot_write" in answer:
         message = f"cannot write {answer['cannot_write']}: {answer['complaint'].strip()}"
         raise Failed(Finding("write", "error", message, "let this account write there, then try again"))
@@ -109,8 +106,8 @@ def capture(visit: Visit) -> None:
 OPERATIONS = {each.__name__: each for each in (deploy, diff, verify, rollback, remove, capture)}
 
 
-def _look(visit: Visit, *, with_clients: bool = False, state_only: bool = False) -> Facts:
-    facts = observe(visit.dialogue, visit.host, with_clients=with_clients, state_only=state_only)
+def _look(visit: Visit) -> Facts:
+    facts = observe(visit.dialogue, visit.host, visit.job.signature.command)
     visit.outcome.deployed = facts.state.deployed if facts.state else None
     visit.outcome.clients = {agent: each.version for agent, each in facts.clients.items() if each.version}
     if facts.state and not visit.job.adopt:
@@ -134,15 +131,25 @@ def _refuse_other_identity(visit: Visit, state: State, hostname: str) -> None:
     raise Failed(Finding("identity", "error", message, hint))
 
 
-def _plan_deploy(visit: Visit, *, with_clients: bool = False) -> Plan:
-    facts = _look(visit, with_clients=with_clients)
+def _plan_deploy(visit: Visit) -> Plan:
+    facts = _look(visit)
     return plan_deploy(facts, wanted_versions(visit.host, visit.scripts, facts), visit.job.signature)
 
 
-def _report_differences(visit: Visit, plan: Plan) -> None:
-    for status, finding in differences(plan, visit.host.name):
+def _undo(visit: Visit, planner: Callable[[Facts, Signature], Plan], if_nothing: str) -> None:
+    def make_plan() -> Plan:
+        return planner(_look(visit), visit.job.signature)
+
+    if not _has_work(_carry_out(visit, make_plan(), make_plan)):
+        visit.outcome.add(Finding("state", "note", if_nothing))
+
+
+def _report_differences(visit: Visit, plan: Plan, but_for: Collection[str | None] = ()) -> None:
+    target = f"--adopt {visit.host.name}" if visit.job.adopt else visit.host.name
+    for status, finding in differences(plan, target):
         visit.outcome.marks.add(status)
-        visit.outcome.add(finding)
+        if finding.agent not in but_for:
+            visit.outcome.add(finding)
 
 
 def _refuse_obstacles(plan: Plan) -> None:
@@ -152,6 +159,9 @@ def _refuse_obstacles(plan: Plan) -> None:
 
 def _has_work(plan: Plan) -> bool:
     state = plan.facts.state
+    # Taking the lock clears away whatever a killed run had staged.
+    if plan.signature.command == "remove" and plan.facts.machine.has_lock:
+        return True
     return bool(plan.steps or (state and (state.unfinished or state.files != plan.records)))
 
 
@@ -186,7 +196,7 @@ def _test_in_place(visit: Visit, facts: Facts) -> None:
     host, tests = visit.host, []
     for each in facts.installations:
         call = run_degradation_test(
-            host, facts.machine, command_for(each.script.path), host.label, current=True
+            host, each.agent, facts.machine, command_for(each.script.path), host.label, current=True
         )
         remedy = f"run it on the host to see more: echo '{{}}' | {command_for(each.script.path)}"
         tests.append(DegradationTest(each.agent.name, each.script.path, host.label, remedy, call))

@@ -1,5 +1,7 @@
 """Other settings that switch our line off or put another in its place: managed, a project's, the user's."""
 
+import re
+import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -59,17 +61,25 @@ def check_shadowed(installation: Installation, project: Sequence[Layer]) -> Iter
     """A statusLine merges key by key, so a project that only sets `padding` keeps our line."""
     agent = installation.agent.name
     yield from _unreadable("shadowed", project, agent)
-    ours = installation.settings.settings.values.get(KEY)
     theirs = [
         Layer(each.path, each.values[KEY]) for each in project if isinstance(each.values.get(KEY), dict)
     ]
     layer = _deciding(theirs, "command")
-    if layer and isinstance(ours, dict) and layer.values["command"] != ours.get("command"):
+    if layer and not _runs(str(layer.values["command"]), installation.script.file):
         message = f"{layer.path} has a {KEY} of its own, which hides fleet's there"
         hint = (
             f"remove {KEY} from that file; for another look there, give the project a layout in the inventory"
         )
         yield Finding("shadowed", "error", message, hint, agent)
+
+
+def _runs(command: str, script: File) -> bool:
+    """Whether it is that script and nothing else, however it is spelled."""
+    try:
+        words = [re.sub(r"^\$(HOME|\{HOME\})/", "~/", word) for word in shlex.split(command)]
+    except ValueError:
+        return False
+    return any(words in ([path], ["bash", path]) for path in (script.path, script.absolute))
 
 
 def _values(text: str) -> dict[str, Any]:

@@ -2,12 +2,12 @@
 
 import posixpath
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
 from fleet.host.facts import Facts, File, Item, command_in, script_version
 from fleet.host.outcome import Failed, Finding, Signature
-from fleet.host.state import BACKUP_DIR, Record, Version, digest
+from fleet.host.state import BACKUP_DIR, STATE_FILE, Record, Version, digest
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,11 @@ class Plan:
         if item.kind == "script" or command_in(item.actual) == ours or item.actual.same_as(version):
             return self.step(item, version)
         message = f"{item.title} is no longer fleet's, so fleet leaves it as it is"
-        self.findings.append(Finding("settings", "warning", message, agent=item.agent))
+        wraps_ours = str(ours).removeprefix("~") in str(command_in(item.actual))
+        hint = (
+            f"it still runs {ours}, which may now be gone: point it at another script" if wraps_ours else ""
+        )
+        self.findings.append(Finding("settings", "warning", message, hint, item.agent))
         return None
 
     def _kept(self, item: Item, after: Version) -> Version:
@@ -65,7 +69,9 @@ class Plan:
         actual, intended = item.actual, self.facts.intended(item)
         if not actual.exists:
             return actual
-        if actual.sha256 == (intended and intended.sha256) or (actual.sha256 == after.sha256 and after.text):
+        written_by_fleet = intended is not None and actual.sha256 == intended.sha256
+        about_to_be_written = after.text is not None and actual.sha256 == after.sha256
+        if written_by_fleet or about_to_be_written:
             return replace(actual, text=item.file.content) if item.kind == "script" else actual
         if actual.same_as(after):
             return after
@@ -80,7 +86,7 @@ class Plan:
         if source and script_version(source).sha256 == after.sha256:
             return source
         message = f"{item.path} cannot be brought back: its backup {after.backup} is gone or was changed"
-        hint = "restore that backup; or put the files right by hand and delete state.json, which is beside it"
+        hint = f"restore that backup; or put the files right by hand and delete {STATE_FILE}"
         raise Failed(Finding("state", "error", message, hint, item.agent))
 
 
@@ -130,6 +136,8 @@ def plan_rollback(facts: Facts, signature: Signature) -> Plan:
             continue
         step = plan.undo(item, record.previous)
         intended = record.previously_intended if step else record.intended
+        if step and intended:
+            plan.findings += _surprises(step, intended, record)
         if intended:
             # A file that had been given back is taken again as it is now.
             original = step.before if step and not record.intended else record.original
@@ -137,6 +145,17 @@ def plan_rollback(facts: Facts, signature: Signature) -> Plan:
         else:
             del plan.records[item.path]
     return plan
+
+
+def _surprises(step: Step, intended: Version, record: Record) -> Iterator[Finding]:
+    """A rollback brings back what was there, even if the last deploy had mended it."""
+    item = step.item
+    if not step.after.same_as(intended):
+        message = f"{item.title} had drifted before that deploy, and is so again"
+        yield Finding("drift", "warning", message, "fleet verify shows whether the line works", item.agent)
+    if record.intended and record.intended.label != intended.label:
+        message = f"the line starts with {intended.label} again, not with {record.intended.label}"
+        yield Finding("identity", "warning", message, agent=item.agent)
 
 
 def plan_remove(facts: Facts, signature: Signature) -> Plan:

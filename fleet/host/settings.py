@@ -17,7 +17,7 @@ class InvalidSettings(Exception):
     """Its message says where, and never quotes the file, which can hold secrets."""
 
 
-class _NotANumber(Exception):
+class _NotANumber(ValueError):
     pass
 
 

@@ -10,6 +10,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from fleet.host.dialogue import to_bytes
 from fleet.host.outcome import Failed, Finding, Signature
+from fleet.host.settings import InvalidSettings, Settings, parse_value
 
 FORMAT = 1
 STATE_DIR = "~/.local/state/fleet"
@@ -27,7 +28,8 @@ class Version:
     mode: str | None = None  # of a script that is no link
     text: str | None = None  # a statusLine, or a script that fleet wrote; anyone else's is in its backup
     backup: str | None = None
-    label: str | None = None  # the name that fleet's script prints
+    label: str | None = None  # the name that fleet's script prints,
+    look: dict[str, str] | None = None  # and the inventory's other choices that it was made from
     had_file: bool = True  # where there was no statusLine: whether there was a settings file,
     blank_file: str | None = None  # and its text if that was only white space
 
@@ -92,6 +94,11 @@ def digest(text: str) -> str:
     return hashlib.sha256(to_bytes(text)).hexdigest()
 
 
+def status_line_version(spelled: str) -> Version:
+    """The hash is of the value, since the client lays the file out anew whenever it saves."""
+    return Version(digest(json.dumps(parse_value(spelled), sort_keys=True)), text=spelled)
+
+
 def parse_state(text: str) -> State:
     try:
         document = json.loads(text)
@@ -109,6 +116,10 @@ def parse_state(text: str) -> State:
         raise _damaged(f"{'.'.join(map(str, error.errors()[0]['loc']))} is missing or wrong") from None
     if not all(path.startswith(("/", "~/")) for path in state.every_record):
         raise _damaged("it names a file by a relative path")
+    for path, record in (*state.files.items(), *(state.unfinished.files.items() if state.unfinished else ())):
+        versions = record.original, record.intended, record.previous, record.previously_intended
+        if not all(_is_sound(record.kind, version) for version in versions if version):
+            raise _damaged(f"what it holds of {path} does not match its hash")
     if state.unfinished and not state.unfinished.moves.keys() <= state.every_record.keys():
         raise _damaged("its unfinished work names a file that has no record")
     return state
@@ -128,6 +139,18 @@ def settle(state: State, actual: Mapping[str, Version]) -> tuple[dict[str, Recor
         if old := state.files.get(path):
             records[path] = old.without_previous() if deploying else old
     return records, deploying
+
+
+def _is_sound(kind: Kind, version: Version) -> bool:
+    """Its text may be written to the host again, so it must be the text that was there."""
+    try:
+        if kind == "script":
+            return version.text is None or digest(version.text) == version.sha256
+        if version.text is None:
+            return not version.exists and Settings(version.blank_file or "").blank
+        return status_line_version(version.text).sha256 == version.sha256
+    except (ValueError, RecursionError, InvalidSettings):
+        return False
 
 
 def _was_made(move: Move, actual: Version, record: Record | None) -> bool:

@@ -1,8 +1,7 @@
 """Carry out a plan in one exchange. Cut off at any instant, it leaves each file whole, old or new."""
 
 import posixpath
-import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from fleet.host.changes import change_of
@@ -29,46 +28,13 @@ def apply(visit: Visit, plan: Plan, state: State) -> None:
     moving = sorted((step for step in plan.steps if step.changes_file), key=lambda step: _rank(step, plan))
     tests = {test.call: test for test in _tests(visit, plan)}
     commits = {_commit(step): step for step in moving}
-    moves = {step.item.path: Move(_mark(step.before), _mark(step.after)) for step in moving}
-    intent = replace(state, files=dict(facts.records), unfinished=Intent(moves, state.files, facts.resuming))
-    state_path = facts.state_file.real
-    staged_intent, staged_state = _stage(f"{state_path}.intent"), _stage(state_path)
-    # Staged under a name without the time in it, so that the next run reuses what a killed one left.
-    backups = [
-        (
-            step.item.file.real,
-            _stage(f"{state_path}.backup{number}"),
-            facts.machine.expand(step.before.backup),
-        )
-        for number, step in enumerate(moving)
-        if step.before.backup
-    ]
-
-    calls = [Call("begin_transaction", LOCK_ATTEMPTS), _expect_unchanged(facts.state_file)]
-    calls += [call for step in moving for call in _staging(step)]
-    calls += tests
-    calls += [Call("stage_copy", staged, source) for source, staged, _ in backups]
-    calls += [Call("stage_file", staged_intent, intent.to_text())] if moving else []
-    calls += [Call("stage_file", staged_state, state.to_text())] if state.files else []
-    calls += [Call("flush_staged")]
-    calls += [
-        _expect_unchanged(step.item.file)
-        for step in plan.steps
-        if step.before.backup or not _saves_settings(step)
-    ]
-    calls += [Call("keep_backup", staged, backup) for _, staged, backup in backups]
-    calls += [Call("rename", staged_intent, state_path)] if moving else []
-    for commit, step in commits.items():
-        # The client saves its settings without a lock, so they are compared last of all.
-        calls += [_expect_unchanged(step.item.file), commit] if _saves_settings(step) else [commit]
-    calls += [Call("rename", staged_state, state_path) if state.files else Call("forget_host")]
-
+    calls = list(_calls(plan, state, tests, commits))
     try:
         reply = visit.dialogue.ask(calls, stop_at_failure=True)
-    except Unreachable:
+    except Unreachable as error:
         message = f"the {plan.signature.command} may be half done; every file is whole, either old or new"
         visit.outcome.add(Finding("state", "warning", message, "run the same command again to finish it"))
-        raise
+        raise Unreachable(error.message) from error  # its hint is about logging in, which worked
     for call in calls:
         answer = reply[call]
         if call in tests:
@@ -80,8 +46,48 @@ def apply(visit: Visit, plan: Plan, state: State) -> None:
             raise Failed() if call in tests else Failed(_failure(answer, facts.machine))
         if call in commits:
             _report_made(visit, commits[call])
+    if not visit.outcome.changes:
+        visit.outcome.add(
+            Finding("state", "note", "the files were right already; only fleet's state has changed")
+        )
     visit.outcome.marks.add("changed")
     visit.outcome.deployed = state.deployed if state.files else None
+
+
+def _calls(plan: Plan, state: State, tests: Iterable[Call], commits: Mapping[Call, Step]) -> Iterator[Call]:
+    facts, moving = plan.facts, list(commits.values())
+    backups = {facts.machine.expand(step.before.backup): step for step in moving if step.before.backup}
+    moves = {step.item.path: Move(_mark(step.before), _mark(step.after)) for step in moving}
+    intent = replace(state, files=dict(facts.records), unfinished=Intent(moves, state.files, facts.resuming))
+    state_path = facts.state_file.real
+    staged_intent = _stage(f"{state_path}.intent")
+
+    yield Call("begin_transaction", LOCK_ATTEMPTS)
+    yield _expect_unchanged(facts.state_file)
+    for step in moving:
+        yield from _staging(step)
+    yield from tests
+    for path, step in backups.items():
+        yield Call("stage_copy", _stage(path), step.item.file.real)
+    if moving:
+        yield Call("stage_file", staged_intent, intent.to_text())
+    if state.files:
+        yield Call("stage_file", _stage(state_path), state.to_text())
+    yield Call("flush_staged")
+
+    for step in plan.steps:
+        # Settings are compared below; here too only if their backup must be known to be true.
+        if step.before.backup or not _saves_settings(step):
+            yield _expect_unchanged(step.item.file)
+    for path in backups:
+        yield Call("rename", _stage(path), path)
+    if moving:
+        yield Call("rename", staged_intent, state_path)
+    for commit, step in commits.items():
+        if _saves_settings(step):
+            yield _expect_unchanged(step.item.file)  # last of all, since the client saves without a lock
+        yield commit
+    yield Call("rename", _stage(state_path), state_path) if state.files else Call("forget_host")
 
 
 def _rank(step: Step, plan: Plan) -> int:
@@ -123,7 +129,9 @@ def _tests(visit: Visit, plan: Plan) -> Iterator[DegradationTest]:
     for each in plan.facts.installations:
         script = each.script.file
         command = command_for(_stage(script.real) if script.path in staged else script.path)
-        call = run_degradation_test(visit.host, plan.facts.machine, command, visit.host.label, current=True)
+        call = run_degradation_test(
+            visit.host, each.agent, plan.facts.machine, command, visit.host.label, current=True
+        )
         remedy = (
             f"nothing was changed; look at your templates and segments with fleet render {visit.host.name}"
         )
@@ -151,7 +159,7 @@ def _report_made(visit: Visit, step: Step) -> None:
     visit.outcome.marks.add("changed")
     visit.outcome.changes.append(change_of(step, made=True))
     if step.before.backup:
-        message = f"{step.item.title} was someone's own work; it is saved in {step.before.backup}"
+        message = f"{step.item.title} held work that was not fleet's, which is saved in {step.before.backup}"
         visit.outcome.add(Finding("drift", "warning", message, agent=step.item.agent))
 
 
@@ -169,7 +177,7 @@ def _failure(answer: Answer, machine: Machine) -> Finding:
         return Finding("write", "error", message, "give it a group that this account belongs to")
     directory, name = posixpath.split(machine.shorten(answer["cannot_write"]))
     if name.endswith(".fleet-new"):
-        name = re.sub(r"(\.intent|\.backup\d+)?\.fleet-new$", "", name[1:])
+        name = name[1:].removesuffix(".fleet-new").removesuffix(".intent")
     cause = answer["complaint"].strip().rpartition(": ")[2] or "the host gave no cause"
     full = "space" in cause or "quota" in cause
     hint = "free some space there, then try again" if full else "let this account write there, then try again"

@@ -3,9 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from fleet.host.checks import check_programs_on_path, check_script, check_status_line
+from fleet.host.checks import check_other_settings, check_programs_on_path, check_script, check_status_line
 from fleet.host.client import check_client, check_trust
-from fleet.host.degradation import DegradationTest, run_degradation_test
+from fleet.host.degradation import (
+    DegradationTest,
+    check_command,
+    look_in_home,
+    run_degradation_test,
+)
 from fleet.host.dialogue import Call, Reply
 from fleet.host.facts import FILE_LIMIT, Facts, File, Installation, command_in
 from fleet.host.observe import look_at
@@ -23,11 +28,14 @@ class _Questions:
     managed: Call
     places: list[dict[str, Call]]  # for each directory where a client may start: its settings files by path
     trust: list[Call]
+    on_own_path: dict[str, Call]  # whether each program is on the PATH that the settings give the client
+    commands: dict[str, Call]  # by segment
 
     @property
     def calls(self) -> list[Call]:
         files = [call for place in self.places for call in place.values()]
-        return [*([self.test.call] if self.test else []), self.managed, *files, *self.trust]
+        runs = [self.test.call, *self.commands.values()] if self.test else []
+        return [*runs, self.managed, *files, *self.trust, *self.on_own_path.values()]
 
 
 def run_checks(visit: Visit, plan: Plan) -> None:
@@ -52,12 +60,24 @@ def _questions(visit: Visit, plan: Plan, installation: Installation) -> _Questio
     places += [[f"{path}/{agent.folder}/settings{kind}.json" for kind in (".local", "")] for path in projects]
     trust_file = machine.expand(installation.trust_file)
     trust = [Call("observe_trust", trust_file, machine.expand(project.path)) for project in host.projects]
+    environment = installation.settings.settings.values.get("env")
+    own_path = environment.get("PATH") if isinstance(environment, dict) else None
     return _Questions(
         installation,
         _test(visit, plan, installation) if not faults and "bash" in machine.programs else None,
         Call("observe_managed", FILE_LIMIT, *agent.managed_dirs),
         [{path: look_at(path) for path in place} for place in places],
         trust if "jq" in machine.programs else [],
+        {
+            name: Call("find_program", name, own_path)
+            for name in machine.programs
+            if isinstance(own_path, str)
+        },
+        {
+            each.name: Call("in_bash", "try_command", str(each.options["command"]))
+            for each in look_in_home(host, machine).layout.segments
+            if each.kind.name == "command"
+        },
     )
 
 
@@ -76,15 +96,26 @@ def _test(visit: Visit, plan: Plan, installation: Installation) -> DegradationTe
     planned = next((step.after for step in plan.steps if step.item is script), intended)
     current = bool(intended and planned and intended.same_as(planned))
     command = str(command_in(installation.settings.actual))
-    call = run_degradation_test(visit.host, plan.facts.machine, command, label, current=current)
     remedy = f"fleet deploy {visit.host.name} replaces it and keeps a backup"
     if intended and script.actual.sha256 == intended.sha256:
         remedy = f"run it on the host to see more: echo '{{}}' | {command}"
+    call = run_degradation_test(
+        visit.host, installation.agent, plan.facts.machine, command, label, current=current
+    )
     return DegradationTest(script.agent, script.path, label, remedy, call)
 
 
 def _judge(visit: Visit, facts: Facts, questions: _Questions, reply: Reply) -> Iterator[Finding]:
     installation, agent = questions.installation, questions.installation.agent
+    yield from check_other_settings(installation)
+    for name, call in questions.on_own_path.items():
+        if not reply[call].succeeded:
+            message = f"env.PATH in {installation.settings.path} leaves out {name}, which the line needs"
+            hint = f"add the directory of {facts.machine.programs[name]}; a $PATH in it is not expanded"
+            yield Finding(name, "error", message, hint, agent.name)
+    for segment in visit.host.segments:
+        if (command := questions.commands.get(segment.name)) and command in reply:
+            yield from check_command(segment, reply[command])
     managed = read_managed_layers(reply[questions.managed], facts.machine)
     yield from check_managed(managed, agent.name)
     yield from check_hooks(installation, managed)

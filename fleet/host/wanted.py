@@ -3,8 +3,8 @@
 import shlex
 from collections.abc import Mapping
 
-from fleet.host.facts import Facts, Installation, status_line_version
-from fleet.host.state import Version, digest
+from fleet.host.facts import Facts, Installation
+from fleet.host.state import Version, digest, status_line_version
 from fleet.inventory.model import Host
 from fleet.render import with_hostname
 
@@ -19,11 +19,24 @@ def wanted_versions(host: Host, scripts: Mapping[str, str], facts: Facts) -> dic
         script = scripts[each.agent.name]
         if host.check_identity:
             script = with_hostname(script, facts.machine.hostname)
-        wanted[each.script.path] = Version(digest(script), SCRIPT_MODE, script, label=host.label)
+        wanted[each.script.path] = Version(
+            digest(script), SCRIPT_MODE, script, label=host.label, look=_choices(host)
+        )
         wanted[each.settings.path] = status_line_version(
             each.settings.settings.spell(status_line(host, each))
         )
     return wanted
+
+
+def _choices(host: Host) -> dict[str, str]:
+    look = host.look
+    return {
+        "color": host.color.name,
+        "badge": look.badge,
+        "layout": look.layout.name,
+        "theme": look.theme.name,
+        "style": look.style,
+    }
 
 
 def status_line(host: Host, installation: Installation) -> dict[str, object]:

@@ -43,7 +43,8 @@ def show_hosts(inventory: Inventory, hosts: Sequence[Host], *, verbose: bool, qu
         lines = [line for host in hosts for line in (*_details(host, inventory.layers[host.name]), "")]
     else:
         lines = [*_overview(hosts), ""]
-    total = f"{_count(len(hosts), 'host')} in {inert(str(inventory.path))}"
+    chosen = f"{len(hosts)} of " if len(hosts) < len(inventory.hosts) else ""
+    total = f"{chosen}{_count(len(inventory.hosts), 'host')} in {inert(str(inventory.path))}"
     show([*lines, *warnings, *([""] if warnings else []), total])
 
 

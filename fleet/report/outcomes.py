@@ -58,7 +58,7 @@ def show_payload(result: Result, *, verbose: bool) -> None:
     if outcome.exit_code or verbose:
         widths = len(outcome.name), len(outcome.status)
         show(_host_lines(outcome, result.command, widths, verbose, quiet=False), sys.stderr)
-    if not outcome.exit_code:
+    if not result.exit_code:
         print(json.dumps(outcome.payload, indent=2))
 
 
@@ -97,7 +97,8 @@ def _host_lines(
 ) -> Iterator[str]:
     """The row says why a host is not well, else it shows its real line. All else goes below."""
     findings = _worst_first(outcome.findings)
-    status_lines = [row for line in outcome.lines.values() for row in _rows(line)]
+    with_clients = verbose or command == "verify"
+    status_lines = list(_status_lines(outcome, with_clients))
     headline: list[str] = []
     below: list[str] = []
     if lead := _lead(outcome, findings):
@@ -126,6 +127,19 @@ def _host_lines(
     yield from (" " * (widths[0] + 2) + line for line in below)
 
 
+def _status_lines(outcome: Outcome, with_clients: bool) -> Iterator[str]:
+    """Agents that show the same line share it."""
+    agents: dict[str, list[str]] = {}
+    for agent, line in outcome.lines.items():
+        version = outcome.clients.get(agent) if with_clients else None
+        tags = [f"{agent} {version}"] if version else [agent] if len(outcome.lines) > 1 else []
+        agents.setdefault(line, []).extend(tags)
+    for line, tags in agents.items():
+        first, *rest = _rows(line)
+        yield first + (paint(f"  ({', '.join(tags)})", "2") if tags else "")
+        yield from rest
+
+
 def _lead(outcome: Outcome, worst_first: Sequence[Finding]) -> Finding | None:
     """The finding that explains the status."""
     if outcome.exit_code == 0:
@@ -147,8 +161,10 @@ def _finding_lines(finding: Finding, *, labelled: bool) -> Iterator[str]:
 
 
 def _background(outcome: Outcome, command: str, verbose: bool) -> Iterator[str]:
-    if outcome.clients and (verbose or command == "verify"):
-        yield ", ".join(f"{agent} {version}" for agent, version in outcome.clients.items())
+    if verbose or command == "verify":
+        yield from (
+            f"{agent} {version}" for agent, version in outcome.clients.items() if agent not in outcome.lines
+        )
     if (last := outcome.deployed) and (verbose or command == "diff"):
         yield f"{_PAST.get(last.command, last.command)} by {last.by} at {last.at}"
     if outcome.route and verbose:

@@ -85,9 +85,12 @@ class KnownHost:
         entries: list[Entry] = []
         for file in self._files:
             with suppress(OSError):  # like ssh, do without a file that cannot be read
-                entries += filter(
-                    None, (parse_entry(text, file, line) for line, text in lines_for(name, file))
-                )
+                for line, text in lines_for(name, file):
+                    entry = parse_entry(text, file, line)
+                    # ssh may read more in it, such as a revocation.
+                    if entry is None or "-cert-" in entry.key.algorithm:
+                        raise NeedsOpenSSH(f"{file}:{line} is damaged, or of a kind that only ssh reads")
+                    entries.append(entry)
         if any(entry.marker == "@cert-authority" for entry in entries):
             raise NeedsOpenSSH("a certificate authority vouches for the host")
         return entries
@@ -104,7 +107,7 @@ class KnownHost:
 
 
 def parse_entry(text: str, file: Path, line: int) -> Entry | None:
-    """None for a damaged line, which ssh passes over."""
+    """None for a line that cannot be read."""
     words = text.split()
     marker = words.pop(0) if words and words[0].startswith("@") else ""
     try:

@@ -3,6 +3,7 @@
 import os
 import pwd
 import re
+import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -127,7 +128,7 @@ def resolve(endpoint: Endpoint, config_file: Path | None, deadline: Deadline) ->
     if done.returncode:
         raise Unreachable(
             f"ssh cannot use its configuration: {last_words(done.stderr)}",
-            f"mend it until `ssh -G {endpoint.address}` works",
+            f"mend it until `ssh -G {shlex.join(arguments)}` works",
         )
     values: dict[str, list[str]] = {}
     for line in done.stdout.splitlines():

@@ -36,7 +36,7 @@ observe_managed() {
 # The file holds the sign-in, so only this leaves the host: which of the directory's parents are trusted.
 observe_trust() {
   local directory root main=
-  cd -P "$2" 2>/dev/null || return 0
+  cd -P "$2" 2>/dev/null || { say absent "$2"; return 0; }
   directory=$PWD
   go_home
   say directory "$directory"

@@ -9,6 +9,24 @@ run_degradation_test() {
   export FLEET_STATE=/dev/null
   run_limited "$seconds" "$command" '{}' '<>' "$payload"
   judge_run empty '' && judge_run garbage '' && judge_run full "$model"
+  local verdict=$? version
+  # A line that shows the model has proved that jq works.
+  if [[ ! $model ]] || ((verdict != 0)); then
+    version=$(jq --version 2>&1) || say jq_fails
+    say jq "$version"
+  fi
+  return "$verdict"
+}
+
+# try_command COMMAND: run a segment's command, to learn why the script would hide it.
+try_command() {
+  # shellcheck disable=SC2016 # for the inner shell
+  FLEET_COMMAND=$1 run_limited 1 'bash --norc -c "$FLEET_COMMAND" </dev/null' ''
+  next_run
+  say code "$code"
+  say output "$output"
+  say errors "$errors"
+  say elapsed "$elapsed"
 }
 
 # judge_run NAME MODEL

@@ -27,9 +27,18 @@ find_lock_holder() {
     { IFS= read -r written <"$lock"; } 2>/dev/null
     # An empty one is being written just now.
     process_birth "$holder" && [ "${written:-$birth}" = "$birth" ] && return
-    rm -f "$lock"
+    clear_dead_lock "$lock"
   done
   return 1
+}
+
+# Its further lines are the files that its holder staged.
+clear_dead_lock() {
+  local line
+  while IFS= read -r line || [ -n "$line" ]; do
+    case $line in /*.fleet-new) rm -f "$line" ;; esac
+  done 2>/dev/null <"$1"
+  rm -f "$1"
 }
 
 # take_lock ATTEMPTS

@@ -7,6 +7,8 @@ observe_machine() {
   say system_root "$system_root"
   { read -r name </proc/sys/kernel/hostname; } 2>/dev/null || name=$(uname -n)
   say hostname "${name%%.*}"
+  set -- "$state_dir"/lock.*
+  [ -e "$1" ] && say lock
   for program in bash jq; do
     if find_program "$program" "$ssh_path"; then
       say "$program" "$found"

@@ -4,6 +4,7 @@
 start_session() {
   # ssh may pass on an LC_ALL that this host lacks, and every bash would then complain on stderr.
   unset CDPATH BLOCK_SIZE LS_BLOCK_SIZE COLUMNS LC_ALL
+  case $HOME in ?*/) HOME=${HOME%/} ;; esac
   go_home
   state_dir=$HOME/.local/state/fleet
   # The demo and the tests move the system's own paths, to leave the real ones unread.

@@ -44,9 +44,10 @@ write_with_cat() {
   printf %s "$2" 2>/dev/null | cat >"$1"
 }
 
-# Make room for a staged file, and remember to clear it away.
+# Make room for a staged file, and remember to clear it away; in the lock too, in case this shell is killed.
 prepare_stage() {
   eval "staged_$((staged_count += 1))=\$1"
+  { printf '\n%s' "$1" >>"$state_dir/lock.$$"; } 2>/dev/null
   [ -d "${1%/*}/" ] || attempt "${1%/*}" mkdir -p "${1%/*}" || return
   if [ -e "$1" ] || [ -L "$1" ]; then attempt "$1" rm -f "$1"; fi
 }
@@ -115,16 +116,10 @@ rename() {
   attempt "$2" mv -f "$1" "$2"
 }
 
-# keep_backup STAGE BACKUP
-keep_backup() {
-  [ -d "${2%/*}" ] || attempt "${2%/*}" mkdir "${2%/*}" || return
-  rename "$1" "$2"
-}
-
 delete() {
   attempt "$1" rm -f "$1"
 }
 
 forget_host() {
-  attempt "$state_dir" rm -rf "$state_dir/cache" "$state_dir/capture" "$state_dir"/.*.fleet-new "$state_dir/state.json"
+  attempt "$state_dir" rm -rf "$state_dir/cache" "$state_dir/capture" "$state_dir/state.json"
 }

@@ -196,3 +196,26 @@ def test_segments_that_verboo_never_feeds_are_noted(lab, web):
     report(lab, "deploy")
 
     assert "stay hidden: pr, effort" in report(lab, "verify").said("client")
+
+
+@pytest.mark.parametrize("spelling", ["{home}/{script}", 'bash "$HOME/{script}"'])
+def test_a_project_that_names_fleets_own_script_does_not_hide_it(lab, host, spelling):
+    command = spelling.format(home=host.home, script=".claude/statusline.sh")
+    save(host.home / "src/api/.claude/settings.json", {"statusLine": {"command": command}})
+    assert alarms(lab) == set()
+
+
+def test_trust_in_the_root_directory_does_not_reach_into_a_repository(lab, host, agent):
+    trust(host, agent, "/")
+    assert alarms(lab) == set()
+    host.run("git init -q src/api")
+    assert alarms(lab) == {"trust"}
+
+
+def test_a_project_that_is_not_on_the_host_is_noted(lab, host):
+    (host.home / "src/api").rmdir()
+
+    result = report(lab, "verify")
+
+    assert (result.checks("warning"), result.checks("note")) == (set(), {"trust"})
+    assert "the project ~/src/api is not a directory on this host" in result.said("trust")

@@ -55,3 +55,8 @@ def test_a_time_out_leaves_nothing_behind(lab, deployed):
 
 def test_a_host_that_was_never_deployed_is_not_waited_for(lab, web):
     assert "never deployed" in report(lab, "capture", "web-01").said("script")
+
+
+def test_a_second_capture_leaves_the_first_its_request(lab, deployed, capturing):
+    assert "another capture is waiting" in report(lab, "capture", "web-01").said("live")
+    assert (deployed.home / STATE_DIR / "capture/request").exists()

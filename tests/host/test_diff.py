@@ -22,7 +22,7 @@ def test_a_host_that_was_never_deployed_is_missing_and_diff_says_whose_work_is_i
 
     assert result.verdict == ("missing", 3)
     assert text.startswith("web-01  missing  never deployed\n")
-    assert "~/.claude/statusline.sh is someone's own" in text
+    assert "~/.claude/statusline.sh was not written by fleet" in text
     assert '-  "command": "echo mine",\n+  "command": "~/.claude/statusline.sh",\n' in text
     assert "s3cret" not in result.text + text + lab.fleet("diff", "-v").out
     assert snapshot(web.home, times=True) == before
@@ -76,6 +76,7 @@ def test_a_change_in_the_inventory_is_outdated_and_drift_beats_it(lab, deployed)
     found = report(lab, "diff")
 
     assert found.verdict == ("outdated", 3)
+    assert "the inventory has changed: badge none -> PROD" in found.said("drift")
     assert re.search(r"^\+.*PROD", found.changes[0]["diff"], re.MULTILINE)
     append(deployed.home / SCRIPT, "# mine\n")
     assert report(lab, "diff").status == "drifted"

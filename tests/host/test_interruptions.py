@@ -182,7 +182,7 @@ def test_a_client_that_never_stops_saving_gets_its_way(lab, web):
 
 @pytest.mark.parametrize(
     ("login_script", "words"),
-    [("sleep 600", "no shell on the host within 3 s"), ("yes", "sent more than 1 MB")],
+    [("sleep 600", "no shell on the host within 10 s"), ("yes", "sent more than 1 MB")],
     ids=["freezes", "floods"],
 )
 def test_a_host_that_freezes_or_floods_is_given_up_and_stops_no_other(lab, web, login_script, words):
@@ -190,14 +190,24 @@ def test_a_host_that_freezes_or_floods_is_given_up_and_stops_no_other(lab, web, 
     originals = start_afresh(web)
     web.stand_in("sh", login_script)
 
-    run = lab.fleet("deploy", "--json", "--timeout", 3 if "within" in words else 60)
+    run = lab.fleet("deploy", "--json", "--timeout", 10)
 
-    assert run.json["hosts"][0]["status"] == "unreachable"
+    assert [host["status"] for host in run.json["hosts"]] == ["unreachable", "changed"]
     assert words in run.out
-    assert run.json["hosts"][1]["status"] == "changed" or "within" in words  # 3 s can be too short for it
     (web.bin / "sh").unlink()
     lab.inventory("[hosts.web-01]")
     assert_recovers(lab, web, originals)
+
+
+def test_remove_clears_away_what_a_killed_deploy_had_staged(lab, web):
+    originals = start_afresh(web)
+    Tripwire(web.bin, ["sync"]).arm(1, KILL_THE_SESSION)
+    run_command(lab, "deploy")
+    assert ".claude/.settings.json.fleet-new" in snapshot(web.home)
+
+    assert run_command(lab, "remove").status == "changed"
+
+    assert snapshot(web.home) == originals
 
 
 def test_a_reply_without_end_is_capped(lab, web):

@@ -98,9 +98,7 @@ class Life(RuleBasedStateMachine):
         elif command == "rollback":
             assert run_on(self.hosts, "rollback").status == "ok"
         elif self.originals is not None:
-            assert self.originals == {
-                name: about for name, about in self.visible().items() if "fleet-new" not in name
-            }
+            assert self.visible() == self.originals
 
     @rule(command=commands, renames=st.integers(1, 7))
     def run_and_cut(self, command, renames):

@@ -5,8 +5,9 @@ import shutil
 
 import pytest
 
+from fleet.host.checks import COMMON_SETTINGS
 from tests.support.needs import TOOLS, need
-from tests.support.results import report, snapshot, write
+from tests.support.results import edit_settings, report, snapshot, write
 from tests.support.terminal import Terminal
 
 KEY = "sk-ant-dummy-00000000000000000000000000"
@@ -103,3 +104,16 @@ def test_after_an_upgrade_verify_live_sees_the_line_and_the_payload_of_the_new_r
     assert f"{new} drew the line: web-01" in result.said("live")
     assert snapshot(host.home, times=True) == before
     assert list((lab.directory / "tmp").iterdir()) == []
+
+
+@pytest.mark.parametrize("path", COMMON_SETTINGS)
+def test_a_wrong_type_that_verify_reports_does_make_the_client_skip_the_settings(lab, host, path):
+    install(host, "latest")
+    report(lab, "deploy")
+    key, _, inner = path.partition(".")
+    edit_settings(host.home, **{key: {inner: True} if inner else True})
+
+    assert f"{path} in ~/.claude/settings.json must be" in report(lab, "verify").said("settings")
+
+    with start(lab, host, "api", 120) as terminal:
+        terminal.wait_for("Files with errors are skipped entirely")

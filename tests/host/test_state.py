@@ -10,6 +10,11 @@ from tests.support.results import OWN_SCRIPT, OWN_SETTINGS, SCRIPT, SETTINGS, ST
 COMMANDS = [["deploy"], ["diff"], ["verify"], ["rollback", "web-01"], ["remove", "web-01"]]
 
 
+def replace_in_state(host, old, new):
+    path = host.home / STATE
+    path.write_text(path.read_text().replace(old, new))
+
+
 def change_state(host, **members):
     path = host.home / STATE
     path.write_text(json.dumps(json.loads(path.read_text()) | members))
@@ -21,9 +26,10 @@ def change_state(host, **members):
         (lambda host: write(host.home / STATE, '{"format": 1, "na'), "is damaged"),
         (lambda host: write(host.home / STATE, ""), "is damaged"),
         (lambda host: change_state(host, files={"~/x": {"kind": "script"}}), "files.~/x.agent is missing"),
+        (lambda host: replace_in_state(host, r"\"type\":", "oops"), "does not match its hash"),
         (lambda host: change_state(host, format=2), "from a newer fleet"),
     ],
-    ids=["cut", "empty", "incomplete", "newer"],
+    ids=["cut", "empty", "incomplete", "altered", "newer"],
 )
 def test_unreadable_or_newer_state_fails_every_command_and_nothing_is_touched(lab, deployed, damage, words):
     good = (deployed.home / STATE).read_bytes()
@@ -51,9 +57,10 @@ def test_a_host_deployed_under_another_name_is_refused_until_it_is_adopted(lab, 
         assert "deployed as web-01, not as db-01" in report(lab, *command).said("identity")
 
     assert snapshot(deployed.home, times=True) == before
-    assert report(lab, "deploy", "--adopt", "--dry-run").status == "outdated"
+    assert "run fleet deploy --adopt db-01" in report(lab, "deploy", "--adopt", "--dry-run").said("drift")
     assert report(lab, "deploy", "--adopt").lines == {"claude": "db-01 ~ Opus"}
     assert report(lab, "verify").status == "ok"
+    assert "starts with web-01 again, not with db-01" in report(lab, "rollback", "db-01").said("identity")
 
 
 @pytest.mark.root

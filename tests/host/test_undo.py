@@ -94,7 +94,7 @@ def test_rollback_brings_back_a_hand_edit_that_a_deploy_replaced(lab, deployed):
     write(deployed.home / SCRIPT, "#!/bin/sh\necho edited\n", 0o755)
     report(lab, "deploy")
 
-    report(lab, "rollback", "web-01")
+    assert "had drifted before that deploy" in report(lab, "rollback", "web-01").said("drift")
 
     assert (deployed.home / SCRIPT).read_text() == "#!/bin/sh\necho edited\n"
     assert report(lab, "diff").status == "drifted"
@@ -154,3 +154,29 @@ def test_undoing_needs_targets_or_all(lab, web, command, arguments):
 
     assert (run.code, web.logins) == (2, 0)
     assert "--all" in run.err
+
+
+def test_remove_warns_of_a_command_that_wraps_the_script_that_it_deletes(lab, deployed):
+    edit_settings(deployed.home, statusLine={"type": "command", "command": f"bash ~/{SCRIPT} | tee log"})
+    assert f"it still runs ~/{SCRIPT}" in report(lab, "remove", "web-01").said("settings")
+
+
+def test_settings_files_that_were_joined_by_a_link_keep_the_original_of_the_real_one(lab, web):
+    give_own_files(web.home)
+    before = snapshot(web.home / ".claude")
+    deploy_badge(lab, "A", 'config_dir.claude = ["~/.claude", "~/work"]')
+    (web.home / "work/settings.json").unlink()
+    (web.home / "work/settings.json").symlink_to(f"../{SETTINGS}")
+    deploy_badge(lab, "A", 'config_dir.claude = "~/work"')
+
+    report(lab, "remove", "web-01")
+
+    assert snapshot(web.home / ".claude") == before
+
+
+def test_a_file_that_fleet_gave_back_cannot_stop_a_remove(lab, web):
+    deploy_badge(lab, "A", 'agents = ["claude", "verboo"]')
+    deploy_badge(lab, "A")
+    write(web.home / ".verboo/settings.json", "not json")
+
+    assert report(lab, "remove", "web-01").status == "changed"

@@ -161,3 +161,60 @@ def test_the_json_has_the_documented_shape(lab, deployed):
 def test_a_locale_that_the_host_lacks_is_no_fault_of_the_script(lab):
     lab.host("web-01", env={"LC_ALL": "xx_XX.UTF-8"})
     assert report(lab, "deploy").status == "changed"
+
+
+@pytest.mark.parametrize("layout", ["standard", "minimal"])
+@pytest.mark.parametrize(
+    "jq", ["exit 127", '[ "$1" = --version ] && echo jq-1.5-1-a5b5cbe'], ids=["broken", "old"]
+)
+def test_a_jq_that_does_not_work_gets_the_blame(lab, web, layout, jq):
+    lab.inventory(f'[hosts.web-01]\nlayout = "{layout}"')
+    assert report(lab, "deploy").status == "changed"
+    web.stand_in("jq", jq)
+
+    assert report(lab, "verify").checks("error") == {"jq"}
+
+
+def test_a_path_in_the_settings_must_lead_to_bash_and_jq(lab, deployed):
+    edit_settings(deployed.home, env={"PATH": "/opt/bin:$PATH"})
+    assert report(lab, "verify").checks("error") == {"bash", "jq"}
+    edit_settings(deployed.home, env={"PATH": deployed.run("echo $PATH").stdout.strip()})
+    assert report(lab, "verify").status == "ok"
+
+
+@pytest.mark.parametrize(
+    ("command", "words"),
+    [
+        ("cat /gone", "command says: cat: /gone: No such file"),
+        ("sleep 5", "longer than its timeout_ms of 200"),
+    ],
+    ids=["fails", "slow"],
+)
+def test_verify_says_why_a_command_segment_is_hidden(lab, web, command, words):
+    lab.inventory(
+        f'[hosts.web-01]\nlayout = "mine"\n[layouts.mine]\nrows = "release"\n'
+        f'[segments.release]\ncommand = "{command}"'
+    )
+    report(lab, "deploy")
+
+    result = report(lab, "verify")
+
+    assert result.status == "ok"
+    assert words in result.said("degradation")
+
+
+def test_one_fault_is_said_once_and_agents_share_a_line_that_is_the_same(lab, web):
+    web.stand_in("verboo", "echo 0.15.16")
+    lab.inventory('[hosts.web-01]\nagents = ["claude", "verboo"]')
+    report(lab, "deploy")
+    assert lab.fleet("verify").out.startswith("web-01  ok  web-01 ~ Opus  (claude 2.1.358, verboo 0.15.16)\n")
+
+    (web.home / SCRIPT).chmod(0o644)
+
+    assert report(lab, "verify").said("drift") == ""
+
+
+def test_a_home_with_a_slash_at_its_end_is_the_same_home(lab):
+    host = lab.host("web-01", env={"HOME": f"{lab.directory}/hosts/web-01/home/"})
+    report(lab, "deploy")
+    assert json.loads((host.home / SETTINGS).read_text()) == {"statusLine": OURS}

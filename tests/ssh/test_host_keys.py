@@ -1,6 +1,7 @@
 """fleet trusts the hosts that plain ssh trusts, and no others."""
 
 import shlex
+import shutil
 import subprocess
 import time
 
@@ -26,7 +27,7 @@ TRUSTED = {
     "by a wildcard": "[127.0.0.?]:* {key}",
     "without its port": "127.0.0.1 {key}",
     "rotated": "{name} {other}\n{name} {key}",
-    "among damaged lines": "|1|broken {other}\n{name} ssh-ed25519 AAAA\n\udcff x\n{name}\n{name} {key}",
+    "among damaged lines": "|1|broken {other}\nelsewhere ssh-ed25519 AAAA\n\udcff x\n{name} {key}",
     "beside another revoked key": "@revoked * {other}\n{name} {key}",
     "beside another host's authority": "@cert-authority *.example.com {other}\n{name} {key}",
 }
@@ -34,7 +35,6 @@ REFUSED = {
     "unlisted": ("elsewhere {key}", "not trusted yet"),
     "negated": ("!{name},[127.* {key}", "not trusted yet"),
     "commented out": ("#{name} {key}", "not trusted yet"),
-    "cut short": ("{name} {cut}", "not trusted yet"),
     "under an unknown marker": ("@trusted {name} {key}", "not trusted yet"),
     "another key without the port": ("127.0.0.1 {other}", "not trusted yet"),
     "changed": ("{name} {other}", "has changed"),
@@ -74,6 +74,31 @@ def test_any_other_key_stops_the_host_before_login(lab, case, transport):
     assert cause in failure(lab, "web", transport).message
     assert host.logins == 0
     assert lab.known_hosts.read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("lines", "trusted"),
+    [("{name} ssh-ed25519 AAAA\n{name}\n{name} {key}", True), ("{name} {cut}", False)],
+    ids=["beside a good one", "alone"],
+)
+def test_a_damaged_line_about_the_host_is_left_to_ssh(lab, lines, trusted):
+    host = lab.host("web")
+    know(lab, host, lines)
+    assert ssh_works(lab, "web") == trusted
+    if trusted:
+        assert "known_hosts:1 is damaged" in reach(lab, host)
+    else:
+        assert "not trusted yet" in failure(lab, "web").message
+
+
+def test_a_key_that_is_revoked_through_its_certificate_is_refused(lab):
+    host = lab.host("web")
+    new_key(lab.directory / "authority")
+    signing = ["ssh-keygen", "-q", "-s", lab.directory / "authority", "-h", "-I", "web"]
+    subprocess.run([*signing, shutil.copy(host.folder / "host_key.pub", lab.directory)], check=True)
+    know(lab, host, "{name} {key}\n@revoked * " + (lab.directory / "host_key-cert.pub").read_text())
+    assert not ssh_works(lab, "web")
+    assert "is revoked" in failure(lab, "web").message
 
 
 def test_a_hashed_name_is_found(lab):
