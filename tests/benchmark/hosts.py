@@ -1,6 +1,7 @@
 """fleet, the floor, pyinfra and Ansible on the same real sshd hosts, behind a round-trip time."""
 
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -35,6 +36,7 @@ def first_time(lab, measure):
     for host in lab.hosts.values():
         shutil.rmtree(host.home)
         write(host.home / SETTINGS, '{"permissions": {"deny": ["Bash(rm:*)"]}}\n')
+    os.sync()  # or the first tool to flush a file would pay for this set-up
     result = measure()
     for host in lab.hosts.values():
         assert host.name in (host.home / SCRIPT).read_text()

@@ -11,6 +11,7 @@ from tests.support.needs import PAYLOADS, TOOLS
 from tests.support.results import write
 
 LINES = TOOLS / "lines/node_modules"
+ONE_JQ = "bash and one `jq`"
 
 
 def inventory(folder):
@@ -25,14 +26,14 @@ def inventory(folder):
 
 
 def line(folder):
-    project = folder / "api"
-    subprocess.run(["git", "init", "-q", "-b", "main", project], check=True)
+    repository, plain = folder / "api", folder / "notes"
+    plain.mkdir()
+    subprocess.run(["git", "init", "-q", "-b", "main", repository], check=True)
     payload = json.loads((PAYLOADS / "2.1.358-reply.json").read_text())
-    payload |= {"cwd": str(project), "transcript_path": str(write(folder / "transcript.jsonl", ""))}
-    payload["workspace"] |= {"current_dir": str(project), "project_dir": str(project)}
+    payload["transcript_path"] = str(write(folder / "transcript.jsonl", ""))
     model = payload["model"]["display_name"].split()[0]
 
-    scripts = {"bash and one `jq`": "#!/usr/bin/env bash\njq -r .model.display_name\n"}
+    scripts = {ONE_JQ: "#!/usr/bin/env bash\njq -r .model.display_name\n"}
     for layout in "standard", "dashboard":
         path = write(folder / "inventory.toml", f'[hosts.web-01]\nlayout = "{layout}"')
         scripts[f"`{layout}`"] = run_fleet("render", "web-01", "-i", path).out
@@ -43,25 +44,20 @@ def line(folder):
     programs["CCometixLine"].chmod(0o755)
     programs["ccstatusline"] = LINES / ".bin/ccstatusline"
 
+    cases = {
+        "jq 1.8": (CURRENT_JQ, repository),
+        "jq 1.8, outside git": (CURRENT_JQ, plain),
+        "jq 1.6": (TOOLS / "jq-1.6/bin/jq", repository),
+    }
     columns = []
-    for jq in CURRENT_JQ, TOOLS / "jq-1.6/bin/jq":
+    for jq, directory in cases.values():
+        payload["cwd"] = payload["workspace"]["current_dir"] = payload["workspace"]["project_dir"] = str(
+            directory
+        )
         environment = os.environ | {"PATH": f"{jq.parent}:{os.environ['PATH']}", "COLUMNS": "120"}
-        options = {"input": json.dumps(payload).encode() + b"\n", "env": environment, "cwd": project}
+        options = {"input": json.dumps(payload).encode() + b"\n", "env": environment, "cwd": directory}
         for program in programs.values():
             assert model in subprocess.run([program], capture_output=True, **options).stdout.decode(), program
-        columns.append(
-            medians({name: partial(seconds, [path], **options) for name, path in programs.items()}, 50)
-        )
-    floor = "bash and one `jq`"
-    rows = [
-        [
-            name,
-            *(
-                cell
-                for times in columns
-                for cell in (f"{times[name] * 1000:.1f} ms", f"{times[name] / times[floor]:.2f}")
-            ),
-        ]
-        for name in programs
-    ]
-    table(["One line", "With jq 1.8", "Times one `jq`", "With jq 1.6", "Times one `jq`"], rows)
+        times = medians({name: partial(seconds, [path], **options) for name, path in programs.items()}, 50)
+        columns.append([f"{time * 1000:.1f} ms ({time / times[ONE_JQ]:.2f})" for time in times.values()])
+    table(["One line (times one `jq`)", *cases], zip(programs, *columns, strict=True))

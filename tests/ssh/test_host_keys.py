@@ -164,7 +164,7 @@ def test_a_revocation_list_is_honoured(lab):
 @pytest.mark.parametrize("hashing", ["yes", "no"])
 def test_accept_new_only_appends(lab, transport, hashing):
     host = lab.host("web")
-    before = "# mine\n@revoked * damaged"
+    before = "# mine\n@revoked elsewhere damaged"
     lab.known_hosts.write_text(before + "\n")
     lab.configure(f"HashKnownHosts {hashing}\nStrictHostKeyChecking yes")
     reach(lab, host, transport, accept_new=True)
