@@ -102,10 +102,10 @@ def run_degradation_test(
 def check_command(segment: Segment, run: Answer) -> Iterator[Finding]:
     """The script hides a `command` segment that fails, and keeps quiet about why."""
     limit = int(segment.options["timeout_ms"])
-    if not run["code"] or _milliseconds(run) > limit:
-        cause = f"takes longer than its timeout_ms of {limit}"
-    elif not run["output"].strip() and (complaint := run["errors"].strip()):
+    if run["code"] and not run["output"].strip() and (complaint := run["errors"].strip()):
         cause = f"says: {complaint.splitlines()[0][:200]}"
+    elif not run["code"] or _milliseconds(run) > limit:
+        cause = f"takes longer than its timeout_ms of {limit}"
     else:
         return
     message = f"in the home directory the segment {segment.name} is hidden, since its command {cause}"

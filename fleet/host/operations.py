@@ -1,13 +1,12 @@
 """What each command does on one host."""
 
-import json
 from collections.abc import Callable, Collection
 from dataclasses import replace
 
+from fleet.host.capture import await_payload
 from fleet.host.changes import change_of, differences, obstacles
 from fleet.host.checks import OWN_FILE_CHECKS, check_programs_on_path
 from fleet.host.degradation import DegradationTest, run_degradation_test
-from fleet.host.dialogue import Call
 from fleet.host.facts import Facts
 from fleet.host.observe import observe
 from fleet.host.outcome import Change, Failed, Finding, Signature
@@ -78,29 +77,10 @@ def remove(visit: Visit) -> None:
 
 
 def capture(visit: Visit) -> None:
-    name, seconds = visit.host.name, visit.job.wait_seconds
-    if not _look(visit).state:
-        raise Failed(Finding("script", "error", "never deployed", f"run fleet deploy {name}"))
-    with visit.deadline.own_time(seconds + visit.deadline.seconds):
-        answer = visit.dialogue.ask_one(Call("capture_payload", seconds))
-    if "busy" in answer:
-        raise Failed(
-            Finding("live", "error", "another capture is waiting on this host", "try again after it")
-        )
-    if "cannot_write" in answer:
-        message = f"cannot write {answer['cannot_write']}: {answer['complaint'].strip()}"
-        raise Failed(Finding("write", "error", message, "let this account write there, then try again"))
-    if "payload" not in answer:
-        hint = (
-            f"send a message in a client there while capture waits; if its line is blank, fleet verify {name}"
-        )
-        raise Failed(Finding("live", "error", f"no client ran the status line within {seconds} s", hint))
-    try:
-        visit.outcome.payload = json.loads(answer["payload"])
-    except (ValueError, RecursionError):
-        raise Failed(
-            Finding("live", "error", "the script was run with input that is not JSON", "try again")
-        ) from None
+    facts = _look(visit)
+    if not facts.state:
+        raise Failed(Finding("script", "error", "never deployed", f"run fleet deploy {visit.host.name}"))
+    visit.outcome.payload = await_payload(visit, facts.machine)
 
 
 OPERATIONS = {each.__name__: each for each in (deploy, diff, verify, rollback, remove, capture)}

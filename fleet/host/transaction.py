@@ -43,7 +43,7 @@ def apply(visit: Visit, plan: Plan, state: State) -> None:
             visit.outcome.lines.clear()
             if "changed" in answer:
                 raise Overtaken(facts.machine.shorten(answer["changed"]))
-            raise Failed() if call in tests else Failed(_failure(answer, facts.machine))
+            raise Failed() if call in tests else Failed(write_failure(answer, facts.machine))
         if call in commits:
             _report_made(visit, commits[call])
     if not visit.outcome.changes:
@@ -163,7 +163,7 @@ def _report_made(visit: Visit, step: Step) -> None:
         visit.outcome.add(Finding("drift", "warning", message, agent=step.item.agent))
 
 
-def _failure(answer: Answer, machine: Machine) -> Finding:
+def write_failure(answer: Answer, machine: Machine) -> Finding:
     if "locked_by" in answer:
         message = f"another fleet is still changing this host, as process {answer['locked_by']} there"
         return Finding("write", "error", message, "try again when it has finished")

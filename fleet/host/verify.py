@@ -1,16 +1,11 @@
 """Ask a host about every known cause of a blank line, in one exchange, and judge the answers."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from fleet.host.checks import check_other_settings, check_programs_on_path, check_script, check_status_line
 from fleet.host.client import check_client, check_trust
-from fleet.host.degradation import (
-    DegradationTest,
-    check_command,
-    look_in_home,
-    run_degradation_test,
-)
+from fleet.host.degradation import DegradationTest, check_command, look_in_home, run_degradation_test
 from fleet.host.dialogue import Call, Reply
 from fleet.host.facts import FILE_LIMIT, Facts, File, Installation, command_in
 from fleet.host.observe import look_at
@@ -19,6 +14,7 @@ from fleet.host.overrides import check_hooks, check_managed, check_shadowed, rea
 from fleet.host.plan import Plan
 from fleet.host.privilege import missing_programs
 from fleet.host.visit import Visit
+from fleet.host.wanted import command_for
 
 
 @dataclass(frozen=True)
@@ -40,7 +36,7 @@ class _Questions:
 
 def run_checks(visit: Visit, plan: Plan) -> None:
     facts, outcome = plan.facts, visit.outcome
-    asked = [_questions(visit, plan, each) for each in facts.installations]
+    asked = [_questions(visit, plan, _as_deployed(each, facts)) for each in facts.installations]
     outcome.add(*missing_programs(visit, facts.machine), *check_programs_on_path(facts.machine))
     reply = visit.dialogue.ask([call for questions in asked for call in questions.calls])
     for questions in asked:
@@ -49,6 +45,15 @@ def run_checks(visit: Visit, plan: Plan) -> None:
         outcome.add(*_judge(visit, facts, questions, reply))
         if visit.job.live:
             outcome.add(*_boot(visit, facts, questions, reply))
+
+
+def _as_deployed(installation: Installation, facts: Facts) -> Installation:
+    """With the script that the last deploy switched on, whatever the inventory calls it now."""
+    intended = facts.intended(installation.settings)
+    for item in facts.items:
+        if intended and item.kind == "script" and command_for(item.path) == command_in(intended):
+            return replace(installation, script=item)
+    return installation
 
 
 def _questions(visit: Visit, plan: Plan, installation: Installation) -> _Questions:

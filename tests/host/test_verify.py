@@ -119,10 +119,10 @@ def test_a_slow_script_is_a_warning_and_a_working_hand_edit_is_drift(lab, deploy
     assert "past 300 ms" in result.said("speed")
 
 
-def test_an_outdated_script_is_held_to_the_label_and_layout_that_it_was_deployed_with(lab, web):
+def test_an_outdated_script_is_held_to_the_name_label_and_layout_that_it_was_deployed_with(lab, web):
     lab.inventory('[hosts.web-01]\nlayout = "minimal"')
     report(lab, "deploy")
-    lab.inventory('[hosts.web-01]\nlabel = "shop"')
+    lab.inventory('[hosts.web-01]\nlabel = "shop"\nscript = "line.sh"')
 
     result = report(lab, "verify")
 
