@@ -24,6 +24,9 @@ rows = ["host dir > end"]
 text = "right-edge"
 """
 
+# sshd gives a terminal to the tty group, and drops the session where it may not.
+on_a_terminal_of_sshd = pytest.mark.root
+
 
 def install(host, release):
     program = TOOLS / f"claude-{release}/node_modules/.bin/claude"
@@ -59,6 +62,7 @@ def host(lab):
     return lab.host("web-01", env={"TMPDIR": lab.directory / "tmp"})
 
 
+@on_a_terminal_of_sshd
 @pytest.mark.parametrize("release", RELEASES)
 def test_the_client_shows_the_hosts_name_in_its_colour(lab, host, release):
     install(host, release)
@@ -73,6 +77,7 @@ def test_the_client_shows_the_hosts_name_in_its_colour(lab, host, release):
         assert cells[text.index("main")].fg == "brown"  # pyte's name for yellow
 
 
+@on_a_terminal_of_sshd
 @pytest.mark.parametrize("release", RELEASES)
 @pytest.mark.parametrize("columns", [60, 120])
 def test_a_project_has_its_own_layout_with_the_right_part_whole_at_the_edge(lab, host, release, columns):
@@ -106,6 +111,7 @@ def test_after_an_upgrade_verify_live_sees_the_line_and_the_payload_of_the_new_r
     assert list((lab.directory / "tmp").iterdir()) == []
 
 
+@on_a_terminal_of_sshd
 @pytest.mark.parametrize("path", COMMON_SETTINGS)
 def test_a_wrong_type_that_verify_reports_does_make_the_client_skip_the_settings(lab, host, path):
     install(host, "latest")

@@ -65,7 +65,7 @@ class Terminal:
         give_up = time.monotonic() + 120
         while not (found := [number for number, row in enumerate(self.rows) if text in row]):
             still_open = time.monotonic() < give_up and self._read()
-            assert still_open, f"no {text!r} on this screen:\n" + "\n".join(self.rows)
+            assert still_open, f"no {text!r} on this screen:\n" + "\n".join(self.rows).rstrip()
         return found[0]
 
     def finish(self):
