@@ -5,6 +5,7 @@ fleet opens the connection itself, since Fabric's own checks no host key.
 """
 
 import os
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -49,8 +50,9 @@ def diff(context: Any, inventory: str = "", accept_new: bool = False) -> Result:
 def _run(context: Any, job: Job, inventory: str, accept_new: bool) -> Result:
     # `fab -S FILE` leaves the path only here.
     ssh_config = _path(context.config._runtime_ssh_path, "FLEET_SSH_CONFIG")
+    job = replace(job, inventory_path=_path(inventory, "FLEET_INVENTORY"), ssh_config=ssh_config)
     try:
-        hosts = select(load(_path(inventory, "FLEET_INVENTORY")), _targets(context))
+        hosts = select(load(job.inventory_path), _targets(context))
         result = roll_out(job, hosts, ConnectOptions(ssh_config, accept_new), Pace())
     except InputError as error:
         show_mistakes(job.signature.command, error.mistakes, as_json=False)

@@ -10,7 +10,7 @@ from tests.support.needs import REPOSITORY
 # Each may import itself and those after it.
 LAYERS = """
     __main__ cli tasks demo report preview rollout host ssh render samples inventory catalogue agents colors
-    errors resources __init__
+    errors hints resources __init__
 """.split()  # noqa: SIM905
 HOMES = {
     "click": {"cli"},

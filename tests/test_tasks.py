@@ -24,7 +24,8 @@ def test_the_three_tasks_work_on_a_host_a_group_or_all(lab, fab):
 
     assert (run.code, run.out.count("web-01 ~ Opus")) == (0, 2)
     assert (first.logins, second.logins) == (3, 0)
-    assert fab("diff").code == 3
+    rest = fab("diff")
+    assert (rest.code, f"fleet deploy web-02 --ssh-config {lab.ssh_config}\n" in rest.out) == (3, True)
     assert "2 hosts: 1 ok, 1 changed" in fab("-H", "web", "deploy").out
 
 

@@ -180,7 +180,7 @@ def _run(
     hosts = select(inventory, targets, exclude) if host_name is None else (select_one(inventory, host_name),)
     password = _password("--ask-pass", "SSH password: ") if ask_pass else None
     sudo_password = _password("--ask-sudo-pass", "sudo password: ") if ask_sudo_pass else None
-    job = Job(sign(command), adopt, live, wait, sudo_password)
+    job = Job(sign(command), adopt, live, wait, sudo_password, inventory_path, ssh_config)
     with Progress(command, [host.name for host in hosts], wanted=not quiet) as progress:
         connect = ConnectOptions(ssh_config, accept_new, password, **_prompts(progress))
         return roll_out(

@@ -15,6 +15,7 @@ from fleet.cli.options import (
     targets_argument,
 )
 from fleet.errors import InputError, Mistake
+from fleet.hints import command_line
 from fleet.report.text import inert, show, show_json
 
 
@@ -125,4 +126,5 @@ def init(
         body = {"inventory": str(path), "source": str(found.source), "hosts": names, "notes": found.notes}
         show_json("init", body)
     elif not quiet:
-        show_started(path, found.source, names, found.notes, verbose=verbose)
+        then = command_line(["preview"], inventory_path), command_line(["deploy"], inventory_path, ssh_config)
+        show_started(path, found.source, names, found.notes, then, verbose=verbose)

@@ -50,27 +50,29 @@ def obstacles(plan: Plan) -> Iterator[Finding]:
         yield Finding("write", "error", f"{subject} {cause}", hint, step.item.agent)
 
 
-def differences(plan: Plan, name: str) -> Iterator[tuple[Status, Finding]]:
+def differences(plan: Plan, deploy_command: str) -> Iterator[tuple[Status, Finding]]:
     """Why a deploy has something to do."""
     facts = plan.facts
     if facts.state and facts.state.unfinished:
         message = f"a {facts.state.deployed.command} was cut off before it finished"
-        yield "outdated", Finding("drift", "warning", message, f"fleet deploy {name} puts the host right")
+        yield "outdated", Finding("drift", "warning", message, f"{deploy_command} puts the host right")
     wanted = {item.path for each in facts.installations for item in (each.script, each.settings)}
     for item in facts.items:
         step = next((step for step in plan.steps if step.item is item), None)
         if item.path not in wanted and facts.intended(item):
             message = f"the inventory no longer asks for {item.title}"
-            yield "outdated", Finding("drift", "note", message, f"fleet deploy {name} undoes it", item.agent)
+            yield "outdated", Finding("drift", "note", message, f"{deploy_command} undoes it", item.agent)
         if step:
-            yield from _difference(step, facts, name, wanted=item.path in wanted)
+            yield from _difference(step, facts, deploy_command, wanted=item.path in wanted)
 
 
-def _difference(step: Step, facts: Facts, name: str, *, wanted: bool) -> Iterator[tuple[Status, Finding]]:
+def _difference(
+    step: Step, facts: Facts, deploy_command: str, *, wanted: bool
+) -> Iterator[tuple[Status, Finding]]:
     item, intended = step.item, facts.intended(step.item)
-    replaces = f"fleet deploy {name} replaces it and keeps a backup"
+    replaces = f"{deploy_command} replaces it and keeps a backup"
     if intended and not item.actual.same_as(intended):
-        hint = replaces if step.before.backup else f"fleet deploy {name} puts it right"
+        hint = replaces if step.before.backup else f"{deploy_command} puts it right"
         yield "drifted", Finding("drift", "warning", _what_drifted(item, intended), hint, item.agent)
         return
     if not wanted:
@@ -79,7 +81,7 @@ def _difference(step: Step, facts: Facts, name: str, *, wanted: bool) -> Iterato
     message = _what_moved_on(step, intended)
     if status == "missing":
         message = f"never deployed for {item.agent}" if facts.records else "never deployed"
-    yield status, Finding("drift", "note", message, f"run fleet deploy {name}", item.agent)
+    yield status, Finding("drift", "note", message, f"run {deploy_command}", item.agent)
     if step.before.backup:
         yield (
             status,

@@ -28,14 +28,12 @@ COMMON_SETTINGS: dict[str, tuple[type, str]] = {
 }
 
 
-def check_script(installation: Installation, name: str) -> Iterator[Finding]:
+def check_script(installation: Installation, deploy_command: str) -> Iterator[Finding]:
     script = installation.script
     if not script.actual.exists:
-        yield Finding(
-            "script", "error", f"{script.path} is missing", f"run fleet deploy {name}", script.agent
-        )
+        yield Finding("script", "error", f"{script.path} is missing", f"run {deploy_command}", script.agent)
     elif "executable" not in script.file.seen:
-        message, hint = f"{script.path} is not executable", f"fleet deploy {name} puts it right"
+        message, hint = f"{script.path} is not executable", f"{deploy_command} puts it right"
         if script.file.link is not None:
             message = f"{script.path} is a link to {script.file.link}, which is missing or not executable"
         elif "x" in script.file.seen["mode"][:4]:
@@ -46,10 +44,10 @@ def check_script(installation: Installation, name: str) -> Iterator[Finding]:
         yield Finding("executable", "error", message, hint, script.agent)
     elif (script.file.content or "").partition("\n")[0].endswith("\r"):
         message = f"{script.path} has CRLF line ends, so it cannot start"
-        yield Finding("degradation", "error", message, f"fleet deploy {name} puts it right", script.agent)
+        yield Finding("degradation", "error", message, f"{deploy_command} puts it right", script.agent)
 
 
-def check_status_line(installation: Installation, facts: Facts, name: str) -> Iterator[Finding]:
+def check_status_line(installation: Installation, facts: Facts, deploy_command: str) -> Iterator[Finding]:
     item, intended = installation.settings, facts.intended(installation.settings)
     value = item.settings.values.get(KEY)
     faults = []
@@ -64,7 +62,7 @@ def check_status_line(installation: Installation, facts: Facts, name: str) -> It
             if (key in value or key == "type") and not is_valid(value.get(key)):
                 faults.append(f"{KEY}.{key} in {item.path} must be {wanted}")
     for fault in faults:
-        yield Finding("settings", "error", fault, f"fleet deploy {name} puts fleet's line there", item.agent)
+        yield Finding("settings", "error", fault, f"{deploy_command} puts fleet's line there", item.agent)
 
 
 def check_other_settings(installation: Installation) -> Iterator[Finding]:

@@ -6,7 +6,8 @@ from fleet.agents import Agent
 from fleet.host.dialogue import Answer
 from fleet.host.facts import Client, Facts, Installation, Machine
 from fleet.host.outcome import Finding
-from fleet.inventory.model import Host, Segment
+from fleet.host.visit import Visit
+from fleet.inventory.model import Segment
 
 
 def is_older(version: str, than: str) -> bool:
@@ -22,7 +23,7 @@ def never_sends(agent: Agent, path: str) -> bool:
     return any(f"{path}.".startswith(f"{missing}.") for missing in agent.missing_fields)
 
 
-def check_client(host: Host, agent: Agent, facts: Facts) -> Iterator[Finding]:
+def check_client(visit: Visit, agent: Agent, facts: Facts) -> Iterator[Finding]:
     client = facts.clients.get(agent.name)
     if client is None:
         message = f"{agent.title} is not on the PATH, nor in any of its usual places"
@@ -32,10 +33,10 @@ def check_client(host: Host, agent: Agent, facts: Facts) -> Iterator[Finding]:
         message = f"{facts.machine.shorten(client.program)} does not tell its version"
         yield Finding("client", "warning", message, f"run {agent.name} --version on the host", agent.name)
     else:
-        yield from _check_version(host, agent, client.version, facts)
+        yield from _check_version(visit, agent, client.version, facts)
     blind = [
         each.name
-        for each in host.segments
+        for each in visit.host.segments
         if each.kind.fields and all(never_sends(agent, field.path) for field in each.kind.fields)
     ]
     if blind:
@@ -43,10 +44,10 @@ def check_client(host: Host, agent: Agent, facts: Facts) -> Iterator[Finding]:
         yield Finding("client", "note", message, agent=agent.name)
 
 
-def _check_version(host: Host, agent: Agent, version: str, facts: Facts) -> Iterator[Finding]:
+def _check_version(visit: Visit, agent: Agent, version: str, facts: Facts) -> Iterator[Finding]:
     needs = [
         f"{each.name} needs {each.kind.since}"
-        for each in host.segments
+        for each in visit.host.segments
         if is_too_old_for(each, agent, version)
     ]
     if agent.columns_since and is_older(version, agent.columns_since):
@@ -57,7 +58,7 @@ def _check_version(host: Host, agent: Agent, version: str, facts: Facts) -> Iter
     deployed_with = facts.state.clients.get(agent.name) if facts.state else None
     if deployed_with and deployed_with != version:
         message = f"{agent.title} went from {deployed_with} to {version} since the deploy"
-        hint = f"fleet verify --live {host.name} checks that it still sends what the layout reads"
+        hint = f"{visit.suggest('verify', '--live')} checks that it still sends what the layout reads"
         yield Finding("client", "note", message, hint if agent.boots_offline else "", agent.name)
 
 

@@ -48,7 +48,7 @@ def check_live(
     agent, client = installation.agent, facts.clients.get(installation.agent.name)
 
     def not_booted(cause: str) -> Finding:
-        hint = f"fleet capture {visit.host.name} shows the payload of a client that is in use"
+        hint = f"{visit.suggest('capture')} shows the payload of a client that is in use"
         return Finding("live", "warning", f"{agent.title} was not booted: {cause}", hint, agent.name)
 
     if cause := _why_unsafe(installation, facts, managed, starts_programs):
@@ -65,7 +65,7 @@ def check_live(
     if "obstacle" in boot:
         yield not_booted(boot["obstacle"])
         return
-    yield _judge_screen(boot, installation, client.version, visit.host.name)
+    yield _judge_screen(boot, installation, client.version, visit.suggest("capture"))
     if boot["payload"]:
         try:
             yield from check_schema(visit.host, agent, client.version, dict(json.loads(boot["payload"])))
@@ -91,13 +91,15 @@ def _why_unsafe(
     return None
 
 
-def _judge_screen(boot: Answer, installation: Installation, version: str | None, name: str) -> Finding:
+def _judge_screen(
+    boot: Answer, installation: Installation, version: str | None, capture_command: str
+) -> Finding:
     agent = installation.agent
     client = f"{agent.title} {version or ''}".strip()
     screen, line = _drawn(boot["screen"]), _drawn(boot["line"].replace("\n", "\r\n"))
     if line and any(line[0] in row for row in screen):
         return Finding("live", "note", f"{client} drew the line: {line[0]}", agent=agent.name)
-    hint = f"start {agent.name} on the host and look; fleet capture {name} shows what it sends"
+    hint = f"start {agent.name} on the host and look; {capture_command} shows what it sends"
     if boot["payload"]:
         return Finding(
             "live", "error", f"{client} ran the command, but did not draw its line", hint, agent.name

@@ -55,7 +55,7 @@ def diff(visit: Visit) -> None:
         hint = f"install {name} on the host"
         if visit.host.install_jq:
             visit.outcome.changes.append(Change(None, name, "install"))
-            hint = f"fleet deploy {visit.host.name} installs it"
+            hint = f"{visit.suggest('deploy')} installs it"
         visit.outcome.add(Finding(name, "warning", f"{name} is not installed", hint))
     visit.outcome.changes += [change_of(step, made=False) for step in plan.steps if step.changes_file]
 
@@ -79,7 +79,7 @@ def remove(visit: Visit) -> None:
 def capture(visit: Visit) -> None:
     facts = _look(visit)
     if not facts.state:
-        raise Failed(Finding("script", "error", "never deployed", f"run fleet deploy {visit.host.name}"))
+        raise Failed(Finding("script", "error", "never deployed", f"run {visit.suggest('deploy')}"))
     visit.outcome.payload = await_payload(visit, facts.machine)
 
 
@@ -97,7 +97,7 @@ def _look(visit: Visit) -> Facts:
 
 def _refuse_other_identity(visit: Visit, state: State, hostname: str) -> None:
     name = visit.host.name
-    adopt = f"fleet deploy --adopt {name}"
+    adopt = visit.suggest("deploy", "--adopt")
     if state.name != name:
         message = f"this account was deployed as {state.name}, not as {name}"
         hint = f"check the address of {name}; if the host was renamed or cloned, run {adopt}"
@@ -125,8 +125,8 @@ def _undo(visit: Visit, planner: Callable[[Facts, Signature], Plan], if_nothing:
 
 
 def _report_differences(visit: Visit, plan: Plan, but_for: Collection[str | None] = ()) -> None:
-    target = f"--adopt {visit.host.name}" if visit.job.adopt else visit.host.name
-    for status, finding in differences(plan, target):
+    deploy_command = visit.suggest("deploy", "--adopt") if visit.job.adopt else visit.suggest("deploy")
+    for status, finding in differences(plan, deploy_command):
         visit.outcome.marks.add(status)
         if finding.agent not in but_for:
             visit.outcome.add(finding)

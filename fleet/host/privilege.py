@@ -53,7 +53,7 @@ def missing_programs(visit: Visit, machine: Machine, attempt: Answer | None = No
     for name in machine.missing_programs:
         message = f"{name} is not installed, so {_CONSEQUENCES[name]}"
         if attempt is None and visit.host.install_jq:
-            yield Finding(name, "error", message, f"fleet deploy {visit.host.name} installs it")
+            yield Finding(name, "error", message, f"{visit.suggest('deploy')} installs it")
             continue
         answer = attempt or visit.dialogue.ask_one(Call("name_package_manager"))
         cause, fix = _why_not_installed(answer) if attempt else ("install_jq is false", "")

@@ -132,9 +132,8 @@ def _tests(visit: Visit, plan: Plan) -> Iterator[DegradationTest]:
         call = run_degradation_test(
             visit.host, each.agent, plan.facts.machine, command, visit.host.label, current=True
         )
-        remedy = (
-            f"nothing was changed; look at your templates and segments with fleet render {visit.host.name}"
-        )
+        render = visit.suggest("render", connects=False)
+        remedy = f"nothing was changed; look at your templates and segments with {render}"
         yield DegradationTest(each.agent.name, f"the new {script.path}", visit.host.label, remedy, call)
 
 

@@ -58,7 +58,7 @@ def _as_deployed(installation: Installation, facts: Facts) -> Installation:
 
 def _questions(visit: Visit, plan: Plan, installation: Installation) -> _Questions:
     host, machine, agent = visit.host, plan.facts.machine, installation.agent
-    faults = list(_own_faults(plan.facts, installation, host.name))
+    faults = list(_own_faults(plan.facts, installation, visit.suggest("deploy")))
     visit.outcome.add(*faults)
     projects = [project.path.rstrip("/") for project in host.projects]
     places = [[f"~/{agent.folder}/settings.local.json"]]
@@ -86,13 +86,13 @@ def _questions(visit: Visit, plan: Plan, installation: Installation) -> _Questio
     )
 
 
-def _own_faults(facts: Facts, installation: Installation, name: str) -> Iterator[Finding]:
+def _own_faults(facts: Facts, installation: Installation, deploy_command: str) -> Iterator[Finding]:
     if facts.intended(installation.script):
-        yield from check_script(installation, name)
-        yield from check_status_line(installation, facts, name)
+        yield from check_script(installation, deploy_command)
+        yield from check_status_line(installation, facts, deploy_command)
     else:
         message = f"fleet has not deployed {installation.script.path}"
-        yield Finding("script", "error", message, f"run fleet deploy {name}", installation.agent.name)
+        yield Finding("script", "error", message, f"run {deploy_command}", installation.agent.name)
 
 
 def _test(visit: Visit, plan: Plan, installation: Installation) -> DegradationTest:
@@ -101,7 +101,7 @@ def _test(visit: Visit, plan: Plan, installation: Installation) -> DegradationTe
     planned = next((step.after for step in plan.steps if step.item is script), intended)
     current = bool(intended and planned and intended.same_as(planned))
     command = str(command_in(installation.settings.actual))
-    remedy = f"fleet deploy {visit.host.name} replaces it and keeps a backup"
+    remedy = f"{visit.suggest('deploy')} replaces it and keeps a backup"
     if intended and script.actual.sha256 == intended.sha256:
         remedy = f"run it on the host to see more: echo '{{}}' | {command}"
     call = run_degradation_test(
@@ -130,7 +130,7 @@ def _judge(visit: Visit, facts: Facts, questions: _Questions, reply: Reply) -> I
         yield from check_shadowed(installation, layers)
     for call in questions.trust:
         yield from check_trust(installation, reply[call], facts.clients.get(agent.name), facts.machine)
-    yield from check_client(visit.host, agent, facts)
+    yield from check_client(visit, agent, facts)
 
 
 def _boot(visit: Visit, facts: Facts, questions: _Questions, reply: Reply) -> Iterator[Finding]:

@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 
+from fleet.hints import command_line
 from fleet.host.dialogue import Dialogue
 from fleet.host.outcome import Outcome, Signature
 from fleet.inventory.model import Host
@@ -18,6 +20,9 @@ class Job:
     live: bool = False
     wait_seconds: int = 60  # for `capture`
     sudo_password: str | None = field(default=None, repr=False)
+    # The files that the operator named, which hints repeat.
+    inventory_path: Path | None = None
+    ssh_config: Path | None = None
 
 
 @dataclass(frozen=True)
@@ -28,3 +33,9 @@ class Visit:
     dialogue: Dialogue
     deadline: Deadline
     outcome: Outcome
+
+    def suggest(self, *command: str, connects: bool = True) -> str:
+        job = self.job
+        return command_line(
+            [*command, self.host.name], job.inventory_path, job.ssh_config if connects else None
+        )

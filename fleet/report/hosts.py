@@ -58,15 +58,22 @@ def show_hosts_json(inventory: Inventory, hosts: Sequence[Host]) -> None:
 
 
 def show_started(
-    path: Path, source: Path, names: Sequence[str], notes: Sequence[str], *, verbose: bool
+    path: Path,
+    source: Path,
+    names: Sequence[str],
+    notes: Sequence[str],
+    then: Sequence[str],
+    *,
+    verbose: bool,
 ) -> None:
     lines = [f"{paint('note:', '2')} {inert(note)}" for note in notes]
     written = inert(f"wrote {path} with {_count(len(names), 'host')} from {source}")
+    commands = inert(" and ".join(f"`{command}`" for command in then))
     if names:
         lines.append(f"{written}: {listed(names, most=None if verbose else 8)}")
-        lines.append("next: delete the hosts that run no agent, then `fleet preview` and `fleet deploy`")
+        lines.append(f"next: delete the hosts that run no agent, then {commands}")
     else:
-        lines += [written, "next: add a table for each host, such as [hosts.web-01], then `fleet deploy`"]
+        lines += [written, f"next: add a table for each host, such as [hosts.web-01], then {commands}"]
     show(lines)
 
 

@@ -118,9 +118,10 @@ def test_escape_codes_in_a_hosts_file_reach_the_terminal_as_text(lab, deployed):
 def test_quiet_prints_nothing_until_there_is_a_problem(lab, deployed):
     assert lab.fleet("diff", "-q").out == ""
     (deployed.home / SCRIPT).chmod(0o700)
+    files = f"-i {lab.inventory_path} --ssh-config {lab.ssh_config}"
     assert lab.fleet("diff", "-q").out == (
         "web-01  drifted  ~/.claude/statusline.sh has mode 700, not 755\n"
-        "        hint: fleet deploy web-01 puts it right\n"
+        f"        hint: fleet deploy web-01 {files} puts it right\n"
         "\n"
         "1 host: 1 drifted\n"
     )

@@ -120,6 +120,7 @@ def test_init_never_overwrites(home, config):
     config.write_text("Host web-01")
     first = run_fleet("init", "--ssh-config", config, "-i", "new/i.toml")
     assert first.out.startswith(f"wrote new/i.toml with 1 host from {config}: web-01\nnext: ")
+    assert f"`fleet deploy -i new/i.toml --ssh-config {config}`" in first.out
     (home / "new/i.toml").write_text("mine")
     second = run_fleet("init", "--ssh-config", config, "-i", "new/i.toml")
     assert (second.code, (home / "new/i.toml").read_text()) == (2, "mine")
