@@ -100,12 +100,8 @@ class _Paints:
 
 @cache
 def _environment(overrides: Path | None) -> jinja2.Environment:
-    # Other files may be the user's own includes, but a segment is only ever found by its name.
-    bundled = [path.name for path in TEMPLATES.glob("segments/*")] if overrides else []
-    for path in sorted(overrides.glob("segments/*.j2")) if overrides else ():
-        if path.name not in bundled:
-            unknown = Unknown("segment template", path.name, bundled, "name it after a bundled one")
-            raise InputError(Mistake(str(path), "overrides no bundled template", unknown.hint))
+    if overrides:
+        _refuse_misnamed_segments(overrides)
     environment = jinja2.Environment(
         loader=jinja2.FunctionLoader(partial(_source, overrides)),
         undefined=jinja2.StrictUndefined,
@@ -129,6 +125,15 @@ def _environment(overrides: Path | None) -> jinja2.Environment:
     }
     environment.globals["lettering"] = _lettering
     return environment
+
+
+def _refuse_misnamed_segments(overrides: Path) -> None:
+    """Other files may be the user's own includes, but a segment is only ever found by its name."""
+    bundled = [path.name for path in TEMPLATES.glob("segments/*")]
+    for path in sorted(overrides.glob("segments/*.j2")):
+        if path.name not in bundled:
+            unknown = Unknown("segment template", path.name, bundled, "name it after a bundled one")
+            raise InputError(Mistake(str(path), "overrides no bundled template", unknown.hint))
 
 
 def _source(overrides: Path | None, name: str) -> tuple[str, str, None] | None:

@@ -15,6 +15,7 @@ from fleet.host.plan import Plan
 from fleet.host.privilege import missing_programs
 from fleet.host.visit import Visit
 from fleet.host.wanted import command_for
+from fleet.inventory.model import Segment
 
 
 @dataclass(frozen=True)
@@ -25,13 +26,13 @@ class _Questions:
     places: list[dict[str, Call]]  # for each directory where a client may start: its settings files by path
     trust: list[Call]
     on_own_path: dict[str, Call]  # whether each program is on the PATH that the settings give the client
-    commands: dict[str, Call]  # by segment
+    commands: dict[Call, Segment]
 
     @property
     def calls(self) -> list[Call]:
         files = [call for place in self.places for call in place.values()]
-        runs = [self.test.call, *self.commands.values()] if self.test else []
-        return [*runs, self.managed, *files, *self.trust, *self.on_own_path.values()]
+        test = [self.test.call] if self.test else []
+        return [*test, *self.commands, self.managed, *files, *self.trust, *self.on_own_path.values()]
 
 
 def run_checks(visit: Visit, plan: Plan) -> None:
@@ -67,9 +68,10 @@ def _questions(visit: Visit, plan: Plan, installation: Installation) -> _Questio
     trust = [Call("observe_trust", trust_file, machine.expand(project.path)) for project in host.projects]
     environment = installation.settings.settings.values.get("env")
     own_path = environment.get("PATH") if isinstance(environment, dict) else None
+    can_run = not faults and "bash" in machine.programs
     return _Questions(
         installation,
-        _test(visit, plan, installation) if not faults and "bash" in machine.programs else None,
+        _test(visit, plan, installation) if can_run else None,
         Call("observe_managed", FILE_LIMIT, *agent.managed_dirs),
         [{path: look_at(path) for path in place} for place in places],
         trust if "jq" in machine.programs else [],
@@ -79,9 +81,9 @@ def _questions(visit: Visit, plan: Plan, installation: Installation) -> _Questio
             if isinstance(own_path, str)
         },
         {
-            each.name: Call("in_bash", "try_command", str(each.options["command"]))
-            for each in look_in_home(host, machine).layout.segments
-            if each.kind.name == "command"
+            Call("in_bash", "try_command", str(each.options["command"])): each
+            for each in host.segments
+            if can_run and each.kind.name == "command" and each in look_in_home(host, machine).layout.segments
         },
     )
 
@@ -118,9 +120,8 @@ def _judge(visit: Visit, facts: Facts, questions: _Questions, reply: Reply) -> I
             message = f"env.PATH in {installation.settings.path} leaves out {name}, which the line needs"
             hint = f"add the directory of {facts.machine.programs[name]}; a $PATH in it is not expanded"
             yield Finding(name, "error", message, hint, agent.name)
-    for segment in visit.host.segments:
-        if (command := questions.commands.get(segment.name)) and command in reply:
-            yield from check_command(segment, reply[command])
+    for call, segment in questions.commands.items():
+        yield from check_command(segment, reply[call])
     managed = read_managed_layers(reply[questions.managed], facts.machine)
     yield from check_managed(managed, agent.name)
     yield from check_hooks(installation, managed)

@@ -117,7 +117,7 @@ def _host_lines(
             said.add((finding.message, finding.hint))
             below += _finding_lines(finding, labelled=True)
     if not quiet:
-        below += [paint(inert(text), "2") for text in _background(outcome, command, verbose)]
+        below += [paint(inert(text), "2") for text in _background(outcome, command, verbose, with_clients)]
     if not headline and below and outcome.exit_code == 0:
         headline = [below.pop(0)]
 
@@ -160,8 +160,8 @@ def _finding_lines(finding: Finding, *, labelled: bool) -> Iterator[str]:
         yield f"{paint('hint:', '2')} {inert(finding.hint)}"
 
 
-def _background(outcome: Outcome, command: str, verbose: bool) -> Iterator[str]:
-    if verbose or command == "verify":
+def _background(outcome: Outcome, command: str, verbose: bool, with_clients: bool) -> Iterator[str]:
+    if with_clients:
         yield from (
             f"{agent} {version}" for agent, version in outcome.clients.items() if agent not in outcome.lines
         )
