@@ -105,7 +105,7 @@ def test_a_script_copied_from_another_machine_fails_on_identity(lab, deployed):
 
 
 def test_a_home_in_state_format_1_opens_whole(lab, web):
-    """The fixture is frozen: it is what the first release wrote, over two deploys."""
+    """The fixture is frozen: it is what two deploys wrote in format 1."""
     shutil.copytree(Path(__file__).with_name("format-1"), web.home, dirs_exist_ok=True)
     (web.home / SCRIPT).chmod(0o755)
     lab.inventory("[hosts.web-01]\ncheck_identity = false")
@@ -117,3 +117,13 @@ def test_a_home_in_state_format_1_opens_whole(lab, web):
 
     assert (web.home / SCRIPT).read_text() == OWN_SCRIPT
     assert (web.home / SETTINGS).read_text() == OWN_SETTINGS
+
+
+def test_the_look_in_state_format_1_is_read(lab, web):
+    shutil.copytree(Path(__file__).with_name("format-1"), web.home, dirs_exist_ok=True)
+    (web.home / SCRIPT).chmod(0o755)
+    look = '{"color": "cyan", "badge": "OLD", "layout": "standard", "theme": "default", "style": "plain"}'
+    replace_in_state(web, '"label":', f'"look": {look}, "label":')
+    lab.inventory('[hosts.web-01]\ncheck_identity = false\ncolor = "cyan"')
+
+    assert "the inventory has changed: badge OLD -> none " in report(lab, "diff").said("drift")
