@@ -18,7 +18,8 @@ def await_payload(visit: Visit, machine: Machine) -> object:
     if "busy" in answer:
         raise _failed("another capture is waiting on this host", "try again after it")
     if "payload" not in answer:
-        hint = "send a message in a client there while capture waits; fleet verify explains a blank line"
+        verify = visit.suggest("verify")
+        hint = f"send a message in a client there while capture waits; if its line is blank, run {verify}"
         raise _failed(f"no client ran the status line within {seconds} s", hint)
     try:
         return json.loads(answer["payload"])

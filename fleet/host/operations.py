@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import replace
+from functools import partial
 
 from fleet.host.capture import await_payload
 from fleet.host.changes import change_of, differences, obstacles
@@ -69,7 +70,8 @@ def verify(visit: Visit) -> None:
 
 
 def rollback(visit: Visit) -> None:
-    _undo(visit, plan_rollback, "nothing to roll back: only the last deploy can be, and only once")
+    planner = partial(plan_rollback, verify_command=visit.suggest("verify"))
+    _undo(visit, planner, "nothing to roll back: only the last deploy can be, and only once")
 
 
 def remove(visit: Visit) -> None:

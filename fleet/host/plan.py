@@ -128,7 +128,7 @@ def _with_one_step_back(
     return merged
 
 
-def plan_rollback(facts: Facts, signature: Signature) -> Plan:
+def plan_rollback(facts: Facts, signature: Signature, verify_command: str) -> Plan:
     plan = Plan(facts, signature, dict(facts.records))
     for item in facts.items:
         record = facts.records[item.path]
@@ -137,7 +137,7 @@ def plan_rollback(facts: Facts, signature: Signature) -> Plan:
         step = plan.undo(item, record.previous)
         intended = record.previously_intended if step else record.intended
         if step and intended:
-            plan.findings += _surprises(step, intended, record)
+            plan.findings += _surprises(step, intended, record, verify_command)
         if intended:
             # A file that had been given back is taken again as it is now.
             original = step.before if step and not record.intended else record.original
@@ -147,12 +147,13 @@ def plan_rollback(facts: Facts, signature: Signature) -> Plan:
     return plan
 
 
-def _surprises(step: Step, intended: Version, record: Record) -> Iterator[Finding]:
+def _surprises(step: Step, intended: Version, record: Record, verify_command: str) -> Iterator[Finding]:
     """A rollback brings back what was there, even if the last deploy had mended it."""
     item = step.item
     if not step.after.same_as(intended):
         message = f"{item.title} had drifted before that deploy, and is so again"
-        yield Finding("drift", "warning", message, "fleet verify shows whether the line works", item.agent)
+        hint = f"to see whether the line works, run {verify_command}"
+        yield Finding("drift", "warning", message, hint, item.agent)
     if record.intended and record.intended.label != intended.label:
         message = f"the line starts with {intended.label} again, not with {record.intended.label}"
         yield Finding("identity", "warning", message, agent=item.agent)
