@@ -59,7 +59,8 @@ def _check_version(visit: Visit, agent: Agent, version: str, facts: Facts) -> It
     if deployed_with and deployed_with != version:
         message = f"{agent.title} went from {deployed_with} to {version} since the deploy"
         hint = f"{visit.suggest('verify', '--live')} checks that it still sends what the layout reads"
-        yield Finding("client", "note", message, hint if agent.boots_offline else "", agent.name)
+        worth_booting = agent.boots_offline and not visit.job.live
+        yield Finding("client", "note", message, hint if worth_booting else "", agent.name)
 
 
 def check_trust(

@@ -176,6 +176,7 @@ def test_a_client_off_the_path_is_found_and_its_upgrade_noted(lab, deployed, fol
 
     assert (result.clients, result.checks("note")) == ({"claude": "2.2.0"}, {"client"})
     assert "went from 2.1.358 to 2.2.0" in result.said("client")
+    assert "fleet verify --live web-01" in result.said("client")
 
 
 def test_an_old_client_is_told_which_segments_it_cannot_feed(lab, web):

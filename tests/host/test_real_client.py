@@ -106,6 +106,7 @@ def test_after_an_upgrade_verify_live_sees_the_line_and_the_payload_of_the_new_r
     new = result.clients["claude"]
     assert (result.status, result.checks("warning")) == ("ok", set())
     assert f"went from 2.1.153 to {new}" in result.said("client")
+    assert "--live" not in result.said("client")
     assert f"{new} drew the line: web-01" in result.said("live")
     assert snapshot(host.home, times=True) == before
     assert list((lab.directory / "tmp").iterdir()) == []
