@@ -69,6 +69,7 @@ def _questions(visit: Visit, plan: Plan, installation: Installation) -> _Questio
     environment = installation.settings.settings.values.get("env")
     own_path = environment.get("PATH") if isinstance(environment, dict) else None
     can_run = not faults and "bash" in machine.programs
+    runnable = look_in_home(host, machine).layout.segments if can_run else ()
     return _Questions(
         installation,
         _test(visit, plan, installation) if can_run else None,
@@ -83,7 +84,7 @@ def _questions(visit: Visit, plan: Plan, installation: Installation) -> _Questio
         {
             Call("in_bash", "try_command", str(each.options["command"])): each
             for each in host.segments
-            if can_run and each.kind.name == "command" and each in look_in_home(host, machine).layout.segments
+            if each.kind.name == "command" and each in runnable
         },
     )
 
