@@ -3,7 +3,17 @@
 import time
 from typing import Any
 
+from fleet.agents import Agent
+
 _MINUTE, _HOUR, _DAY = 60, 3600, 86400
+
+
+def payload_for(agent: Agent, directory: str) -> dict[str, Any]:
+    """Every field that this agent sends."""
+    payload = full_payload(directory)
+    for parent, _, key in (path.rpartition(".") for path in agent.missing_fields):
+        del (payload[parent] if parent else payload)[key]
+    return payload
 
 
 def full_payload(directory: str) -> dict[str, Any]:
