@@ -9,47 +9,33 @@ from importlib import import_module
 
 import click
 
+from fleet.cli.commands import MODULES
 from fleet.errors import InputError, Mistake
 from fleet.report.text import show_mistakes
 
 EXIT_MISTAKE = 2
 EXIT_INTERRUPTED = 130
 
-# Each command and its module, in the order of --help. A run imports only its own.
-_MODULES = {
-    "deploy": "connecting",
-    "diff": "connecting",
-    "verify": "connecting",
-    "rollback": "connecting",
-    "remove": "connecting",
-    "capture": "connecting",
-    "hosts": "offline",
-    "render": "offline",
-    "preview": "preview",
-    "init": "offline",
-    "demo": "demo",
-}
-
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_MODULES)
+        return list(MODULES)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _MODULES:
+        if cmd_name not in MODULES:
             return None
-        command: click.Command = getattr(import_module(f"fleet.cli.{_MODULES[cmd_name]}"), cmd_name)
+        command: click.Command = getattr(import_module(f"fleet.cli.{MODULES[cmd_name]}"), cmd_name)
         return command
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         if (
             args
-            and args[0] not in (*_MODULES, *ctx.help_option_names, "--version")
+            and args[0] not in (*MODULES, *ctx.help_option_names, "--version")
             and not ctx.resilient_parsing
         ):
             if args[0].startswith("-"):
                 raise InputError(Mistake(args[0], "options go after the command", "as in `fleet hosts -v`"))
-            meant = get_close_matches(args[0], _MODULES, n=1)
+            meant = get_close_matches(args[0], MODULES, n=1)
             hint = f"did you mean `fleet {meant[0]}`?" if meant else "see `fleet --help`"
             raise InputError(Mistake("", f'there is no command "{args[0]}"', hint))
         return super().parse_args(ctx, args)

@@ -1,0 +1,15 @@
+"""Each command and its module in fleet.cli, in the order of --help. A run imports only its own."""
+
+MODULES = {
+    "deploy": "connecting",
+    "diff": "connecting",
+    "verify": "connecting",
+    "rollback": "connecting",
+    "remove": "connecting",
+    "capture": "connecting",
+    "hosts": "offline",
+    "render": "offline",
+    "preview": "preview",
+    "init": "offline",
+    "demo": "demo",
+}
