@@ -2,12 +2,15 @@
 
 from dataclasses import dataclass
 
+Keys = tuple[str, ...]  # the way to a value in an inventory, such as ("hosts", "web-01", "port")
+
 
 @dataclass(frozen=True)
 class Mistake:
     place: str
     message: str
     hint: str = ""
+    keys: Keys = ()  # empty unless it lies in a table of the inventory
 
 
 class InputError(Exception):

@@ -20,15 +20,26 @@ def find_inventory() -> Path | None:
 
 
 def read_text(path: Path) -> str:
+    return decoded(read_bytes(path), path)
+
+
+def read_bytes(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
-            data = file.read(MOST_BYTES + 1)
+            return within_limit(file.read(MOST_BYTES + 1), path)
     except OSError as error:
         raise InputError(Mistake(str(path), f"cannot be read: {error.strerror}", "check the path")) from None
+
+
+def within_limit(data: bytes, path: Path) -> bytes:
     if len(data) > MOST_BYTES:
         raise InputError(
             Mistake(str(path), "is larger than the limit of 8 MB", "check the path, or split it")
         )
+    return data
+
+
+def decoded(data: bytes, path: Path) -> str:
     try:
         return data.decode("utf-8-sig")
     except UnicodeDecodeError as error:

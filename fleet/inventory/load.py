@@ -14,6 +14,7 @@ from fleet.inventory.model import Inventory
 from fleet.inventory.reader import Reader
 from fleet.inventory.resolve import Resolver
 from fleet.inventory.tables import SECTIONS, HostTable
+from fleet.inventory.toml_text import MOST_KEY_PARTS, line_of_overlong_key
 from fleet.inventory.wording import Refusal, Unknown, header, shown
 
 # The first that matches the line where TOML gave up says how to mend it.
@@ -53,13 +54,13 @@ def bundled() -> Inventory:
 def parse(text: str, path: Path) -> Inventory:
     """`path` names the file in mistakes, and anchors `templates/` and relative key files."""
     templates = path.absolute().parent / "templates"
-    return _build(_document(text, path), Reader(path), templates if templates.is_dir() else None)
+    return _build(read_document(text, path), Reader(path), templates if templates.is_dir() else None)
 
 
 def _build(document: dict[str, Any], reader: Reader, templates: Path | None) -> Inventory:
     for key, value in document.items():
         if key not in SECTIONS:
-            reader.refuse((), (), _stray(key, value))
+            reader.refuse((), (), _stray(key, value), unknown=(key,))
     section = {name: reader.mapping(document.get(name, {}), (name,)) for name in SECTIONS}
     segments = read_segments(reader, section["segments"])
     layouts = read_layouts(reader, section["layouts"], segments)
@@ -72,7 +73,11 @@ def _build(document: dict[str, Any], reader: Reader, templates: Path | None) -> 
     return Inventory(reader.path, hosts, layouts, themes, tuple(section["groups"]), layers, templates)
 
 
-def _document(text: str, path: Path) -> dict[str, Any]:
+def read_document(text: str, path: Path) -> dict[str, Any]:
+    """The TOML alone, not yet checked as an inventory."""
+    if line := line_of_overlong_key(text):
+        message = f"line {line} has a key of more than {MOST_KEY_PARTS} dotted parts, which is the limit"
+        raise InputError(Mistake(str(path), message, 'quote a name that holds dots: [hosts."a.example.com"]'))
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:

@@ -9,12 +9,12 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from fleet.errors import InputError, Mistake
+from fleet.errors import Keys as Keys
 from fleet.inventory.tables import HostTable, LookTable, SharedTable, Table
 from fleet.inventory.wording import Refusal, Unknown, dotted, header, listed, nearest, shown
 
 MOST_MISTAKES = 100
 
-Keys = tuple[str, ...]
 T = TypeVar("T", bound=Table)
 
 # What OpenSSH, Ansible and habit call our keys.
@@ -35,14 +35,14 @@ class Reader:
         self.defined: dict[str, Collection[str]] = {}  # the names of the groups, layouts and themes
         self._mistakes: list[Mistake] = []
 
-    def refuse(self, table: Keys, key: Keys, refusal: Refusal) -> None:
+    def refuse(self, table: Keys, key: Keys, refusal: Refusal, *, unknown: Keys = ()) -> None:
+        """`unknown` is a key that the message names, so that the place need not."""
         if len(self._mistakes) == MOST_MISTAKES:
             message = f"stopped after {MOST_MISTAKES} mistakes"
             raise InputError(*self._mistakes, Mistake(str(self.path), message, "mend these and run it again"))
         place = f"{header(*table) if table else ''} {dotted(*key)}".strip()
-        self._mistakes.append(
-            Mistake(f"{self.path}: {place}" if place else str(self.path), refusal.message, refusal.hint)
-        )
+        place = f"{self.path}: {place}" if place else str(self.path)
+        self._mistakes.append(Mistake(place, refusal.message, refusal.hint, (*table, *key, *unknown)))
 
     @contextmanager
     def at(self, table: Keys, *key: str) -> Iterator[None]:
@@ -86,7 +86,7 @@ class Reader:
         if problem["type"] == "value_error":
             self.refuse(table, key, problem["ctx"]["error"])
         elif problem["type"] == "extra_forbidden":
-            self.refuse(table, (), _unknown_key("".join(key), kind, table))
+            self.refuse(table, (), _unknown_key("".join(key), kind, table), unknown=key)
         else:
             examples: dict[Keys, str] = {
                 ("config_dir",): 'name the agent: config_dir.claude = "~/.claude"',

@@ -1,5 +1,6 @@
 """A first inventory, written from hosts that another tool knows."""
 
+import os
 from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -7,7 +8,9 @@ from pathlib import Path
 from fleet.errors import InputError, Mistake
 from fleet.inventory.load import parse
 from fleet.inventory.names import check_name, label_of
-from fleet.inventory.wording import Refusal, header, quoted, shown
+from fleet.inventory.toml_text import table_text
+from fleet.inventory.wording import Refusal, header, shown
+from fleet.inventory.writer import InventoryFile
 
 Value = str | int | list[str]
 
@@ -59,29 +62,16 @@ def starter_text(found: Found) -> str:
             keys = {**keys, "label": name}
         if isinstance(listed := keys.get("groups"), list):
             groups |= dict.fromkeys(listed)
-        lines = [header("hosts", name), *(f"{key} = {_toml(value)}" for key, value in keys.items())]
-        tables.append("".join(f"{line}\n" for line in lines))
+        tables.append(table_text(("hosts", name), keys))
     return "\n".join(
         [_OPENING, *(f"{header('groups', name)}\n" for name in groups), *(tables or [_FIRST_HOST])]
     )
 
 
 def write_starter(path: Path, found: Found) -> None:
+    if os.path.lexists(path):
+        hint = "name a new file with -i FILE"
+        raise InputError(Mistake(str(path), "exists, and init never overwrites", hint))
     text = starter_text(found)
-    parse(text, found.source)  # never write what would not load, such as too many hosts
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with path.open("x", encoding="utf-8") as file:
-            file.write(text)
-    except OSError as error:
-        if isinstance(error, FileExistsError) and error.filename == str(path):
-            mistake = Mistake(str(path), "exists, and init never overwrites", "name a new file with -i FILE")
-        else:
-            mistake = Mistake(str(path), f"cannot be written: {error.strerror}", "name another with -i FILE")
-        raise InputError(mistake) from None
-
-
-def _toml(value: Value) -> str:
-    if isinstance(value, list):
-        return f"[{', '.join(map(quoted, value))}]"
-    return quoted(value) if isinstance(value, str) else str(value)
+    parse(text, found.source)  # so that a mistake, such as too many hosts, names the file that it came from
+    InventoryFile(path).save(text)

@@ -1,0 +1,149 @@
+"""Changes values in the text of an inventory, and leaves every other byte as it is.
+
+tomlkit is given one table at a time. Given the whole file, it takes the comment above a header for the end
+of the table before, deletes it with that table, and puts new keys below it.
+"""
+
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import tomlkit
+
+from fleet.errors import Keys
+from fleet.inventory.toml_text import newline_of, spelled, table_spans
+from fleet.inventory.wording import header
+
+
+@dataclass
+class _Block:
+    """A table as it stands in the file."""
+
+    table: Keys
+    above: str  # the blank lines and comments before it
+    header: str
+    lines: str  # from its header to its last key
+
+
+class Editor:
+    """The text must be valid TOML."""
+
+    def __init__(self, text: str) -> None:
+        self._newline = newline_of(text)
+        self._unended = bool(text) and not text.endswith("\n")
+        text += self._newline * self._unended
+        self._blocks: list[_Block] = []
+        last = 0
+        for start, keys_start, end in table_spans(text):
+            line = text[start:keys_start]
+            self._blocks.append(_Block(_table_of(line), text[last:start], line, text[keys_start:end]))
+            last = end
+        self._below = text[last:]
+
+    def text(self) -> str:
+        text = "".join(block.above + block.header + block.lines for block in self._blocks) + self._below
+        return text.removesuffix(self._newline) if self._unended else text
+
+    def change(self, keys: Keys, old: object, new: object) -> None:
+        """None stands for no value. Of a table, only the keys that differ are touched."""
+        if isinstance(old, Mapping) and isinstance(new, Mapping):
+            for key in {**new, **old}:
+                self.change((*keys, key), old.get(key), new.get(key))
+        elif _same(old, new):
+            return
+        elif new is None:
+            self._delete(keys)
+        else:
+            if isinstance(old, Mapping):
+                self._delete(keys)
+            self._set(keys, new)
+
+    def _set(self, keys: Keys, value: object) -> None:
+        block = self._holder(keys)
+        inner = keys[len(block.table) :]
+        is_table = isinstance(value, Mapping)
+        if inner[0] in tomllib.loads(block.lines) or (len(inner) == 1 and not is_table):
+            self._rewrite(block, inner, value)
+        elif isinstance(value, Mapping):
+            if not value:
+                self._add_block(keys)
+            for key, each in value.items():
+                self._set((*keys, key), each)
+        else:
+            self._rewrite(self._add_block(keys[:-1]), keys[-1:], value)
+
+    def _delete(self, keys: Keys) -> None:
+        holder = self._holder(keys)
+        if keys[len(holder.table)] in tomllib.loads(holder.lines):
+            self._rewrite(holder, keys[len(holder.table) :], None)
+        kept, comments = [], ""
+        for block in self._blocks:
+            if block.table[: len(keys)] == keys:
+                comments += block.above if block.above.strip() else ""
+            else:
+                block.above, comments = comments + block.above, ""
+                kept.append(block)
+        self._blocks, self._below = kept, comments + self._below
+
+    def _holder(self, keys: Keys) -> _Block:
+        """The innermost table with a header that the key lies in."""
+        around = (each for each in self._blocks if keys[:-1][: len(each.table)] == each.table)
+        return max(around, key=lambda each: len(each.table))
+
+    def _add_block(self, table: Keys) -> _Block:
+        """A new table goes after its nearest relative, or at the end of the file."""
+        block = _Block(table, self._newline, header(*table) + self._newline, "")
+        for length in range(len(table) - 1, 0, -1):
+            places = [at for at, each in enumerate(self._blocks) if each.table[:length] == table[:length]]
+            if places and places[-1] + 1 < len(self._blocks):
+                self._blocks.insert(places[-1] + 1, block)
+                return block
+            if places:
+                break
+        block.above, self._below = self._below + self._newline * bool(self.text()), ""
+        self._blocks.append(block)
+        return block
+
+    def _rewrite(self, block: _Block, keys: Keys, value: object) -> None:
+        document = tomlkit.parse(block.lines)
+        _put(document, keys, value)
+        before = set(block.lines.split("\n"))
+        block.lines = "".join(
+            f"{line}\n" if line in before else line.removesuffix("\r") + self._newline
+            for line in document.as_string().split("\n")[:-1]
+        )
+
+
+def _same(old: object, new: object) -> bool:
+    """Equal in TOML, where 1 is not true."""
+    return old == new and isinstance(old, bool) == isinstance(new, bool)
+
+
+def _table_of(header_line: str) -> Keys:
+    keys, inner = [], tomllib.loads(header_line)
+    while inner and isinstance(inner, dict):
+        ((key, inner),) = inner.items()
+        keys.append(key)
+    return tuple(keys)
+
+
+def _put(table: Any, keys: Keys, value: object) -> None:
+    key, *rest = keys
+    if rest and key in table:
+        _put(table[key], tuple(rest), value)
+    elif value is None:
+        table.pop(key, None)
+    elif isinstance(value, list) and isinstance(items := table.get(key), list):
+        # Item by item, which keeps the list's own lines and comments.
+        while len(items) > len(value):
+            del items[-1]
+        for index, each in enumerate(value):
+            if index == len(items):
+                items.append(tomlkit.value(spelled(each)))
+            elif items[index] != each:
+                items[index] = tomlkit.value(spelled(each))
+    else:
+        for inner in reversed(rest):
+            value = {inner: value}
+        table[key] = tomlkit.value(spelled(value))
