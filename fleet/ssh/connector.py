@@ -6,16 +6,17 @@ from typing import TYPE_CHECKING
 
 from fleet.inventory.model import Endpoint
 from fleet.ssh.background import await_result, give_up_if_over, in_background
+from fleet.ssh.config import HostConfig, NeedsOpenSSH, resolve
 from fleet.ssh.deadline import Deadline
-from fleet.ssh.openssh import OpenSSH
+from fleet.ssh.fabric.keywords import Keywords
+from fleet.ssh.openssh.transport import OpenSSHTransport
 from fleet.ssh.options import ConnectOptions
 from fleet.ssh.process import open_local
 from fleet.ssh.prompts import Prompts
-from fleet.ssh.settings import NeedsOpenSSH, Settings, resolve
 from fleet.ssh.shell import Shell, Unreachable
 
 if TYPE_CHECKING:
-    from fleet.ssh.ordinary import Fabric
+    from fleet.ssh.fabric.transport import FabricTransport
 
 
 class Connector:
@@ -24,11 +25,12 @@ class Connector:
     def __init__(self, options: ConnectOptions) -> None:
         self._options = options
         self._prompts = Prompts(options)
+        self._keywords = Keywords()
         self._lock = threading.Lock()
         self._started = ExitStack()
-        self._fabric: Fabric | None = None
-        self._openssh: OpenSSH | None = None
-        self._sound_jumps: set[Endpoint] = set()
+        self._fabric: FabricTransport | None = None
+        self._openssh: OpenSSHTransport | None = None
+        self._loop_free_jumps: set[Endpoint] = set()
         self._checking_jumps = threading.Lock()
 
     def __enter__(self) -> "Connector":
@@ -53,48 +55,48 @@ class Connector:
     def _open(self, endpoint: Endpoint, deadline: Deadline) -> Shell:
         if endpoint.transport == "local":
             return open_local(deadline)
-        settings = resolve(endpoint, self._options.config_file, deadline)
-        if settings["ProxyJump"]:
+        config = resolve(endpoint, self._options.config_file, deadline)
+        if config["ProxyJump"]:
             with self._checking_jumps:
-                self._refuse_jump_loop(settings, deadline)
+                self._refuse_jump_loop(config, deadline)
         if endpoint.transport == "openssh":
-            return self._started_openssh(deadline).open(settings, "the inventory asks for it", deadline)
+            return self._started_openssh(deadline).open(config, "the inventory asks for it", deadline)
         try:
-            settings.require_ordinary()
-            return self._started_fabric(deadline).open(settings, deadline)
+            self._keywords.require_supported(config, deadline)
+            return self._started_fabric(deadline).open(config, deadline)
         except NeedsOpenSSH as reason:
             if endpoint.transport == "fabric":
                 raise Unreachable(f"Fabric cannot connect: {reason}", 'set transport = "auto"') from reason
-            return self._started_openssh(deadline).open(settings, str(reason), deadline)
+            return self._started_openssh(deadline).open(config, str(reason), deadline)
 
-    def _refuse_jump_loop(self, settings: Settings, deadline: Deadline) -> None:
+    def _refuse_jump_loop(self, config: HostConfig, deadline: Deadline) -> None:
         """ssh would start copies of itself without end."""
         chain: list[Endpoint] = []
         with suppress(NeedsOpenSSH):
-            while (jump := settings.jump) and jump not in self._sound_jumps:
+            while (jump := config.jump) and jump not in self._loop_free_jumps:
                 if jump in chain:
                     raise Unreachable(
                         f"the jump host {jump.address} is reached through itself",
                         "give it `ProxyJump none` in your SSH configuration",
                     )
                 chain.append(jump)
-                settings = resolve(jump, self._options.config_file, deadline)
-        self._sound_jumps.update(chain)
+                config = resolve(jump, self._options.config_file, deadline)
+        self._loop_free_jumps.update(chain)
 
-    def _started_fabric(self, deadline: Deadline) -> "Fabric":
+    def _started_fabric(self, deadline: Deadline) -> "FabricTransport":
         with self._lock:
             give_up_if_over(deadline)
             if not self._fabric:
-                from fleet.ssh.ordinary import Fabric  # slow to import, and not every run needs it
+                from fleet.ssh.fabric.transport import FabricTransport  # slow, and not every run needs it
 
-                self._fabric = Fabric(self._options, self._prompts)
+                self._fabric = FabricTransport(self._options, self._prompts, self._keywords)
                 self._started.callback(self._fabric.close)
             return self._fabric
 
-    def _started_openssh(self, deadline: Deadline) -> OpenSSH:
+    def _started_openssh(self, deadline: Deadline) -> OpenSSHTransport:
         with self._lock:
             give_up_if_over(deadline)
             if not self._openssh:
-                self._openssh = OpenSSH(self._options, self._prompts)
+                self._openssh = OpenSSHTransport(self._options, self._prompts)
                 self._started.callback(self._openssh.close)
             return self._openssh

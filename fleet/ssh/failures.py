@@ -97,6 +97,13 @@ def changed_key(name: str, offered: str, known: str, file: str, line: int) -> Un
     )
 
 
+def short_host_key(place: str, required_bits: int) -> Unreachable:
+    return Unreachable(
+        f"the RSA host key of {place} has fewer than the {required_bits} bits of RequiredRSASize",
+        "give the host a new key, or lower RequiredRSASize for it in your SSH configuration",
+    )
+
+
 def revoked_key(name: str) -> Unreachable:
     return Unreachable(
         f"the host key of {name} is revoked",

@@ -1,4 +1,4 @@
-"""The transport for all that is unusual: the ssh program."""
+"""Open shells through the ssh program."""
 
 import re
 import threading
@@ -6,15 +6,15 @@ from collections import defaultdict
 from contextlib import ExitStack
 
 from fleet.ssh import failures
-from fleet.ssh.askpass import Askpass
 from fleet.ssh.background import PATIENT_SECONDS, give_up_if_over
+from fleet.ssh.config import HostConfig, ssh_arguments
 from fleet.ssh.deadline import Deadline
-from fleet.ssh.openssh_errors import explain_ssh_failure
+from fleet.ssh.openssh.askpass import Askpass
+from fleet.ssh.openssh.errors import explain_ssh_failure
 from fleet.ssh.options import ConnectOptions
 from fleet.ssh.process import ProcessStreams
 from fleet.ssh.programs import terminate
 from fleet.ssh.prompts import Prompts
-from fleet.ssh.settings import Settings
 from fleet.ssh.shell import REMOTE_COMMAND, Shell, Unreachable
 from fleet.ssh.streams import StreamShell
 
@@ -43,7 +43,7 @@ NEW_HOST = re.compile(
 )
 
 
-class OpenSSH:
+class OpenSSHTransport:
     def __init__(self, options: ConnectOptions, prompts: Prompts) -> None:
         self._options = options
         self._prompts = prompts
@@ -51,15 +51,15 @@ class OpenSSH:
         self._lock = threading.Lock()
         self._turns = defaultdict[str, threading.Semaphore](lambda: threading.Semaphore(LOGINS_PER_JUMP_HOST))
 
-    def open(self, settings: Settings, reason: str, deadline: Deadline) -> Shell:
+    def open(self, config: HostConfig, reason: str, deadline: Deadline) -> Shell:
         with ExitStack() as logging_in:
-            if first_jump := settings["ProxyJump"].partition(",")[0]:
+            if first_jump := config["ProxyJump"].partition(",")[0]:
                 with self._lock:
                     turns = self._turns[first_jump]
                 with deadline.own_time(PATIENT_SECONDS):
                     logging_in.enter_context(turns)
             give_up_if_over(deadline)
-            streams = SSHStreams(settings, self._options, self._prompts, self._askpass, deadline)
+            streams = SSHStreams(config, self._options, self._prompts, self._askpass, deadline)
             shell = StreamShell(f"openssh: {reason}", streams, on_life=logging_in.pop_all().close)
         deadline.closes(shell.close)
         return shell
@@ -71,27 +71,27 @@ class OpenSSH:
 class SSHStreams(ProcessStreams):
     def __init__(
         self,
-        settings: Settings,
+        config: HostConfig,
         options: ConnectOptions,
         prompts: Prompts,
         askpass: Askpass,
         deadline: Deadline,
     ) -> None:
-        self._settings = settings
+        self._config = config
         self._password = options.password
         self._prompts = prompts
         self._deadline = deadline
         self._answers: dict[str, str] = {}
         self._obstacle = ""
         self._failure: Unreachable | None = None
-        super().__init__(command_for(settings, options), askpass.environment(self._answer_or_stop))
+        super().__init__(command_for(config, options), askpass.environment(self._answer_or_stop))
 
     def explain_end(self, said: str) -> Unreachable:
         if self._failure:
             return self._failure
         if self.exit_status() != 255:
             return super().explain_end(said)
-        return explain_ssh_failure(said, self._settings, self._obstacle)
+        return explain_ssh_failure(said, self._config, self._obstacle)
 
     def close(self) -> None:
         self._answers.clear()
@@ -112,7 +112,7 @@ class SSHStreams(ProcessStreams):
         if new := NEW_HOST.match(question):
             name, kind, digest = new.groups()
             # The question may be about a jump host.
-            address = "" if self._settings["ProxyJump"] else self._settings.endpoint.address
+            address = "" if self._config["ProxyJump"] else self._config.endpoint.address
             self._prompts.require_trust(address, name, f"{kind} {digest}", self._deadline)
             return "yes"
         shown = failures.printable(question).strip()
@@ -131,8 +131,8 @@ class SSHStreams(ProcessStreams):
         raise Unreachable(f"ssh asks, with no terminal to answer on: {shown}", "run fleet in a terminal")
 
     def _password_once(self, question: str) -> str:
-        user, place = self._settings["User"], self._settings.place
-        if self._settings["ProxyJump"] and (asker := re.match(r"\(?(\S+)@([^')]+)", question)):
+        user, place = self._config["User"], self._config.place
+        if self._config["ProxyJump"] and (asker := re.match(r"\(?(\S+)@([^')]+)", question)):
             user, place = asker.groups()
         if self._password is None:
             raise failures.login_refused(user, place, ["password"], self._obstacle)
@@ -141,12 +141,12 @@ class SSHStreams(ProcessStreams):
         return self._password
 
 
-def command_for(settings: Settings, options: ConnectOptions) -> list[str]:
-    overrides = {keyword: value for keyword, value in OVERRIDES.items() if settings[keyword]}
+def command_for(config: HostConfig, options: ConnectOptions) -> list[str]:
+    overrides = {keyword: value for keyword, value in OVERRIDES.items() if config[keyword]}
     # ssh's limit includes the wait for a proxy, which may be asking the user something.
-    if not settings.proxied:
-        overrides["ConnectTimeout"] = str(settings.connect_seconds)
-    if options.accept_new and settings["StrictHostKeyChecking"] != "false":
+    if not config.proxied:
+        overrides["ConnectTimeout"] = str(config.connect_seconds)
+    if options.accept_new and config["StrictHostKeyChecking"] != "false":
         overrides["StrictHostKeyChecking"] = "accept-new"
     flags = [f"-o{keyword}={value}" for keyword, value in overrides.items()]
-    return ["ssh", "-T", *flags, *settings.arguments, REMOTE_COMMAND]
+    return ["ssh", "-T", *flags, *ssh_arguments(config.endpoint, config.config_file), REMOTE_COMMAND]

@@ -1,4 +1,4 @@
-"""The transport for ordinary connections: Fabric, with one shared login per jump host."""
+"""Open shells through Fabric, with one shared login per jump host."""
 
 import socket
 import threading
@@ -11,13 +11,14 @@ import paramiko
 from fleet.inventory.model import Endpoint
 from fleet.ssh import failures
 from fleet.ssh.background import PATIENT_SECONDS, await_result, in_background
+from fleet.ssh.config import HostConfig, NeedsOpenSSH, resolve
 from fleet.ssh.deadline import Deadline
-from fleet.ssh.identities import Identities
-from fleet.ssh.login import Link, Login
+from fleet.ssh.fabric.identities import Identities
+from fleet.ssh.fabric.keywords import Keywords
+from fleet.ssh.fabric.login import Link, Login
 from fleet.ssh.options import ConnectOptions
 from fleet.ssh.process import hang_up
 from fleet.ssh.prompts import Prompts
-from fleet.ssh.settings import NeedsOpenSSH, Settings, resolve
 from fleet.ssh.shell import REMOTE_COMMAND, Shell, Unreachable
 from fleet.ssh.streams import LAST_WORDS_SECONDS, PIECE, StreamShell
 
@@ -34,25 +35,26 @@ class JumpLogin:
         return login.done() and not login.exception() and not login.result().is_active()
 
 
-class Fabric:
-    def __init__(self, options: ConnectOptions, prompts: Prompts) -> None:
+class FabricTransport:
+    def __init__(self, options: ConnectOptions, prompts: Prompts, keywords: Keywords) -> None:
+        self._keywords = keywords
         self._options = options
         self._prompts = prompts
         self._identities = Identities()
         self._lock = threading.Lock()
         self._jump_logins: dict[Endpoint, JumpLogin] = {}
 
-    def open(self, settings: Settings, deadline: Deadline) -> Shell:
-        connection, link = self._log_in(settings, deadline)
+    def open(self, config: HostConfig, deadline: Deadline) -> Shell:
+        connection, link = self._log_in(config, deadline)
         try:
             channel = connection.create_session()
             channel.exec_command(REMOTE_COMMAND)
         except (paramiko.SSHException, EOFError, OSError) as error:
             if not connection.is_connected:
-                raise failures.lost_connection(settings.place) from error
-            raise failures.no_session(settings.place) from error
-        route = f"fabric, through {settings['ProxyJump']}" if settings["ProxyJump"] else "fabric"
-        shell = StreamShell(route, ChannelStreams(channel, link, settings.place))
+                raise failures.lost_connection(config.place) from error
+            raise failures.no_session(config.place) from error
+        route = f"fabric, through {config['ProxyJump']}" if config["ProxyJump"] else "fabric"
+        shell = StreamShell(route, ChannelStreams(channel, link, config.place))
         deadline.closes(shell.close)
         return shell
 
@@ -61,9 +63,9 @@ class Fabric:
             login.lifetime.close()
         self._identities.close()
 
-    def _log_in(self, settings: Settings, deadline: Deadline) -> tuple[Any, Link]:
-        login = Login(settings, self._identities.offer(settings), self._options, self._prompts, deadline)
-        link = self._tunnel(jump, settings, deadline) if (jump := settings.jump) else dial(settings)
+    def _log_in(self, config: HostConfig, deadline: Deadline) -> tuple[Any, Link]:
+        login = Login(config, self._identities.offer(config), self._options, self._prompts, deadline)
+        link = self._tunnel(jump, config, deadline) if (jump := config.jump) else dial(config)
         deadline.closes(lambda: drop(link))
         try:
             return login.connect(link), link
@@ -71,16 +73,16 @@ class Fabric:
             drop(link)
             raise
 
-    def _tunnel(self, jump: Endpoint, settings: Settings, deadline: Deadline) -> paramiko.Channel:
+    def _tunnel(self, jump: Endpoint, config: HostConfig, deadline: Deadline) -> paramiko.Channel:
         transport = self._shared_login(jump, deadline)
-        target = settings["HostName"], settings.port
+        target = config["HostName"], config.port
         try:
-            return transport.open_channel("direct-tcpip", target, ("", 0), timeout=settings.connect_seconds)
+            return transport.open_channel("direct-tcpip", target, ("", 0), timeout=config.connect_seconds)
         except (paramiko.SSHException, EOFError, OSError) as error:
             if not transport.is_active():
                 raise failures.lost_connection(f"the jump host {jump.address}") from error
             cause = error.text if isinstance(error, paramiko.ChannelException) else str(error)
-            raise failures.no_tunnel(jump.address, settings.place, cause) from error
+            raise failures.no_tunnel(jump.address, config.place, cause) from error
 
     def _shared_login(self, jump: Endpoint, deadline: Deadline) -> paramiko.Transport:
         with self._lock:
@@ -102,9 +104,9 @@ class Fabric:
 
     def _log_in_to_jump_host(self, jump: Endpoint, lifetime: Deadline) -> paramiko.Transport:
         def log_in() -> paramiko.Transport:
-            settings = resolve(jump, self._options.config_file, lifetime)
-            settings.require_ordinary()
-            transport: paramiko.Transport = self._log_in(settings, lifetime)[0].transport
+            config = resolve(jump, self._options.config_file, lifetime)
+            self._keywords.require_supported(config, lifetime)
+            transport: paramiko.Transport = self._log_in(config, lifetime)[0].transport
             return transport
 
         try:
@@ -140,15 +142,15 @@ class ChannelStreams:
         drop(self._link)
 
 
-def dial(settings: Settings) -> socket.socket:
+def dial(config: HostConfig) -> socket.socket:
     try:
-        link = socket.create_connection((settings["HostName"], settings.port), settings.connect_seconds)
+        link = socket.create_connection((config["HostName"], config.port), config.connect_seconds)
     except (socket.gaierror, UnicodeError):
-        raise failures.unknown_name(settings["HostName"]) from None
+        raise failures.unknown_name(config["HostName"]) from None
     except TimeoutError:
-        raise failures.no_answer(settings.place, settings.connect_seconds) from None
+        raise failures.no_answer(config.place, config.connect_seconds) from None
     except OSError as error:
-        raise failures.no_connection(settings.place, error.strerror or str(error)) from None
+        raise failures.no_connection(config.place, error.strerror or str(error)) from None
     link.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return link
 

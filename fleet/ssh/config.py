@@ -16,26 +16,6 @@ from fleet.ssh.shell import Unreachable
 
 CONNECT_SECONDS = 10
 
-# Any other value than these takes the ssh program. An empty one stands for a keyword that is not set.
-ORDINARY = {
-    "ProxyCommand": "",
-    "CertificateFile": "",
-    "PKCS11Provider": "",
-    "KnownHostsCommand": "",
-    "RevokedHostKeys": "",
-    "BindAddress": "",
-    "BindInterface": "",
-    "SetEnv": "",
-    "AddressFamily": "any",
-    "CheckHostIP": "no",
-    "ConnectionAttempts": "1",
-    "GSSAPIKeyExchange": "no",
-    "HostbasedAuthentication": "no",
-    "NoHostAuthenticationForLocalhost": "no",
-    "RequiredRSASize": "1024",
-    "VerifyHostKeyDNS": "false",
-}
-
 HOP = re.compile(r"(?:ssh://)?(?:(?P<user>.+)@)?(?:\[(?P<ip>.+)\]|(?P<name>[^:]+))(?::(?P<port>\d+))?")
 
 
@@ -44,9 +24,9 @@ class NeedsOpenSSH(Exception):
 
 
 @dataclass(frozen=True)
-class Settings:
+class HostConfig:
     endpoint: Endpoint
-    arguments: Sequence[str]  # what names this host to ssh
+    config_file: Path | None
     values: Mapping[str, Sequence[str]]
 
     def __getitem__(self, keyword: str) -> str:
@@ -65,6 +45,10 @@ class Settings:
     def connect_seconds(self) -> int:
         seconds = self["ConnectTimeout"]
         return (int(seconds) if seconds.isdigit() else 0) or CONNECT_SECONDS
+
+    @property
+    def required_rsa_bits(self) -> int:
+        return int(self["RequiredRSASize"] or 1024)  # before OpenSSH 9.1, the size was fixed
 
     @property
     def proxied(self) -> bool:
@@ -102,19 +86,13 @@ class Settings:
         preferred = (self["PreferredAuthentications"] or method).split(",")
         return switch is not None and self[switch] not in ("no", "false") and method in preferred
 
-    def require_ordinary(self) -> None:
-        for keyword, ordinary in ORDINARY.items():
-            if self[keyword] not in ("", ordinary):
-                raise NeedsOpenSSH(f"{keyword} is set")
-        if self.endpoint.transport == "fabric":
-            return
-        if self["ControlPath"] and Path(self["ControlPath"]).exists():
-            raise NeedsOpenSSH("a ControlMaster connection is open")
-        if self["StrictHostKeyChecking"] == "false":
-            raise NeedsOpenSSH("StrictHostKeyChecking is off")
+
+def resolve(endpoint: Endpoint, config_file: Path | None, deadline: Deadline) -> HostConfig:
+    return HostConfig(endpoint, config_file, read_keywords(ssh_arguments(endpoint, config_file), deadline))
 
 
-def resolve(endpoint: Endpoint, config_file: Path | None, deadline: Deadline) -> Settings:
+def ssh_arguments(endpoint: Endpoint, config_file: Path | None) -> list[str]:
+    """What names this host to ssh."""
     flags = {
         "-F": config_file,
         "-l": endpoint.user,
@@ -122,8 +100,12 @@ def resolve(endpoint: Endpoint, config_file: Path | None, deadline: Deadline) ->
         "-i": endpoint.identity_file,
         "-J": endpoint.jump,
     }
-    arguments = [str(word) for flag, value in flags.items() if value is not None for word in (flag, value)]
-    arguments += ["--", endpoint.address]
+    words = [str(word) for flag, value in flags.items() if value is not None for word in (flag, value)]
+    return [*words, "--", endpoint.address]
+
+
+def read_keywords(arguments: Sequence[str], deadline: Deadline) -> dict[str, list[str]]:
+    """The values that `ssh -G` prints, by keyword in lower case."""
     done = run_program(["ssh", "-G", "-T", *arguments], deadline)
     if done.returncode:
         raise Unreachable(
@@ -133,8 +115,8 @@ def resolve(endpoint: Endpoint, config_file: Path | None, deadline: Deadline) ->
     values: dict[str, list[str]] = {}
     for line in done.stdout.splitlines():
         keyword, _, value = line.partition(" ")
-        values.setdefault(keyword, []).append(value)
-    return Settings(endpoint, arguments, values)
+        values.setdefault(keyword.lower(), []).append(value)
+    return values
 
 
 def expand_home(name: str) -> Path:

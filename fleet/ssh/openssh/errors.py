@@ -5,8 +5,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from fleet.ssh import failures
+from fleet.ssh.config import HostConfig
 from fleet.ssh.known_hosts import Entry, parse_entry
-from fleet.ssh.settings import Settings
 from fleet.ssh.shell import Unreachable
 
 CHANGED_KEY = re.compile(
@@ -15,20 +15,22 @@ CHANGED_KEY = re.compile(
 )
 
 
-def explain_ssh_failure(said: str, settings: Settings, obstacle: str) -> Unreachable:
+def explain_ssh_failure(said: str, config: HostConfig, obstacle: str) -> Unreachable:
     lines = [failures.printable(line).strip() for line in said.splitlines()]
     text = "\n".join(lines)
     return (
-        host_key_failure(" ".join(lines), said)
-        or login_failure(text, settings, obstacle)
-        or network_failure(text, settings)
+        host_key_failure(" ".join(lines), said, config)
+        or login_failure(text, config, obstacle)
+        or network_failure(text, config)
         or Unreachable(
-            f"ssh failed: {failures.last_words(said)}", f"`ssh -v {settings.endpoint.address}` shows more"
+            f"ssh failed: {failures.last_words(said)}", f"`ssh -v {config.endpoint.address}` shows more"
         )
     )
 
 
-def host_key_failure(text: str, said: str) -> Unreachable | None:
+def host_key_failure(text: str, said: str, config: HostConfig) -> Unreachable | None:
+    if "Bad server host key: Invalid key length" in text:
+        return failures.short_host_key(config.place, config.required_rsa_bits)
     if "Host key verification failed" not in text:
         return None
     if revoked := re.search(r"host key for (\S+) is marked as revoked", text):
@@ -43,35 +45,35 @@ def host_key_failure(text: str, said: str) -> Unreachable | None:
     )
 
 
-def login_failure(text: str, settings: Settings, obstacle: str) -> Unreachable | None:
+def login_failure(text: str, config: HostConfig, obstacle: str) -> Unreachable | None:
     if refused := re.search(r"^(\S+)@(\S+): Permission denied \((\S*)\)", text, re.MULTILINE):
-        place = refused[2] if settings["ProxyJump"] else settings.place
+        place = refused[2] if config["ProxyJump"] else config.place
         return failures.login_refused(refused[1], place, refused[3].split(","), obstacle)
     if "Too many authentication failures" in text:
         return Unreachable(
-            f"{settings.place} hung up after too many wrong keys",
+            f"{config.place} hung up after too many wrong keys",
             "name the right one with `identity_file`, or with IdentityFile and `IdentitiesOnly yes`",
         )
     return None
 
 
-def network_failure(text: str, settings: Settings) -> Unreachable | None:
+def network_failure(text: str, config: HostConfig) -> Unreachable | None:
     if unknown := re.search(r"Could not resolve hostname (\S+):", text):
         return failures.unknown_name(unknown[1])
     if unconnected := re.search(r"connect to host (\S+) port (\d+): (.+)", text):
         place = f"{unconnected[1]}:{unconnected[2]}"
         if "timed out" in unconnected[3]:
-            return failures.no_answer(place, settings.connect_seconds)
+            return failures.no_answer(place, config.connect_seconds)
         return failures.no_connection(place, unconnected[3])
     if refused := re.search(r"channel \d+: open failed: (.+)", text):
         if "stdio forwarding failed" not in text:
-            return failures.no_session(settings.place)
-        return failures.no_tunnel(settings["ProxyJump"] or "in ProxyCommand", settings.place, refused[1])
+            return failures.no_session(config.place)
+        return failures.no_tunnel(config["ProxyJump"] or "in ProxyCommand", config.place, refused[1])
     # A proxy's own words say more.
-    if "kex_exchange_identification" in text and not settings.proxied:
-        return failures.no_greeting(settings.place)
+    if "kex_exchange_identification" in text and not config.proxied:
+        return failures.no_greeting(config.place)
     if not text.strip() or re.search(r"closed by remote host\.|client_loop: ", text):
-        return failures.lost_connection(settings.place)
+        return failures.lost_connection(config.place)
     return None
 
 

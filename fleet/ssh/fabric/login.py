@@ -12,12 +12,13 @@ from paramiko.ssh_exception import IncompatiblePeer
 
 from fleet.ssh import failures
 from fleet.ssh.background import PATIENT_SECONDS
+from fleet.ssh.config import HostConfig, NeedsOpenSSH, expand_home
 from fleet.ssh.deadline import Deadline
-from fleet.ssh.identities import Offer
-from fleet.ssh.known_hosts import HostKey, KnownHost
+from fleet.ssh.fabric.host_keys import KnownHost
+from fleet.ssh.fabric.identities import Offer, is_too_short
+from fleet.ssh.known_hosts import HostKey
 from fleet.ssh.options import ConnectOptions
 from fleet.ssh.prompts import Prompts
-from fleet.ssh.settings import NeedsOpenSSH, Settings, expand_home
 
 # Its threads would print tracebacks for failures that fleet explains.
 logging.getLogger("paramiko").addHandler(logging.NullHandler())
@@ -29,24 +30,24 @@ class Login(paramiko.MissingHostKeyPolicy):
     """Paramiko's own key stores stay empty, so every host key comes to `missing_host_key`."""
 
     def __init__(
-        self, settings: Settings, offer: Offer, options: ConnectOptions, prompts: Prompts, deadline: Deadline
+        self, config: HostConfig, offer: Offer, options: ConnectOptions, prompts: Prompts, deadline: Deadline
     ) -> None:
-        self._settings = settings
+        self._config = config
         self._offer = offer
         self._options = options
         self._prompts = prompts
-        self._password = options.password if settings.allows("password") else None
+        self._password = options.password if config.allows("password") else None
         if offer.left_out and not offer.keys and self._password is None:
             raise NeedsOpenSSH(offer.left_out[0])
-        self._known = KnownHost(settings, deadline)
+        self._known = KnownHost(config, deadline)
         self._transport: paramiko.Transport | None = None
 
     def connect(self, link: Link) -> Any:
         """Return the open `fabric.Connection`. Closing `link` ends it."""
         connection = fabric.Connection(
-            self._settings["HostName"],
-            user=self._settings["User"],
-            port=self._settings.port,
+            self._config["HostName"],
+            user=self._config["User"],
+            port=self._config.port,
             config=fabric.Config(lazy=True),  # else it would run ~/.fabric.py
             forward_agent=False,
             connect_kwargs={"sock": link, "transport_factory": self._new_transport, "auth_strategy": self},
@@ -56,17 +57,19 @@ class Login(paramiko.MissingHostKeyPolicy):
             connection.open()
         except (paramiko.SSHException, EOFError, OSError) as error:
             if not (self._transport and self._transport.remote_version):
-                raise failures.no_greeting(self._settings.place) from error
+                raise failures.no_greeting(self._config.place) from error
             if isinstance(error, IncompatiblePeer):
                 raise NeedsOpenSSH("the host and Paramiko share no algorithms") from error
             raise NeedsOpenSSH("the host hung up on Paramiko's login") from error
         return connection
 
     def missing_host_key(self, client: paramiko.SSHClient, hostname: str, key: paramiko.PKey) -> None:
+        if is_too_short(key, self._config):
+            raise failures.short_host_key(self._config.place, self._config.required_rsa_bits)
         self._known.check(HostKey(key.get_name(), key.get_base64()), self._prompts)
 
     def authenticate(self, transport: paramiko.Transport) -> None:
-        user, place = self._settings["User"], self._settings.place
+        user, place = self._config["User"], self._config.place
         methods = self._try_keys(transport)
         if not methods and not transport.is_authenticated():
             # Some hosts ask for nothing; the others answer with the methods that they take.
@@ -91,7 +94,7 @@ class Login(paramiko.MissingHostKeyPolicy):
         wanted_next: list[str] = []
         for key in self._offer.keys:
             try:
-                wanted_next = transport.auth_publickey(self._settings["User"], key)
+                wanted_next = transport.auth_publickey(self._config["User"], key)
             except paramiko.BadAuthenticationType:
                 break
             except paramiko.AuthenticationException:
@@ -102,14 +105,14 @@ class Login(paramiko.MissingHostKeyPolicy):
 
     def _what_ssh_could_try(self, methods: list[str]) -> Iterator[str]:
         can_answer = self._options.password is not None or self._options.ask_secret
-        for method in filter(self._settings.allows, methods):
+        for method in filter(self._config.allows, methods):
             if method == "publickey":
                 yield from self._offer.left_out
             elif method == "gssapi-with-mic" or (method == "keyboard-interactive" and can_answer):
                 yield f"the host asks for {method} authentication"
 
     def _missing_identity(self) -> str:
-        name = self._settings.endpoint.identity_file
+        name = self._config.endpoint.identity_file
         return f"{name} cannot be read" if name and not os.access(expand_home(name), os.R_OK) else ""
 
     def _new_transport(self, link: Link, **_: object) -> paramiko.Transport:
@@ -129,4 +132,4 @@ class Login(paramiko.MissingHostKeyPolicy):
         return transport
 
     def _configured(self, keyword: str, supported: Sequence[str]) -> list[str]:
-        return [name for name in self._settings[keyword].split(",") if name in supported]
+        return [name for name in self._config[keyword].split(",") if name in supported]

@@ -12,8 +12,8 @@ from paramiko import Message, PKey, SSHException
 from paramiko.agent import AgentSSH
 from paramiko.pkey import UnknownKeyType
 
+from fleet.ssh.config import HostConfig, NeedsOpenSSH, expand_home
 from fleet.ssh.process import hang_up
-from fleet.ssh.settings import NeedsOpenSSH, Settings, expand_home
 
 
 @dataclass
@@ -48,13 +48,13 @@ class Identities:
         self._files: dict[Path, PKey | None] = {}
         self._agents: dict[str, SharedAgent] = {}
 
-    def offer(self, settings: Settings) -> Offer:
+    def offer(self, config: HostConfig) -> Offer:
         """The configured keys first, so that a full agent does not use up the host's attempts."""
         offer = Offer()
-        if not settings.allows("publickey"):
+        if not config.allows("publickey"):
             return offer
-        in_agent = {key.get_base64(): key for key in self._agent_keys(settings)}
-        for name in settings.values.get("identityfile", []):
+        in_agent = {key.get_base64(): key for key in self._agent_keys(config)}
+        for name in config.values.get("identityfile", []):
             if "%" in name or "${" in name:
                 raise NeedsOpenSSH("IdentityFile has tokens")
             path = expand_home(name)
@@ -65,13 +65,14 @@ class Identities:
                 in_agent.pop(key.get_base64(), None)
             elif os.access(path, os.R_OK):
                 offer.left_out.append(f"{name} is encrypted, or of a kind that only ssh reads")
-        if settings["IdentitiesOnly"] != "yes":
+        if config["IdentitiesOnly"] != "yes":
             offer.keys += in_agent.values()
         # Paramiko signs without asking whether the host wants the key, which would waste a touch.
         if any(key.get_name().startswith("sk-") for key in offer.keys):
             offer.keys = [key for key in offer.keys if not key.get_name().startswith("sk-")]
             offer.left_out.append("the agent holds a hardware key")
-        if "ssh-rsa" in settings["PubkeyAcceptedAlgorithms"].split(","):
+        offer.keys = [key for key in offer.keys if not is_too_short(key, config)]
+        if "ssh-rsa" in config["PubkeyAcceptedAlgorithms"].split(","):
             offer.left_out.append("PubkeyAcceptedAlgorithms allows SHA-1")
         return offer
 
@@ -79,8 +80,8 @@ class Identities:
         for agent in list(self._agents.values()):
             agent.close()
 
-    def _agent_keys(self, settings: Settings) -> tuple[PKey, ...]:
-        path = settings["IdentityAgent"] or "SSH_AUTH_SOCK"
+    def _agent_keys(self, config: HostConfig) -> tuple[PKey, ...]:
+        path = config["IdentityAgent"] or "SSH_AUTH_SOCK"
         if path == "SSH_AUTH_SOCK" or path.startswith("$"):
             path = os.environ.get(path.removeprefix("$"), "none")
         if path in ("", "none"):
@@ -101,6 +102,10 @@ class Identities:
                 except (OSError, ValueError, TypeError, SSHException, UnknownKeyType, UnsupportedAlgorithm):
                     self._files[path] = None
             return self._files[path]
+
+
+def is_too_short(key: PKey, config: HostConfig) -> bool:
+    return key.get_name() == "ssh-rsa" and key.get_bits() < config.required_rsa_bits
 
 
 def public_half(path: Path) -> str:

@@ -1,0 +1,1 @@
+"""The transport for all that Fabric cannot do: the ssh program."""
