@@ -17,6 +17,7 @@ os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 pytest.register_assert_rewrite("tests.support")
 
 from tests.support.hosts import Lab  # noqa: E402
+from tests.support.installing import install_the_release  # noqa: E402
 from tests.support.needs import need  # noqa: E402
 
 
@@ -38,3 +39,9 @@ def scratch_environment(tmp_path_factory, monkeypatch):
 def lab(tmp_path_factory):
     with Lab(tmp_path_factory.mktemp("lab")) as lab:
         yield lab
+
+
+@pytest.fixture(scope="session")
+def released(tmp_path_factory):
+    """The `fleet` program of the released commit."""
+    return install_the_release(tmp_path_factory.mktemp("released")) / "fleet"

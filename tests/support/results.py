@@ -4,6 +4,8 @@ import json
 import os
 import stat
 
+from tests.support.command import FLEET, run_fleet
+
 SCRIPT = ".claude/statusline.sh"
 SETTINGS = ".claude/settings.json"
 STATE_DIR = ".local/state/fleet"
@@ -18,9 +20,9 @@ OWN_SETTINGS = """{
 }"""
 
 
-def report(lab, command, *arguments):
+def report(lab, command, *arguments, program=FLEET):
     """The one host's part of `--json`, with the exit code and the whole output beside it."""
-    run = lab.fleet(command, "--json", *arguments)
+    run = run_fleet(*lab.arguments(command, "--json", *arguments), program=program)
     assert "hosts" in run.json, run.out
     [host] = run.json["hosts"]
     assert "fault in fleet" not in run.out, run.out
@@ -83,6 +85,12 @@ def snapshot(folder, *, times=False):
             stamp = (about.st_ino, about.st_mtime_ns, about.st_ctime_ns) if times else ()
             found[str(path.relative_to(folder))] = (content, stat.S_IMODE(about.st_mode), *stamp)
     return found
+
+
+def without_backups(home):
+    return {
+        name: about for name, about in snapshot(home).items() if not name.startswith(f"{STATE_DIR}/backups/")
+    }
 
 
 def backups(home):

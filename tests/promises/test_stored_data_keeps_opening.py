@@ -1,0 +1,61 @@
+"""The released commit and this one take turns on a host, as two operators would."""
+
+import pytest
+
+from tests.support.results import give_own_files, report, snapshot, without_backups
+from tests.support.tripwire import KILL_THE_SESSION, Tripwire
+
+
+@pytest.fixture
+def host(lab):
+    host = lab.host("web-01")
+    give_own_files(host.home)
+    return host
+
+
+def files(host):
+    return snapshot(host.home / ".claude")
+
+
+def test_this_commit_carries_on_from_the_released_one_down_to_the_original_bytes(lab, host, released):
+    originals = snapshot(host.home)
+    report(lab, "deploy", program=released)
+    first = files(host)
+    lab.inventory('[hosts.web-01]\nbadge = "PROD"\npadding = 1')
+    assert report(lab, "deploy", program=released).lines == {"claude": "web-01 PROD ~ Opus"}
+
+    assert report(lab, "diff").status in ("ok", "outdated")
+    assert report(lab, "verify").checks("error") == set()
+    assert report(lab, "rollback", "web-01").status == "changed"
+    assert files(host) == first
+    assert report(lab, "deploy").lines == {"claude": "web-01 PROD ~ Opus"}
+    assert report(lab, "diff").status == "ok"
+    assert report(lab, "remove", "web-01").status == "changed"
+
+    assert without_backups(host.home) == originals
+
+
+@pytest.mark.parametrize("renames", [4, 5, 6])
+def test_this_commit_finishes_a_released_deploy_that_was_cut_off(lab, host, released, renames):
+    originals = snapshot(host.home)
+    Tripwire(host.bin, ["mv"]).arm(renames, KILL_THE_SESSION)
+    assert report(lab, "deploy", program=released).status == "unreachable"
+
+    assert report(lab, "deploy").status == "changed"
+    assert report(lab, "remove", "web-01").status == "changed"
+
+    assert without_backups(host.home) == originals
+
+
+def test_the_released_commit_undoes_what_this_one_deployed(lab, host, released):
+    originals = snapshot(host.home)
+    report(lab, "deploy")
+    first = files(host)
+    lab.inventory('[hosts.web-01]\nbadge = "PROD"')
+    report(lab, "deploy")
+
+    assert report(lab, "rollback", "web-01", program=released).status == "changed"
+    assert files(host) == first
+    assert report(lab, "remove", "web-01", program=released).status == "changed"
+
+    assert without_backups(host.home) == originals
