@@ -53,8 +53,13 @@ def bundled() -> Inventory:
 
 def parse(text: str, path: Path) -> Inventory:
     """`path` names the file in mistakes, and anchors `templates/` and relative key files."""
+    return from_document(read_document(text, path), path)
+
+
+def from_document(document: dict[str, Any], path: Path) -> Inventory:
+    """As `parse`, from TOML that is already decoded."""
     templates = path.absolute().parent / "templates"
-    return _build(read_document(text, path), Reader(path), templates if templates.is_dir() else None)
+    return _build(document, Reader(path), templates if templates.is_dir() else None)
 
 
 def _build(document: dict[str, Any], reader: Reader, templates: Path | None) -> Inventory:
@@ -70,7 +75,8 @@ def _build(document: dict[str, Any], reader: Reader, templates: Path | None) -> 
     hosts = Resolver(reader, layouts, themes, templates).hosts(entries)
     reader.stop_if_mistaken()
     layers = {name: entry.layers for entry in entries for name in entry.names}
-    return Inventory(reader.path, hosts, layouts, themes, tuple(section["groups"]), layers, templates)
+    sound = {name: segment for name, segment in segments.items() if segment}
+    return Inventory(reader.path, hosts, layouts, themes, tuple(section["groups"]), layers, templates, sound)
 
 
 def read_document(text: str, path: Path) -> dict[str, Any]:

@@ -126,3 +126,4 @@ class Inventory:
     groups: tuple[str, ...] = ()
     layers: Mapping[str, tuple[Layer, ...]] = field(default_factory=dict)  # by host name; the last wins
     templates: Path | None = None
+    segments: Mapping[str, Segment] = field(default_factory=dict)  # the built-in ones included

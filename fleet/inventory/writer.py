@@ -91,16 +91,29 @@ def edit(text: str, edits: Edits, path: Path) -> str:
     wanted = read_document(text, path)
     editor = Editor(text)
     for keys, value in edits.items():
-        try:
+        with _setting(keys, path):
             value = _plain(value, MOST_KEY_PARTS - len(keys))
             editor.change(keys, _exchange(wanted, keys, value), value)
-        except (TypeError, ValueError) as error:
-            raise InputError(
-                Mistake(str(path), f"cannot set {dotted(*keys)[:100]}: {error}", "", keys)
-            ) from None
     if _values(read_document(result := editor.text(), path)) != _values(wanted):
         raise InputError(Mistake(str(path), "is laid out in a way that fleet cannot edit", "edit it by hand"))
     return result
+
+
+def edited_document(text: str, edits: Edits, path: Path) -> dict[str, Any]:
+    """What the text of `edit` would decode to. It keeps no comments, so it is much quicker."""
+    document = read_document(text, path)
+    for keys, value in edits.items():
+        with _setting(keys, path):
+            _exchange(document, keys, _plain(value, MOST_KEY_PARTS - len(keys)))
+    return document
+
+
+@contextmanager
+def _setting(keys: Keys, path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (TypeError, ValueError) as error:
+        raise InputError(Mistake(str(path), f"cannot set {dotted(*keys)[:100]}: {error}", "", keys)) from None
 
 
 def _plain(value: object, levels_left: int) -> object:
