@@ -59,6 +59,18 @@ def picture(previews: Sequence[Preview]) -> str:
             elements += _row(line, top + _TITLE + number * _ROW, terminal)
         top += height + _GAP
     width, height = _CELL * max(preview.width for preview in previews), top - _GAP
+    return _document(width, height, elements)
+
+
+def footer(lines: Sequence[str], width: int, *, padding: int, light: bool) -> str:
+    """Only the rows, placed as the client places them in a terminal of this width."""
+    terminal = _LIGHT if light else _DARK
+    rows = [element for number, line in enumerate(lines) for element in _row(line, number * _ROW, terminal)]
+    padded = [f'<g transform="translate({padding * _CELL})">', *rows, "</g>"]
+    return _document(width * _CELL, len(lines) * _ROW, padded)
+
+
+def _document(width: int, height: int, elements: Sequence[str]) -> str:
     opening = (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
         f'viewBox="0 0 {width} {height}" font-family="{_FONTS}" font-size="{_FONT_SIZE}">'
