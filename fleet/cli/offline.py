@@ -112,10 +112,10 @@ def init(
 
     It writes ./inventory.toml, or the file that -i names, and never overwrites.
     """
+    from fleet.importers.from_ansible import from_ansible
+    from fleet.importers.from_ssh import from_ssh_config
+    from fleet.importers.starter import write_starter
     from fleet.inventory.files import LOCAL_INVENTORY
-    from fleet.inventory.from_ansible import from_ansible
-    from fleet.inventory.from_ssh import from_ssh_config
-    from fleet.inventory.starter import write_starter
     from fleet.report.hosts import show_started
 
     path = inventory_path or LOCAL_INVENTORY

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import pytest
 
-from fleet.inventory.from_ansible import from_ansible
-from fleet.inventory.from_ssh import from_ssh_config
+from fleet.importers.from_ansible import from_ansible
+from fleet.importers.from_ssh import from_ssh_config
+from fleet.importers.starter import Found, starter_text, write_starter
 from fleet.inventory.load import load
 from fleet.inventory.model import Endpoint
-from fleet.inventory.starter import Found, starter_text, write_starter
 from tests.inventory.reading import inventory, mistakes_of
 from tests.support.command import FLEET, run_fleet
 from tests.support.needs import need, need_program
@@ -164,3 +164,24 @@ def test_an_exported_listing_is_refused_since_its_hosts_lack_their_groups_variab
 def test_another_file_is_refused_with_the_command_that_makes_the_right_one(home, text):
     (home / "hosts").write_text(text)
     assert "ansible-inventory -i INVENTORY --list" in mistakes_of(from_ansible, home / "hosts")[0]
+
+
+@pytest.mark.parametrize("variable", [f"ansible_ssh_{kind}args" for kind in ("", "common_", "extra_")])
+@pytest.mark.parametrize(
+    ("arguments", "keys", "note"),
+    [
+        ("-C -o ControlMaster=auto -o ControlPersist=60s", {}, None),
+        ("-o Port=2222 -oUser=me -i ~/k", {"port": 2222, "user": "me", "identity_file": "~/k"}, None),
+        ("-qp22 -o 'proxyjump a,b' -p 23", {"port": 22, "jump": "a,b"}, None),
+        ("-F ssh.cfg", {}, 'run fleet with --ssh-config "ssh.cfg"'),
+        ("-o ProxyCommand='ssh -J x -p 1 -W %h:%p y' -4", {}, "put the ProxyCommand, -4 of its"),
+        ("-J {{ lookup('env', 'JUMP') }}", {}, "set jump yourself"),
+        ("-o 'unclosed", {}, "arguments that fleet cannot read"),
+    ],
+)
+def test_ssh_arguments_from_ansible_are_copied_or_named(home, variable, arguments, keys, note):
+    variables = {"ansible_connection": "ansible.netcommon.libssh", variable: arguments}
+    (home / "hosts").write_text(json.dumps({"_meta": {"hostvars": {"web": variables}}}))
+    found = from_ansible(home / "hosts")
+    assert found.hosts == {"web": keys}
+    assert [note in each for each in found.notes] == ([True] if note else [])

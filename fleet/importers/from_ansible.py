@@ -1,30 +1,45 @@
 """The hosts in the JSON that `ansible-inventory --list` prints."""
 
+import getopt
 import json
 import re
-from collections.abc import Callable, Mapping
+import shlex
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel, Field, TypeAdapter
 
 from fleet.errors import InputError, Mistake
+from fleet.importers.starter import Found, Value
 from fleet.inventory import values
 from fleet.inventory.files import read_text
-from fleet.inventory.starter import Found, Value
 from fleet.inventory.wording import Refusal, shown
 
 _IMPLICIT_GROUPS = ("_meta", "all", "ungrouped")
-_SSH_CONNECTIONS = ("ssh", "smart", "paramiko", "paramiko_ssh", "local")
-_JUMP = re.compile(r"""(?:(?<!\S)-J\s*|(?i:ProxyJump)[= ]\s*)["']?([^\s"']+)""")
+_SSH_CONNECTIONS = ("ssh", "smart", "paramiko", "paramiko_ssh", "libssh", "local")
 
-# The only variables that are copied, so no password or other secret can be. The first that is set wins.
-_COPIED: Mapping[str, tuple[Callable[[object], Value], tuple[str, ...]]] = {
-    "address": (values.address, ("ansible_ssh_host", "ansible_host")),
-    "user": (values.account, ("ansible_ssh_user", "ansible_user")),
-    "port": (lambda port: values.whole_number(port, 1, 65535), ("ansible_ssh_port", "ansible_port")),
-    "identity_file": (values.filled_text, ("ansible_ssh_private_key_file", "ansible_private_key_file")),
+_READERS: Mapping[str, Callable[[object], Value]] = {
+    "address": values.address,
+    "user": values.account,
+    "port": lambda port: values.whole_number(port, 1, 65535),
+    "identity_file": values.filled_text,
+    "jump": values.jump,
 }
+# The only variables and ssh options that are copied, so no password or other secret can be.
+# The first that is set wins.
+_COPIED = {
+    "address": ("ansible_ssh_host", "ansible_host"),
+    "user": ("ansible_ssh_user", "ansible_user"),
+    "port": ("ansible_ssh_port", "ansible_port"),
+    "identity_file": ("ansible_ssh_private_key_file", "ansible_private_key_file"),
+}
+_ARGUMENT_VARIABLES = ("ansible_ssh_args", "ansible_ssh_common_args", "ansible_ssh_extra_args")
+_FLAG_KEYS = {"-l": "user", "-p": "port", "-i": "identity_file", "-J": "jump"}
+_KEYWORD_KEYS = {"user": "user", "port": "port", "identityfile": "identity_file", "proxyjump": "jump"}
+_SSH_FLAGS = "46AaCfGgKkMNnqsTtVvXxYyB:b:c:D:E:e:F:I:i:J:L:l:m:O:o:P:p:Q:R:S:W:w:"
+# Options that do not change which machine is reached, or how one logs in.
+_TUNING = re.compile(r"-[CqTtv]|(?i:Control\w+|Compression|ServerAlive\w+|LogLevel)")
 
 
 class _Group(BaseModel):
@@ -103,24 +118,52 @@ def _group_name(group: str, hosts: Mapping[str, object]) -> str:
 
 def _connection_keys(name: str, variables: Mapping[str, Any], notes: list[str]) -> dict[str, Value]:
     keys: dict[str, Value] = {}
+    variables = {
+        variable: value.get("__ansible_unsafe", value) if isinstance(value, dict) else value
+        for variable, value in variables.items()
+    }
 
-    def copy(key: str, read: Callable[[object], Value], variable: str, value: object) -> None:
-        if isinstance(value, dict):
-            value = value.get("__ansible_unsafe", value)
+    def copy(key: str, variable: str, value: object) -> None:
         try:
             if "{{" in str(value):
                 raise Refusal("is a template")
-            keys[key] = read(value)
+            keys[key] = _READERS[key](value)
         except Refusal:
             notes.append(f"{shown(name)}: set {key} yourself, as its {variable} is not a plain value")
 
-    for key, (read, spellings) in _COPIED.items():
+    for key, spellings in _COPIED.items():
         if variable := next((each for each in spellings if variables.get(each) not in (None, "")), None):
-            copy(key, read, variable, variables[variable])
-    for variable in ("ansible_ssh_common_args", "ansible_ssh_extra_args"):
-        arguments = str(variables.get(variable, ""))
-        if "proxycommand" in arguments.lower():
-            notes.append(f"{shown(name)}: put the ProxyCommand of its {variable} in your SSH configuration")
-        elif hops := _JUMP.search(arguments):
-            copy("jump", values.jump, variable, hops[1])
+            copy(key, variable, variables[variable])
+    if variables.get("ansible_libssh_proxy_command") or variables.get("ansible_paramiko_proxy_command"):
+        notes.append(f"{shown(name)}: put its proxy command in your SSH configuration, as ProxyCommand")
+    for variable in _ARGUMENT_VARIABLES:
+        not_copied = []
+        for option, value in _ssh_options(str(variables.get(variable) or "")):
+            if key := _FLAG_KEYS.get(option) or _KEYWORD_KEYS.get(option.lower()):
+                if key not in keys:
+                    copy(key, variable, value)
+            elif option == "-F":
+                notes.append(
+                    f"{shown(name)}: run fleet with --ssh-config {shown(value)}, as in its {variable}"
+                )
+            elif not _TUNING.fullmatch(option):
+                not_copied.append(option)
+        if not_copied:
+            options = ", ".join(dict.fromkeys(not_copied))
+            notes.append(f"{shown(name)}: put the {options} of its {variable} in your SSH configuration")
     return keys
+
+
+def _ssh_options(arguments: str) -> Iterator[tuple[str, str]]:
+    """Each option with its value: `-o Port=22` gives Port, and `-p 22` gives -p."""
+    try:
+        # A template may hold spaces and quotes, and stays one word.
+        words = shlex.split(re.sub(r"\{\{[^{}]*\}\}", "{{}}", arguments))
+        options, rest = getopt.gnu_getopt(words, _SSH_FLAGS)
+    except (ValueError, getopt.GetoptError):
+        options, rest = [], [arguments]
+    for flag, value in options:
+        keyword = re.fullmatch(r"\s*(\w+)\s*=?\s*(.*)", value) if flag == "-o" else None
+        yield (keyword[1], keyword[2].strip('"')) if keyword else (flag, value)
+    if rest:
+        yield "arguments that fleet cannot read", ""

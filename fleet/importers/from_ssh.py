@@ -9,8 +9,8 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from fleet.errors import InputError, Mistake
+from fleet.importers.starter import Found
 from fleet.inventory.files import read_text
-from fleet.inventory.starter import Found
 
 _DEEPEST_INCLUDE = 16  # as in OpenSSH
 _LINE = re.compile(r"\s*([A-Za-z0-9]+)\s*=?\s*(.*)")
