@@ -3,9 +3,13 @@
 import gc
 import io
 import os
+import signal
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from difflib import get_close_matches
 from importlib import import_module
+from pathlib import Path
 
 import click
 
@@ -53,16 +57,55 @@ def fleet() -> None:
 def main() -> None:
     # Start-up makes many objects and frees none; collecting as often as usual slows it by a fifth.
     gc.set_threshold(50_000)
+    _replace_closed_streams()
+    try:
+        Path.home()
+    except RuntimeError:  # no HOME, and a user id that has no account: do as container engines do
+        os.environ["HOME"] = "/"
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        code = _run(sys.argv[1:])
-        sys.stdout.flush()
+        with _signals_as_ctrl_c():
+            code = _run(sys.argv[1:])
+            sys.stdout.flush()
     except OSError as error:  # this machine's own trouble, such as a full disk behind stdout
-        show_mistakes("", [Mistake(str(error.filename or ""), error.strerror or str(error))], as_json=False)
+        mistake = Mistake(str(error.filename or ""), error.strerror or str(error))
+        with suppress(OSError):  # stderr may have the same trouble
+            show_mistakes("", [mistake], as_json=False)
         os._exit(1)  # a normal exit would try stdout again
     gc.freeze()  # nor is there any use in collecting on the way out
     sys.exit(code)
+
+
+def _replace_closed_streams() -> None:
+    """Open /dev/null for each. It takes the free descriptor, which a connection would get otherwise."""
+    for name, mode in ("stdin", "r"), ("stdout", "w"), ("stderr", "w"):
+        if getattr(sys, name) is None:
+            setattr(sys, name, Path(os.devnull).open(mode, encoding="utf-8"))  # noqa: SIM115
+
+
+@contextmanager
+def _signals_as_ctrl_c() -> Iterator[None]:
+    """Let SIGTERM and SIGHUP clean up as Ctrl-C does, and then end by that signal, as the sender expects."""
+    received: list[int] = []
+
+    def interrupt(number: int, _: object) -> None:
+        received.append(number)
+        # A terminal that closes sends two, and the second must not cut the clean-up short.
+        if len(received) == 1:
+            raise KeyboardInterrupt
+
+    for number in signal.SIGTERM, signal.SIGHUP:
+        if signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
+            signal.signal(number, interrupt)
+    try:
+        yield
+    finally:
+        if received:
+            with suppress(OSError):
+                sys.stdout.flush()
+            signal.signal(received[0], signal.SIG_DFL)
+            signal.raise_signal(received[0])
 
 
 def _run(arguments: list[str]) -> int:

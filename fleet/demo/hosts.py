@@ -1,6 +1,7 @@
 """The demo's hosts, and the SSH configuration that reaches them and leaves ~/.ssh unread."""
 
 import os
+import pwd
 import shutil
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
@@ -10,7 +11,7 @@ import paramiko
 
 from fleet.demo.server import Server
 
-# fleet asks `ssh -G` what its configuration means. A machine without ssh gets this, which answers the same.
+# fleet asks `ssh -G` what its configuration means. Where ssh cannot run, this gives the same answers.
 _SSH_STAND_IN = {"ssh": 'for host; do :; done; cat "${0%/*}/../$host.resolved"'}
 
 
@@ -21,7 +22,7 @@ def running_hosts(folder: Path, names: list[str]) -> Iterator[Path]:
     key.write_private_key_file(str(folder / "key"))
     own_path = os.environ.get("PATH", os.defpath)
     # First on the PATH, so that the demo never runs a real client.
-    stand_ins = {"claude": "echo 9.9.9"} | ({} if shutil.which("ssh") else _SSH_STAND_IN)
+    stand_ins = {"claude": "echo 9.9.9"} | ({} if _ssh_runs() else _SSH_STAND_IN)
     for program, script in stand_ins.items():
         write(folder / "bin" / program, f"#!/bin/sh\n{script}\n", 0o755)
     with ExitStack() as running:
@@ -32,15 +33,23 @@ def running_hosts(folder: Path, names: list[str]) -> Iterator[Path]:
             (folder / name).mkdir()
             environment = {"HOME": str(folder / name), "PATH": path, "FLEET_SYSTEM_ROOT": str(folder)}
             server = running.enter_context(closing(Server(key, environment)))
-            settings = _settings(folder, name, server)
-            config += f"Host {name}\n" + "".join(f'  {word} "{value}"\n' for word, value in settings.items())
+            keywords = _keywords(folder, name, server)
+            config += f"Host {name}\n" + "".join(f'  {word} "{value}"\n' for word, value in keywords.items())
             write(
-                folder / f"{name}.resolved", "".join(f"{word} {value}\n" for word, value in settings.items())
+                folder / f"{name}.resolved", "".join(f"{word} {value}\n" for word, value in keywords.items())
             )
         yield write(folder / "ssh_config", config)
 
 
-def _settings(folder: Path, name: str, server: Server) -> dict[str, object]:
+def _ssh_runs() -> bool:
+    try:
+        pwd.getpwuid(os.getuid())  # ssh refuses a user id that has no account
+    except KeyError:
+        return False
+    return shutil.which("ssh") is not None
+
+
+def _keywords(folder: Path, name: str, server: Server) -> dict[str, object]:
     known = f"[127.0.0.1]:{server.port} {server.host_key.get_name()} {server.host_key.get_base64()}\n"
     return {
         "hostname": "127.0.0.1",
