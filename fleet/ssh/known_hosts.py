@@ -5,6 +5,7 @@ import hashlib
 import hmac
 import os
 import re
+import threading
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -17,6 +18,7 @@ from cryptography.hazmat.primitives.serialization import load_ssh_public_key
 
 _NAMES = re.compile(r"[ \t]*(?:@(?:revoked|cert-authority)[ \t]+)?([^#@ \t][^ \t]*)")
 _HASHED = "|1|"
+_turn = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,9 @@ def parse_entry(text: str, file: Path, line: int) -> Entry | None:
 def lines_for(name: str, file: Path) -> list[tuple[int, str]]:
     """The lines that speak of the host, each with its number."""
     about = file.stat()
-    return _read(file, about.st_mtime_ns, about.st_size).find(name)
+    # In turn, or all hosts would miss the cache together, and each would hold an index of its own.
+    with _turn:
+        return _read(file, about.st_mtime_ns, about.st_size).find(name)
 
 
 def hashed(name: str) -> str:
