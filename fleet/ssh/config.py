@@ -38,8 +38,7 @@ class HostConfig:
 
     @property
     def place(self) -> str:
-        name = self["HostName"]
-        return f"[{name}]:{self.port}" if ":" in name else f"{name}:{self.port}"
+        return place_of(self["HostName"], self.port)
 
     @property
     def connect_seconds(self) -> int:
@@ -59,10 +58,12 @@ class HostConfig:
         """The last jump host, itself reached through those before it."""
         if not self["ProxyJump"]:
             return None
-        earlier, _, last = self["ProxyJump"].rpartition(",")
-        hop = HOP.fullmatch(last)
-        if not hop or "%" in last:
-            raise NeedsOpenSSH("ProxyJump has tokens")
+        tokens = {"%%": "%", "%h": self["HostName"], "%n": self.endpoint.address}
+        tokens |= {"%p": self["Port"], "%r": self["User"]}
+        hops = re.sub("%.", lambda token: tokens.get(token[0], token[0]), self["ProxyJump"])
+        earlier, _, last = hops.rpartition(",")
+        if not (hop := HOP.fullmatch(last)):
+            return Endpoint(last, jump=earlier or None)
         port = int(hop["port"]) if hop["port"] else None
         return Endpoint(hop["ip"] or hop["name"], hop["user"], port, jump=earlier or None)
 
@@ -107,6 +108,11 @@ def ssh_arguments(endpoint: Endpoint, config_file: Path | None) -> list[str]:
 def read_keywords(arguments: Sequence[str], deadline: Deadline) -> dict[str, list[str]]:
     """The values that `ssh -G` prints, by keyword in lower case."""
     done = run_program(["ssh", "-G", "-T", *arguments], deadline)
+    if done.returncode and "No user exists for uid" in done.stderr:
+        raise Unreachable(
+            f"ssh does not run under the user id {os.getuid()}, which has no account on this machine",
+            "add it to /etc/passwd; in a container, mount the host's /etc/passwd read-only",
+        )
     if done.returncode:
         raise Unreachable(
             f"ssh cannot use its configuration: {last_words(done.stderr)}",
@@ -117,6 +123,10 @@ def read_keywords(arguments: Sequence[str], deadline: Deadline) -> dict[str, lis
         keyword, _, value = line.partition(" ")
         values.setdefault(keyword.lower(), []).append(value)
     return values
+
+
+def place_of(name: str, port: int) -> str:
+    return f"[{name}]:{port}" if ":" in name else f"{name}:{port}"
 
 
 def expand_home(name: str) -> Path:

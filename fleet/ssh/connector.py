@@ -1,7 +1,7 @@
 """Choose a host's transport, and open a shell through it."""
 
 import threading
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from typing import TYPE_CHECKING
 
 from fleet.inventory.model import Endpoint
@@ -70,17 +70,16 @@ class Connector:
             return self._started_openssh(deadline).open(config, str(reason), deadline)
 
     def _refuse_jump_loop(self, config: HostConfig, deadline: Deadline) -> None:
-        """ssh would start copies of itself without end."""
+        """Each login in a loop would wait for the next."""
         chain: list[Endpoint] = []
-        with suppress(NeedsOpenSSH):
-            while (jump := config.jump) and jump not in self._loop_free_jumps:
-                if jump in chain:
-                    raise Unreachable(
-                        f"the jump host {jump.address} is reached through itself",
-                        "give it `ProxyJump none` in your SSH configuration",
-                    )
-                chain.append(jump)
-                config = resolve(jump, self._options.config_file, deadline)
+        while (jump := config.jump) and jump not in self._loop_free_jumps:
+            if jump in chain:
+                raise Unreachable(
+                    f"the jump host {jump.address} is reached through itself",
+                    "give it `ProxyJump none` in your SSH configuration",
+                )
+            chain.append(jump)
+            config = resolve(jump, self._options.config_file, deadline)
         self._loop_free_jumps.update(chain)
 
     def _started_fabric(self, deadline: Deadline) -> "FabricTransport":

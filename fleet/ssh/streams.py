@@ -31,18 +31,17 @@ class Streams(Protocol):
 
 
 class StreamShell:
-    def __init__(self, route: str, streams: Streams, on_life: Callable[[], object] = lambda: None) -> None:
-        """`on_life` is called once, at the first output or the end."""
+    def __init__(self, route: str, streams: Streams) -> None:
         self.route = route
         self._streams = streams
         self._changed = threading.Condition()
         self._output = bytearray()
-        self._complaint = b""
+        self.complaint = b""  # the end of its stderr so far
         self._sending = False
         self._closed = False
         self._end: Unreachable | None = None
         self._errors_drained = in_background(self._drain_errors)
-        in_background(lambda: self._collect_output(on_life))
+        in_background(self._collect_output)
 
     def send(self, data: bytes) -> None:
         with self._changed:
@@ -75,9 +74,8 @@ class StreamShell:
         self._finish(Unreachable("the connection was closed"))
         self._streams.close()
 
-    def _collect_output(self, on_life: Callable[[], object]) -> None:
+    def _collect_output(self) -> None:
         piece = read_or_end(self._streams.read)
-        on_life()
         opening = b""
         while piece and self._keep(piece):
             opening += piece[: KEPT_COMPLAINT - len(opening)]
@@ -86,7 +84,7 @@ class StreamShell:
             return
         wait([self._errors_drained], LAST_WORDS_SECONDS)
         # nologin and forced commands explain themselves on stdout.
-        said = (b"" if GREETING.encode() in opening else opening + b"\n") + self._complaint
+        said = (b"" if GREETING.encode() in opening else opening + b"\n") + self.complaint
         try:
             self._finish(self._streams.explain_end(said.decode(errors="replace")))
         except OSError as error:
@@ -103,7 +101,7 @@ class StreamShell:
 
     def _drain_errors(self) -> None:
         while piece := read_or_end(self._streams.read_errors):
-            self._complaint = (self._complaint + piece)[-KEPT_COMPLAINT:]
+            self.complaint = (self.complaint + piece)[-KEPT_COMPLAINT:]
 
     def _finish(self, cause: Unreachable) -> None:
         with self._changed:

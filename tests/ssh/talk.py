@@ -12,6 +12,8 @@ from fleet.ssh.deadline import Deadline
 from fleet.ssh.options import ConnectOptions
 from fleet.ssh.shell import GREETING, Unreachable
 
+CHACHA_ONLY = "Ciphers chacha20-poly1305@openssh.com"
+
 both_transports = pytest.mark.parametrize("transport", ["fabric", "openssh"])
 
 

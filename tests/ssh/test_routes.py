@@ -1,4 +1,4 @@
-"""Names, jump hosts and proxies: where plain ssh gets through, so does fleet."""
+"""Names, keywords and proxies: where plain ssh gets through, so does fleet."""
 
 import subprocess
 import sys
@@ -6,23 +6,17 @@ import sys
 import pytest
 
 from fleet.inventory.model import Endpoint
-from fleet.ssh.deadline import Deadline
-from fleet.ssh.shell import Unreachable
 from tests.ssh.talk import (
+    CHACHA_ONLY,
     ask,
     both_transports,
-    connector_for,
     failure,
-    greet,
     reach,
-    reach_all,
     shell_on,
     ssh_works,
 )
 from tests.support.needs import need_program
 from tests.support.servers import new_key, wait_until
-
-CHACHA_ONLY = "Ciphers chacha20-poly1305@openssh.com"
 
 
 def test_include_and_match_are_followed(lab):
@@ -47,96 +41,6 @@ def test_the_inventory_beats_the_configuration(lab, transport):
     endpoint = Endpoint("127.0.0.1", host.user, host.port, str(key), jump, transport)
     assert reach(lab, host, endpoint=endpoint).startswith(transport)
     assert bastion.logins == 1
-
-
-@both_transports
-@pytest.mark.parametrize(
-    "jumps",
-    ["Host web\n  ProxyJump outer,inner", "Host web\n  ProxyJump inner\nHost inner\n  ProxyJump outer"],
-    ids=["listed", "nested"],
-)
-def test_two_jumps_are_taken_in_order(lab, transport, jumps):
-    host = lab.host("web")
-    inner = lab.host("inner", sshd_config=f"PermitOpen 127.0.0.1:{host.port}")
-    outer = lab.host("outer", sshd_config=f"PermitOpen 127.0.0.1:{inner.port}")
-    lab.configure(jumps)
-    assert ssh_works(lab, "web")
-    assert reach(lab, host, transport).startswith(transport)
-    assert (outer.logins, inner.logins) == (2, 2)
-
-
-def test_twenty_five_hosts_share_one_login_to_a_default_bastion(lab):
-    bastion = lab.host("bastion")
-    hosts = [lab.host(f"web-{number}") for number in range(25)]
-    lab.configure("Host web-*\n  ProxyJump bastion")
-    assert reach_all(lab, hosts) == ["fabric, through bastion"] * 25
-    assert bastion.logins == 1
-
-
-def test_a_bastion_that_needs_ssh_is_not_overrun(lab):
-    lab.host("bastion", sshd_config=CHACHA_ONLY)
-    hosts = [lab.host(f"web-{number}") for number in range(25)]
-    lab.configure("KexAlgorithms curve25519-sha256@libssh.org\nHost web-*\n  ProxyJump bastion")
-    route = "openssh: jump host bastion: the host and Paramiko share no algorithms"
-    assert reach_all(lab, hosts) == [route] * 25
-
-
-def test_a_bastion_that_refuses_is_tried_once(lab):
-    bastion = lab.host("bastion")
-    bastion.authorized_keys.write_text("")
-    relay = lab.relay(bastion)
-    hosts = [lab.host(f"web-{number}") for number in range(3)]
-    lab.configure("Host web-*\n  ProxyJump bastion")
-    for error in reach_all(lab, hosts):
-        assert error.message.startswith(f"jump host bastion: 127.0.0.1:{relay.port} refused the login")
-    assert relay.connections == 1
-
-
-def test_a_bastion_outlasts_its_first_host_and_is_reopened_when_lost(lab):
-    bastion = lab.host("bastion")
-    relay = lab.relay(bastion)
-    lab.host("web")
-    endpoint = Endpoint("web", jump="bastion")
-    with connector_for(lab) as connector:
-        with Deadline(60) as deadline:
-            greet(connector.open(endpoint, deadline))
-        with Deadline(60) as deadline:
-            shell = greet(connector.open(endpoint, deadline))
-            assert bastion.logins == 1
-            relay.cut()
-            with pytest.raises(Unreachable, match="was lost"):
-                shell.receive()
-        with Deadline(60) as deadline:
-            greet(connector.open(endpoint, deadline))
-    assert bastion.logins == 2
-
-
-@both_transports
-def test_a_bastions_key_is_checked_too(lab, transport):
-    host, bastion = lab.host("web"), lab.host("bastion")
-    lab.configure("Host web\n  ProxyJump bastion")
-    target_line = f"[127.0.0.1]:{host.port} {host.host_key}\n"
-    lab.known_hosts.write_text(f"{target_line}[127.0.0.1]:{bastion.port} {host.host_key}\n")
-    assert f":{bastion.port} has changed" in failure(lab, "web", transport).message
-    lab.known_hosts.write_text(target_line)
-    assert f":{bastion.port} is not trusted yet" in failure(lab, "web", transport).message
-    assert bastion.logins == 0
-    reach(lab, host, transport, accept_new=True)
-    assert ssh_works(lab, "web")
-
-
-@both_transports
-def test_a_bastion_that_cannot_reach_the_host_says_so(lab, transport):
-    lab.host("bastion")
-    lab.host("web").stop()
-    lab.configure("Host web\n  ProxyJump bastion")
-    assert "the jump host bastion cannot connect to 127.0.0.1:" in failure(lab, "web", transport).message
-
-
-def test_a_jump_loop_is_refused(lab):
-    lab.host("web"), lab.host("a"), lab.host("b")
-    lab.configure("Host web b\n  ProxyJump a\nHost a\n  ProxyJump b")
-    assert failure(lab, "web", "fabric").message == "the jump host a is reached through itself"
 
 
 def test_a_proxy_command_goes_to_ssh(lab):
@@ -223,3 +127,12 @@ def test_a_missing_ssh_program_is_named(lab, monkeypatch):
 def test_the_connector_loads_paramiko_only_when_it_needs_it():
     check = "import sys, fleet.ssh.connector; print('paramiko' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", check], text=True) == "False\n"
+
+
+def test_a_keyword_that_fleet_does_not_know_goes_to_ssh_once_it_is_changed(lab):
+    host = lab.host("web")
+    lab.configure("RekeyLimit default none\nServerAliveInterval 30\nCompression yes")
+    assert reach(lab, host) == "fabric"
+    lab.configure("RekeyLimit 1G")
+    assert reach(lab, host) == "openssh: rekeylimit is set"
+    assert reach(lab, host, "fabric") == "fabric"

@@ -1,5 +1,6 @@
 #!/bin/sh
-# boot.sh FOLDER HOSTNAME SSHD: inside new namespaces, become sshd in a throw-away overlay of /.
+# boot.sh FOLDER HOSTNAME SSHD [PREFIX]: inside new namespaces, become sshd in a throw-away overlay of /.
+# PREFIX is the folder of an sshd that is not the system's, which the overlay may not show.
 set -eu
 folder=$1 layers=$1/layers root=$1/layers/root
 umask 022
@@ -19,13 +20,17 @@ done
 mount -t overlay -o "lowerdir=/,upperdir=$layers/upper,workdir=$layers/work" overlay "$root"
 
 cd "$root"
-mkdir -p home mnt opt srv run/sshd run/lock etc/sudoers.d etc/lab usr/local/bin
+mkdir -p home mnt opt srv run/sshd run/lock etc/sudoers.d etc/lab usr/local/bin var/empty
 mkdir -m 700 root
 mkdir -m 1777 tmp
 mount --rbind /dev dev
 mount -t tmpfs shm dev/shm
 mount -t proc proc proc
 mount --bind "$folder" etc/lab
+if [ -n "${4-}" ]; then
+  mkdir -p ".$4"
+  mount --bind -o ro "$4" ".$4"
+fi
 
 hostname "$2"
 echo "$2" >etc/hostname

@@ -44,11 +44,14 @@ class Lab:
         self._list(host, host.port)
         return host
 
-    def machine(self, name, hostname=None, login="root", sshd_config=""):
-        """A machine of its own, for tests marked `root`. The account `login` is made for it."""
+    def machine(self, name, hostname=None, login="root", sshd_config="", openssh=None):
+        """A machine of its own, for tests marked `root`. The account `login` is made for it.
+
+        `openssh` is the folder of another OpenSSH release, whose server it then runs.
+        """
         machine = Machine(self, name, login)
         self._running.callback(machine.close)
-        machine.start(hostname or name, sshd_config)
+        machine.start(hostname or name, sshd_config, openssh)
         self._list(machine, machine.port)
         return machine
 

@@ -6,7 +6,8 @@ import signal
 import subprocess
 from pathlib import Path
 
-from tests.support.needs import need_program
+from tests.support.command import FLEET, run_fleet
+from tests.support.needs import need_program, need_tool
 from tests.support.servers import Server
 
 BOOT = Path(__file__).with_name("boot.sh")
@@ -18,13 +19,15 @@ ROOT_ENVIRONMENT = {
 
 
 class Machine(Server):
-    def start(self, hostname, sshd_config):
+    def start(self, hostname, sshd_config, openssh):
         self.hostname = hostname
         self.folder.chmod(0o755)
         self._configure("/etc/lab", sshd_config, "Subsystem sftp internal-sftp\n")
         namespaces = ["--uts", "--mount", "--pid", "--fork", "--kill-child"]
-        self._launch(need_program("unshare"), *namespaces, BOOT, self.folder, hostname, need_program("sshd"))
+        sshd = [openssh / "bin/sshd", openssh] if openssh else [need_program("sshd")]
+        self._launch(need_program("unshare"), *namespaces, BOOT, self.folder, hostname, *sshd)
         self._pid = int((self.folder / "pid").read_text())
+        self._inside = ["nsenter", f"--target={self._pid}", "-m", "-u", "-p", "-r", "-w"]
         if self.user != "root":
             self.add_account(self.user)
 
@@ -47,7 +50,7 @@ class Machine(Server):
 
     def as_root(self, command, input="", check=True):
         done = subprocess.run(
-            ["nsenter", f"--target={self._pid}", "-m", "-u", "-p", "-r", "-w", "sh", "-c", command],
+            [*self._inside, "sh", "-c", command],
             env=ROOT_ENVIRONMENT,
             input=input,
             capture_output=True,
@@ -56,6 +59,14 @@ class Machine(Server):
         assert not check or done.returncode == 0, f"{command}: {done.stdout}{done.stderr}"
         return done
 
+    def add_other_systems_programs(self):
+        """Dropbear, ksh93, dnf, zypper and pacman, with the tools that make their repositories."""
+        pack = ["tar", "-c", "-C", need_tool("debian/root"), "."]
+        with subprocess.Popen(pack, stdout=subprocess.PIPE) as packing:
+            # Unpacked inside, where no link can lead to the real machine.
+            unpack = [*self._inside, "tar", "-x", "--skip-old-files", "--keep-directory-symlink", "-C", "/"]
+            subprocess.run(unpack, stdin=packing.stdout, env=ROOT_ENVIRONMENT, check=True)
+
     def add_account(self, name, password=None, shell="/bin/bash"):
         """Add it, or change the one that is there; the lab's key opens it. Returns its home."""
         both = shlex.join(["-s", str(shell), name])
@@ -63,3 +74,10 @@ class Machine(Server):
         if password is not None:
             self.as_root("chpasswd --crypt-method SHA512", input=f"{name}:{password}\n")
         return self.path("/root" if name == "root" else f"/home/{name}")
+
+
+def run_without_account(*arguments):
+    """Run fleet as a container's `--user` does: under a user id with no account, name or home."""
+    unset = ["-u", "USER", "-u", "LOGNAME", "-u", "LNAME", "-u", "USERNAME", "-u", "HOME"]
+    as_nobody = [need_program("unshare"), "--map-user=54321", "--map-group=54321"]
+    return run_fleet(*unset, *as_nobody, FLEET, *arguments, program="env")

@@ -21,3 +21,9 @@ def need_program(name):
     path = shutil.which(name, path=f"{os.environ['PATH']}:/usr/sbin:/sbin")
     need(path, name)
     return path
+
+
+def need_tool(path):
+    """A file or folder that tests/setup puts under .tools."""
+    need((TOOLS / path).exists(), f".tools/{path}")
+    return (TOOLS / path).resolve()

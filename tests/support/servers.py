@@ -123,7 +123,7 @@ class Server:
 
     def _configure(self, seen_as, test_settings, own_settings):
         # sshd takes a keyword's first value, and a Match block ends with its file.
-        (self.folder / "sshd_config.test").write_text(test_settings + "\n")
+        (self.folder / "sshd_config.test").write_text(test_settings.replace("{port}", str(self.port)) + "\n")
         common = SSHD_CONFIG.format(folder=seen_as, port=self.port)
         (self.folder / "sshd_config").write_text(common + own_settings)
 

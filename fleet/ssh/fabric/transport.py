@@ -1,38 +1,24 @@
 """Open shells through Fabric, with one shared login per jump host."""
 
 import socket
-import threading
-from concurrent.futures import Future
-from dataclasses import dataclass
 from typing import Any
 
 import paramiko
 
 from fleet.inventory.model import Endpoint
 from fleet.ssh import failures
-from fleet.ssh.background import PATIENT_SECONDS, await_result, in_background
-from fleet.ssh.config import HostConfig, NeedsOpenSSH, resolve
+from fleet.ssh.background import in_background
+from fleet.ssh.config import HostConfig, resolve
 from fleet.ssh.deadline import Deadline
 from fleet.ssh.fabric.identities import Identities
 from fleet.ssh.fabric.keywords import Keywords
 from fleet.ssh.fabric.login import Link, Login
+from fleet.ssh.jump_logins import JumpLogins
 from fleet.ssh.options import ConnectOptions
 from fleet.ssh.process import hang_up
 from fleet.ssh.prompts import Prompts
 from fleet.ssh.shell import REMOTE_COMMAND, Shell, Unreachable
 from fleet.ssh.streams import LAST_WORDS_SECONDS, PIECE, StreamShell
-
-
-@dataclass
-class JumpLogin:
-    lifetime: Deadline
-    transport: Future[paramiko.Transport]
-
-    @property
-    def dropped(self) -> bool:
-        """A login that failed is not tried again; one that worked and was lost is."""
-        login = self.transport
-        return login.done() and not login.exception() and not login.result().is_active()
 
 
 class FabricTransport:
@@ -41,8 +27,7 @@ class FabricTransport:
         self._options = options
         self._prompts = prompts
         self._identities = Identities()
-        self._lock = threading.Lock()
-        self._jump_logins: dict[Endpoint, JumpLogin] = {}
+        self._jump_logins = JumpLogins(self._log_in_to_jump_host, paramiko.Transport.is_active)
 
     def open(self, config: HostConfig, deadline: Deadline) -> Shell:
         connection, link = self._log_in(config, deadline)
@@ -59,8 +44,7 @@ class FabricTransport:
         return shell
 
     def close(self) -> None:
-        for login in list(self._jump_logins.values()):
-            login.lifetime.close()
+        self._jump_logins.close()
         self._identities.close()
 
     def _log_in(self, config: HostConfig, deadline: Deadline) -> tuple[Any, Link]:
@@ -74,7 +58,7 @@ class FabricTransport:
             raise
 
     def _tunnel(self, jump: Endpoint, config: HostConfig, deadline: Deadline) -> paramiko.Channel:
-        transport = self._shared_login(jump, deadline)
+        transport = self._jump_logins.connection_to(jump, deadline)
         target = config["HostName"], config.port
         try:
             return transport.open_channel("direct-tcpip", target, ("", 0), timeout=config.connect_seconds)
@@ -84,35 +68,11 @@ class FabricTransport:
             cause = error.text if isinstance(error, paramiko.ChannelException) else str(error)
             raise failures.no_tunnel(jump.address, config.place, cause) from error
 
-    def _shared_login(self, jump: Endpoint, deadline: Deadline) -> paramiko.Transport:
-        with self._lock:
-            login = self._jump_logins.get(jump)
-            if not login or login.dropped:
-                if login:
-                    login.lifetime.close()
-                # It outlives the host that needed it first, so it has a deadline of its own.
-                lifetime = Deadline(deadline.seconds).__enter__()
-                login = JumpLogin(lifetime, in_background(lambda: self._log_in_to_jump_host(jump, lifetime)))
-                self._jump_logins[jump] = login
-        try:
-            with deadline.own_time(PATIENT_SECONDS):
-                return await_result(login.transport, deadline)
-        except Unreachable as error:
-            raise Unreachable(f"jump host {jump.address}: {error.message}", error.hint) from error
-        except NeedsOpenSSH as reason:
-            raise NeedsOpenSSH(f"jump host {jump.address}: {reason}") from reason
-
     def _log_in_to_jump_host(self, jump: Endpoint, lifetime: Deadline) -> paramiko.Transport:
-        def log_in() -> paramiko.Transport:
-            config = resolve(jump, self._options.config_file, lifetime)
-            self._keywords.require_supported(config, lifetime)
-            transport: paramiko.Transport = self._log_in(config, lifetime)[0].transport
-            return transport
-
-        try:
-            return await_result(in_background(log_in), lifetime)
-        finally:
-            lifetime.stop_clock()
+        config = resolve(jump, self._options.config_file, lifetime)
+        self._keywords.require_supported(config, lifetime)
+        transport: paramiko.Transport = self._log_in(config, lifetime)[0].transport
+        return transport
 
 
 class ChannelStreams:

@@ -1,10 +1,9 @@
-"""Receive the questions of the ssh program, and of the one it starts for a jump host."""
+"""Receive the questions of the ssh program."""
 
 import os
 import secrets
 import socket
 import sys
-import tempfile
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -14,11 +13,10 @@ from fleet.ssh.background import in_background
 
 
 class Askpass:
-    """Listens in a private folder, so that no secret passes through a file, argument or variable."""
+    """Listens on a socket, so that no secret passes through a file, argument or variable."""
 
-    def __init__(self) -> None:
-        self._folder = tempfile.TemporaryDirectory(prefix="fleet-")
-        self._address = str(Path(self._folder.name, "ask"))
+    def __init__(self, address: Path) -> None:
+        self._address = str(address)
         self._listener = socket.create_server(self._address, family=socket.AF_UNIX)
         self._answerers: dict[str, Callable[[str], str]] = {}
         self._closed = False
@@ -40,7 +38,6 @@ class Askpass:
         self._closed = True
         with suppress(OSError), socket.socket(socket.AF_UNIX) as knock:
             knock.connect(self._address)  # the portable way to wake `accept`
-        self._folder.cleanup()
 
     def _accept(self) -> None:
         with self._listener:

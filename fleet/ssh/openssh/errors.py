@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from fleet.ssh import failures
-from fleet.ssh.config import HostConfig
+from fleet.ssh.config import HostConfig, place_of
 from fleet.ssh.known_hosts import Entry, parse_entry
 from fleet.ssh.shell import Unreachable
 
@@ -46,9 +46,8 @@ def host_key_failure(text: str, said: str, config: HostConfig) -> Unreachable | 
 
 
 def login_failure(text: str, config: HostConfig, obstacle: str) -> Unreachable | None:
-    if refused := re.search(r"^(\S+)@(\S+): Permission denied \((\S*)\)", text, re.MULTILINE):
-        place = refused[2] if config["ProxyJump"] else config.place
-        return failures.login_refused(refused[1], place, refused[3].split(","), obstacle)
+    if refused := re.search(r"^(\S+)@\S+: Permission denied \((\S*)\)", text, re.MULTILINE):
+        return failures.login_refused(refused[1], config.place, refused[2].split(","), obstacle)
     if "Too many authentication failures" in text:
         return Unreachable(
             f"{config.place} hung up after too many wrong keys",
@@ -61,14 +60,14 @@ def network_failure(text: str, config: HostConfig) -> Unreachable | None:
     if unknown := re.search(r"Could not resolve hostname (\S+):", text):
         return failures.unknown_name(unknown[1])
     if unconnected := re.search(r"connect to host (\S+) port (\d+): (.+)", text):
-        place = f"{unconnected[1]}:{unconnected[2]}"
+        place = place_of(unconnected[1], int(unconnected[2]))
         if "timed out" in unconnected[3]:
             return failures.no_answer(place, config.connect_seconds)
         return failures.no_connection(place, unconnected[3])
     if refused := re.search(r"channel \d+: open failed: (.+)", text):
         if "stdio forwarding failed" not in text:
             return failures.no_session(config.place)
-        return failures.no_tunnel(config["ProxyJump"] or "in ProxyCommand", config.place, refused[1])
+        return failures.no_tunnel("in ProxyCommand", config.place, refused[1])
     # A proxy's own words say more.
     if "kex_exchange_identification" in text and not config.proxied:
         return failures.no_greeting(config.place)
