@@ -139,7 +139,7 @@ def _connection_keys(name: str, variables: Mapping[str, Any], notes: list[str]) 
     for variable in _ARGUMENT_VARIABLES:
         not_copied = []
         for option, value in _ssh_options(str(variables.get(variable) or "")):
-            if key := _FLAG_KEYS.get(option) or _KEYWORD_KEYS.get(option.lower()):
+            if key := _FLAG_KEYS.get(option) or _KEYWORD_KEYS.get(option.lower(), ""):
                 if key not in keys:
                     copy(key, variable, value)
             elif option == "-F":
