@@ -53,7 +53,7 @@ def _render(environment: jinja2.Environment, host: Host, agent: Agent) -> str:
     bodies = []
     for segment in host.segments:
         module = _segment_module(environment, segment, host, agent)
-        bodies.append(str(module).strip())
+        bodies.append(_under_own_name(str(module).strip(), segment))
         reads |= getattr(module, "reads", {})
         parts += getattr(module, "needs", ())
     if any("timeout_ms" in segment.options for segment in host.segments):
@@ -64,7 +64,7 @@ def _render(environment: jinja2.Environment, host: Host, agent: Agent) -> str:
         host=host,
         agent=agent,
         looks=[(name, look, _Paints(look)) for name, look in zip(names, host.looks, strict=True)],
-        styles=sorted({look.style for look in host.looks}),
+        styles=sorted({_drawing_style(look) for look in host.looks}),
         segments=bodies,
         parts=list(dict.fromkeys(parts)),
         reads=reads,
@@ -81,6 +81,18 @@ def _segment_module(environment: jinja2.Environment, segment: Segment, host: Hos
         )
     except Exception:
         environment.handle_exception()  # as Template.render does: it puts template lines in the traceback
+
+
+def _under_own_name(code: str, segment: Segment) -> str:
+    """A built-in's template names its functions after the built-in; a second instance needs its own."""
+    if segment.kind.name in CUSTOM_KINDS:
+        return code
+    return re.sub(rf"\b(segment|job|result)_{segment.kind.name}\b", rf"\1_{_identifier(segment)}", code)
+
+
+def _drawing_style(look: Look) -> str:
+    """The part that draws its rows. `block` is `plain` with another host segment."""
+    return "plain" if look.style == "block" else look.style
 
 
 @dataclass(frozen=True)
@@ -122,6 +134,7 @@ def _environment(overrides: Path | None) -> jinja2.Environment:
         "jq_path": _jq_path,
         "identifier": _identifier,
         "fingerprint": _fingerprint,
+        "drawing_style": _drawing_style,
     }
     environment.globals["lettering"] = _lettering
     return environment
@@ -190,12 +203,13 @@ def _jq_path(dotted: str) -> str:
 
 def _identifier(segment: Segment) -> str:
     """The segment's name in the shell, where a user's own must not clash with the script's."""
-    return f"custom_{segment.name}" if segment.kind.name in CUSTOM_KINDS else segment.name
+    is_built_in = segment.name == segment.kind.name and segment.name not in CUSTOM_KINDS
+    return segment.name if is_built_in else f"custom_{segment.name}"
 
 
 def _fingerprint(segment: Segment) -> str:
     """Names its cache file, so that a changed command does not show the old one's result."""
-    return f"{zlib.crc32(repr(sorted(segment.options.items())).encode()):08x}"
+    return f"{zlib.crc32(repr((segment.kind.name, sorted(segment.options.items()))).encode()):08x}"
 
 
 def _lettering(background: Color) -> int:

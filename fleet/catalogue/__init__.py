@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from fleet.catalogue import custom, directory, model, server, usage
+from fleet.catalogue import custom, directory, server, session, usage
 from fleet.catalogue.bundled import PRESETS, THEMES
 from fleet.catalogue.kinds import Option, OptionValue, PayloadField, SegmentKind
 
@@ -21,7 +21,7 @@ __all__ = [
 GROUPS: Mapping[str, tuple[SegmentKind, ...]] = {
     "The server": server.KINDS,
     "The directory": directory.KINDS,
-    "The model": model.KINDS,
+    "The model and the session": session.KINDS,
     "Usage": usage.KINDS,
 }
 

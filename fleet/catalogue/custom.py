@@ -16,6 +16,7 @@ KINDS = (
         "The first line that a command prints.",
         50,
         options={"command": Option("", "Run by bash on the host, in the current directory.")}
+        | {"payload": Option(False, "Give the command the client's payload on its stdin.")}
         | slow(cache=5)
         | MAX_WIDTH,
     ),

@@ -36,6 +36,20 @@ KINDS = (
         _CURRENT_DIR,
         slow(cache=5),
         example="+1 !2 ?1 ↑1",
+        shared=True,
+    ),
+    SegmentKind(
+        "git_diff",
+        "Lines added and removed in tracked files since the last commit, staged or not.",
+        47,
+        _CURRENT_DIR,
+        slow(cache=5),
+        example="+42 -10",
+        shared=True,
+        yields_name=True,
+    ),
+    SegmentKind(
+        "commit", "The current commit's short hash.", 36, _CURRENT_DIR, example="3f2a9c1", yields_name=True
     ),
     SegmentKind(
         "worktree",

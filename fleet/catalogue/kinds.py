@@ -15,6 +15,7 @@ class Option:
     summary: str
     choices: tuple[str, ...] = ()
     bounds: tuple[int, int] | None = None
+    length: int | None = None  # of text that must have exactly this many characters
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,10 @@ class SegmentKind:
     since: str | None = None  # the first Claude Code release that sends its fields
     prefix: str = ""
     example: str = ""
+    shared: bool = False  # its job's result depends on the directory alone, so sessions share it
+    # An inventory may define a segment of its own under this name. Set it on every new built-in:
+    # somebody's inventory may use the name already.
+    yields_name: bool = False
 
 
 MAX_WIDTH = {"max_width": Option(0, "Cut it to this many cells; 0 leaves it whole.", bounds=(0, 500))}
@@ -47,14 +52,20 @@ def gauge(warn: int, critical: int) -> dict[str, Option]:
     return {
         "bar": Option(False, "Draw a bar before the figure."),
         "bar_width": Option(10, "Cells in the bar.", bounds=(1, 50)),
-        "warn": Option(warn, "The percentage from which it is yellow.", bounds=(0, 1000)),
-        "critical": Option(critical, "The percentage from which it is red.", bounds=(0, 1000)),
+        "bar_chars": Option("█░", "The bar's two characters: filled, then empty.", length=2),
+        "show": Option("used", "Show what is used, or what is left.", choices=("used", "left")),
+        "warn": Option(warn, "The percentage used from which it is yellow.", bounds=(0, 1000)),
+        "critical": Option(critical, "The percentage used from which it is red.", bounds=(0, 1000)),
     }
 
 
 def slow(cache: int) -> dict[str, Option]:
-    """The options of a segment that waits for a program. The client allows the whole line 300 ms."""
+    """The options of a segment that waits for a program."""
     return {
         "cache": Option(cache, "Seconds for which a result is reused.", bounds=(0, 86400)),
-        "timeout_ms": Option(200, "Milliseconds after which it is stopped and hidden.", bounds=(10, 250)),
+        "timeout_ms": Option(
+            200,
+            "Milliseconds that the line waits; a later result shows at the next redraw.",
+            bounds=(10, 5000),
+        ),
     }

@@ -22,6 +22,7 @@ KINDS = (
         options=gauge(80, 90) | slow(cache=30),
         prefix="disk ",
         example="disk 48%",
+        shared=True,
     ),
     SegmentKind(
         "tmux", "The tmux session's name.", 25, options=slow(cache=10), prefix="tmux ", example="tmux work"

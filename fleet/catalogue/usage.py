@@ -1,6 +1,17 @@
 """Segments about what the session has used."""
 
-from fleet.catalogue.kinds import Option, PayloadField, SegmentKind, gauge
+from fleet.catalogue.kinds import Option, PayloadField, SegmentKind, gauge, slow
+
+_RESET = {
+    "countdown": Option(True, "Show when the limit resets."),
+    "reset": Option(
+        "countdown",
+        "Show the time until the reset, or the host's time of day.",
+        choices=("countdown", "clock"),
+    ),
+}
+# Only for a limit whose period has a known length.
+_PACE = {"pace": Option(False, "Say when the limit will run out, if at this rate that is before its reset.")}
 
 
 def _limit(name: str, window: str, summary: str, priority: int, prefix: str, example: str) -> SegmentKind:
@@ -12,7 +23,7 @@ def _limit(name: str, window: str, summary: str, priority: int, prefix: str, exa
             PayloadField(f"rate_limits.{window}.used_percentage", "number"),
             PayloadField(f"rate_limits.{window}.resets_at", "number"),
         ),
-        gauge(70, 90) | {"countdown": Option(True, "Show the time to the reset.")},
+        gauge(70, 90) | _RESET | ({} if name == "spend" else _PACE),
         ticks=True,
         prefix=prefix,
         example=prefix + example,
@@ -84,5 +95,15 @@ KINDS = (
         since="2.1.251",
         prefix="cache ",
         example="cache 90% (4m)",
+    ),
+    SegmentKind(
+        "compactions",
+        "How often the session was compacted, once it has been.",
+        23,
+        (PayloadField("transcript_path", "string", at_startup=True),),
+        slow(cache=10),
+        prefix="compactions ",
+        example="compactions 2",
+        yields_name=True,
     ),
 )

@@ -2,17 +2,22 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from fleet.catalogue import CUSTOM_KINDS, PRESETS, SEGMENTS, THEMES, SegmentKind
+from fleet.colors import Color
 from fleet.inventory import values
 from fleet.inventory.model import Layout, Row, Segment, Theme
 from fleet.inventory.reader import Keys, Reader
-from fleet.inventory.tables import LayoutTable, given, segment_table
+from fleet.inventory.tables import REUSABLE, LayoutTable, given, segment_table
 from fleet.inventory.wording import Refusal, Unknown, listed, nearest, shown
 
 SEGMENT_NAME = "[A-Za-z][A-Za-z0-9_]{0,63}"
 LOOK_NAME = "[A-Za-z0-9][A-Za-z0-9_-]{0,63}"
+
+# The keys that make a table a segment of the user's own.
+_DEFINING_KEYS = (*CUSTOM_KINDS, "use")
 
 # None stands for a segment whose own table is mistaken, so that its uses are not reported too.
 Segments = Mapping[str, Segment | None]
@@ -34,31 +39,42 @@ def read_layouts(reader: Reader, tables: Mapping[str, object], segments: Segment
     layouts = {name: _layout(reader, name, rows, segments) for name, rows in PRESETS.items()}
     for name, raw in tables.items():
         table = ("layouts", name)
-        rows = reader.table(LayoutTable, raw, table).rows
-        layouts[name] = _layout(reader, name, rows or ["host"], segments)
+        keys = reader.table(LayoutTable, raw, table)
+        layouts[name] = _layout(reader, name, keys.rows or PRESETS.get(name, ["host"]), segments)
+        if keys.separator is not None:
+            layouts[name] = replace(layouts[name], separator=keys.separator)
         with reader.at(table):
             _check_look_name(name)
-            if raw == {}:
+            # A preset's name with only a separator changes that preset.
+            if raw == {} or (isinstance(raw, dict) and set(raw) == {"separator"} and name not in PRESETS):
                 raise Refusal("has no rows", 'add some, such as rows = ["host dir branch > model"]')
     return layouts
 
 
 def read_themes(reader: Reader, tables: Mapping[str, object], segments: Segments) -> dict[str, Theme]:
-    themes = {name: Theme(name, colors) for name, colors in THEMES.items()}
+    themes = {name: _theme(name, {}, segments) for name in THEMES}
     paintable = dict.fromkeys(name for name in segments if name != "host")
     for name, raw in tables.items():
         table = ("themes", name)
         with reader.at(table):
             _check_look_name(name)
-        colors = dict(THEMES.get(name, THEMES["default"]))
+        colors = {}
         for segment, spelling in reader.mapping(raw, table).items():
             with reader.at(table, segment):
                 if segment == "host":
                     raise Refusal("no theme changes the host's colour", "set color on the host instead")
                 painted = values.choice(segment, "segment", paintable)
                 colors[painted] = values.segment_color(spelling)
-        themes[name] = Theme(name, colors)
+        themes[name] = _theme(name, colors, segments)
     return themes
+
+
+def _theme(name: str, own: Mapping[str, Color], segments: Segments) -> Theme:
+    """Colours go by kind: a second instance gets the first one's, and a user's own `commit` gets none."""
+    kinds = {key: segment.kind.name for key, segment in segments.items() if segment}
+    by_kind = dict(THEMES.get(name, THEMES["default"]))
+    by_kind |= {key: color for key, color in own.items() if key in SEGMENTS and kinds.get(key) == key}
+    return Theme(name, {key: by_kind[kind] for key, kind in kinds.items() if kind in by_kind} | dict(own))
 
 
 def _check_look_name(name: str) -> None:
@@ -67,21 +83,28 @@ def _check_look_name(name: str) -> None:
 
 
 def _kind_of(name: str, keys: Mapping[str, object]) -> SegmentKind:
-    defining = [key for key in CUSTOM_KINDS if key in keys]
+    defining = [key for key in _DEFINING_KEYS if key in keys]
     if name in SEGMENTS:
-        if foreign := [key for key in defining if key not in SEGMENTS[name].options]:
-            raise Refusal(f"is built in, so it takes no {foreign[0]}", "give your own segment another name")
-        return SEGMENTS[name]
+        if not defining or keys.get("use") == name:
+            return SEGMENTS[name]
+        if not SEGMENTS[name].yields_name:
+            raise Refusal(f"is built in, so it takes no {defining[0]}", "give your own segment another name")
     if len(defining) > 1:
         raise Refusal(f"has both {defining[0]} and {defining[1]}", "keep one, or make two segments")
     if not defining:
         for key in keys:
-            if nearest(key, CUSTOM_KINDS):
-                raise Unknown("key", key, CUSTOM_KINDS)
-        raise Unknown("segment", name, SEGMENTS, f"to define your own, give it one of {listed(CUSTOM_KINDS)}")
+            if nearest(key, _DEFINING_KEYS):
+                raise Unknown("key", key, _DEFINING_KEYS)
+        raise Unknown(
+            "segment", name, SEGMENTS, f"to define your own, give it one of {listed(_DEFINING_KEYS)}"
+        )
     if not re.fullmatch(SEGMENT_NAME, name):
         raise Refusal(f"{shown(name)} is not a plain name", "use a letter, then letters, digits and _")
-    return CUSTOM_KINDS[defining[0]]
+    if defining != ["use"]:
+        return CUSTOM_KINDS[defining[0]]
+    if keys["use"] == "host":
+        raise Refusal("cannot use host, which stands once, at the start of the line", "remove this segment")
+    return SEGMENTS[values.choice(keys["use"], "built-in segment", REUSABLE)]
 
 
 def _segment(name: str, kind: SegmentKind, keys: Mapping[str, Any]) -> Segment:

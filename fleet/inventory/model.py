@@ -10,12 +10,12 @@ from fleet.catalogue import OptionValue, SegmentKind
 from fleet.colors import Color
 
 Transport = Literal["auto", "fabric", "openssh", "local"]
-Style = Literal["plain", "powerline"]
+Style = Literal["plain", "block", "powerline"]
 
 
 @dataclass(frozen=True)
 class Segment:
-    name: str
+    name: str  # differs from its kind's for a user's own segment, and for a second instance of a built-in
     kind: SegmentKind
     priority: int
     options: Mapping[str, OptionValue]  # all of its kind's, defaults filled in
@@ -34,6 +34,7 @@ class Row:
 class Layout:
     name: str
     rows: tuple[Row, ...]  # `host` leads the first
+    separator: str = " "
 
     @property
     def segments(self) -> tuple[Segment, ...]:
@@ -54,6 +55,7 @@ class Look:
     theme: Theme
     style: Style = "plain"
     badge: str = ""
+    badge_color: Color | None = None  # None leaves it to the style
 
 
 @dataclass(frozen=True)

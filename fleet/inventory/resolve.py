@@ -11,6 +11,7 @@ from fleet.inventory.model import AgentSetup, Endpoint, Host, Layer, Layout, Loo
 from fleet.inventory.names import label_of
 from fleet.inventory.palette import assign_colors
 from fleet.inventory.reader import Reader
+from fleet.inventory.tables import LookTable
 from fleet.inventory.wording import Refusal, dotted, header, shown
 
 DEFAULTS: Mapping[str, object] = {
@@ -18,6 +19,7 @@ DEFAULTS: Mapping[str, object] = {
     "groups": (),
     "color": "cksum",
     "badge": "",
+    "badge_color": "",
     "layout": "standard",
     "theme": "default",
     "style": "plain",
@@ -26,6 +28,8 @@ DEFAULTS: Mapping[str, object] = {
     "check_identity": True,
     "install_jq": True,
 }
+
+_LOOK_KEYS = tuple(LookTable.model_fields)
 
 Values = Mapping[str, Any]
 
@@ -118,12 +122,16 @@ class Resolver:
 
     def _look(self, values: Values) -> Look:
         return Look(
-            self.layouts[values["layout"]], self.themes[values["theme"]], values["style"], values["badge"]
+            self.layouts[values["layout"]],
+            self.themes[values["theme"]],
+            values["style"],
+            values["badge"],
+            values["badge_color"] or None,
         )
 
     def _projects_of(self, layers: Sequence[Layer], values: Values) -> tuple[Project, ...]:
         layers = [layer for layer in layers if layer.projects]
-        inputs = (*layers, values["layout"], values["theme"], values["style"], values["badge"])
+        inputs = (*layers, *(values[key] for key in _LOOK_KEYS))
         if inputs not in self._projects:
             by_path: dict[str, Values] = {}
             for layer in layers:

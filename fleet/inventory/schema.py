@@ -8,7 +8,15 @@ from pydantic.json_schema import GenerateJsonSchema
 
 from fleet.catalogue import CUSTOM_KINDS, SEGMENTS
 from fleet.inventory.looks import LOOK_NAME, SEGMENT_NAME
-from fleet.inventory.tables import HostTable, LayoutTable, SegmentTable, SharedTable, Table, segment_table
+from fleet.inventory.tables import (
+    REUSABLE,
+    HostTable,
+    LayoutTable,
+    SegmentTable,
+    SharedTable,
+    Table,
+    segment_table,
+)
 from fleet.inventory.values import Schema, SegmentColor
 
 
@@ -36,8 +44,15 @@ def inventory_schema() -> Schema:
 
     color = {"$ref": "#/definitions/color"}
     theme = {"type": "object", "propertyNames": {"not": {"const": "host"}}, "additionalProperties": color}
-    custom = {"oneOf": [reference(segment_table(name), name) for name in CUSTOM_KINDS]}
     built_in = {name: reference(segment_table(name)) for name in SEGMENTS}
+    definitions["own_segment"] = {
+        "oneOf": [
+            *(reference(segment_table(name), name) for name in CUSTOM_KINDS),
+            {"required": ["use"], "anyOf": [built_in[name] for name in REUSABLE]},
+        ]
+    }
+    custom = {"$ref": "#/definitions/own_segment"}
+    built_in |= {name: {"anyOf": [built_in[name], custom]} for name in SEGMENTS if SEGMENTS[name].yields_name}
     return {
         "$schema": "http://json-schema.org/draft-07/schema#",
         "title": "fleet inventory",

@@ -14,6 +14,9 @@ from fleet.inventory.values import STRING, checked, number_between, one_of, one_
 
 SECTIONS = ("defaults", "groups", "hosts", "layouts", "segments", "themes")
 
+# What `use` may name.
+REUSABLE = tuple(name for name in SEGMENTS if name != "host")
+
 
 class Table(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
@@ -48,11 +51,14 @@ class LookTable(Table):
     """How the line looks in one directory tree."""
 
     badge: Annotated[str, *checked(values.short_text, STRING)] = _key("A loud word after the host's name.")
+    badge_color: values.BadgeColor = _key("The badge's own colour.")
     layout: Annotated[str, *checked(_layout, string_like(*PRESETS))] = _key("A preset or a [layouts] table.")
     theme: Annotated[str, *checked(_theme, string_like(*THEMES))] = _key(
         "A bundled theme or a [themes] table."
     )
-    style: Annotated[Style, *one_of("style", get_args(Style))] = _key("Powerline needs a patched font.")
+    style: Annotated[Style, *one_of("style", get_args(Style))] = _key(
+        "Block fills the host and the badge with colour. Powerline needs a patched font."
+    )
 
 
 class SharedTable(LookTable):
@@ -97,6 +103,9 @@ class LayoutTable(Table):
     rows: Annotated[tuple[_Filled, ...], *one_or_more(STRING)] = _key(
         "Each row is segment names; those after > are right-aligned."
     )
+    separator: Annotated[
+        str, *checked(values.separator, STRING | {"maxLength": values.LONGEST_SEPARATOR})
+    ] = _key("The text between segments; a space by default. The powerline style draws its arrows instead.")
 
 
 class SegmentTable(Table):
@@ -121,6 +130,11 @@ def segment_table(kind_name: str) -> type[Table]:
         name: (_DEFINITIONS.get(name) or _option_type(name, option), _key(option.summary))
         for name, option in kind.options.items()
     }
+    if kind_name in REUSABLE:
+        keys["use"] = (
+            Annotated[str, *one_of("segment", [kind_name])],
+            _key("The built-in segment of which this is a second instance."),
+        )
     # The host leads every line, in its own colour, and is never dropped.
     base = Table if kind_name == "host" else SegmentTable
     return create_model(f"{kind_name}_segment", __base__=base, __doc__=kind.summary, **keys)
@@ -131,6 +145,8 @@ def _option_type(name: str, option: Option) -> object:
         return values.Switch
     if isinstance(option.default, int):
         return Annotated[int, *number_between(*(option.bounds or (0, 1_000_000)))]
+    if option.length:
+        return Annotated[str, *values.text_of_length(option.length)]
     return Annotated[str, *one_of(name, option.choices)] if option.choices else values.Text
 
 

@@ -15,6 +15,7 @@ T = TypeVar("T")
 Schema = dict[str, Any]
 
 LONGEST_NAME = 255
+LONGEST_SEPARATOR = 32
 COLOR_RULES = ("cksum", "distinct")
 
 # Controls, and the marks that reorder text or break a line.
@@ -52,6 +53,18 @@ def filled_text(value: object) -> str:
 
 def label(value: object) -> str:
     return short_text(filled_text(value))
+
+
+def characters(value: object, length: int) -> str:
+    if len(written := text(value)) != length:
+        raise Refusal(f"must be {length} characters, not {shown(value)}")
+    return written
+
+
+def separator(value: object) -> str:
+    if len(written := text(value)) > LONGEST_SEPARATOR:
+        raise Refusal(f"is longer than {LONGEST_SEPARATOR} characters", 'write a short one, such as " | "')
+    return written
 
 
 def shell_command(value: object) -> str:
@@ -162,6 +175,11 @@ def host_color(value: object) -> Color | str:
     return _color(value, {rule: rule for rule in COLOR_RULES})
 
 
+def badge_color(value: object) -> Color | str:
+    """A colour, or "" to take an inherited one away."""
+    return "" if value == "" else _color(value, {})
+
+
 def segment_color(value: object) -> Color:
     return _color(value, _EFFECTS)
 
@@ -170,7 +188,8 @@ def _color(value: object, special: dict[str, T]) -> Color | T:
     spelling = text(value).strip().lower()
     if found := special.get(spelling) or colors.parse_color(spelling):
         return found
-    advice = f'write a name such as "red", a number from 0 to 255, "#rrggbb", or one of {", ".join(special)}'
+    last = f'"#rrggbb", or one of {", ".join(special)}' if special else 'or "#rrggbb"'
+    advice = f'write a name such as "red", a number from 0 to 255, {last}'
     raise Unknown("colour", value, (*special, *colors.NAMES), advice)
 
 
@@ -182,6 +201,11 @@ def checked(read: Callable[..., object], schema: Schema) -> tuple[PlainValidator
 def number_between(low: int, high: int) -> tuple[PlainValidator, WithJsonSchema]:
     schema = {"type": "integer", "minimum": low, "maximum": high}
     return checked(lambda value: whole_number(value, low, high), schema)
+
+
+def text_of_length(length: int) -> tuple[PlainValidator, WithJsonSchema]:
+    schema = STRING | {"minLength": length, "maxLength": length}
+    return checked(lambda value: characters(value, length), schema)
 
 
 def one_of(what: str, choices: Collection[str]) -> tuple[PlainValidator, WithJsonSchema]:
@@ -220,4 +244,5 @@ STRING: Schema = {"type": "string"}
 Text = Annotated[str, *checked(text, STRING)]
 Switch = Annotated[bool, *checked(switch, {"type": "boolean"})]
 HostColor = Annotated[Color | str, *checked(host_color, _color_schema(*COLOR_RULES))]
+BadgeColor = Annotated[Color | str, *checked(badge_color, _color_schema(""))]
 SegmentColor = Annotated[Color, *checked(segment_color, _color_schema(*_EFFECTS))]

@@ -139,7 +139,13 @@ def _own_values(host: Host) -> dict[str, Any]:
 
 
 def _look_values(look: Look) -> dict[str, str]:
-    return {"badge": look.badge, "layout": look.layout.name, "theme": look.theme.name, "style": look.style}
+    return {
+        "badge": look.badge,
+        "badge_color": look.badge_color.name if look.badge_color else "",
+        "layout": look.layout.name,
+        "theme": look.theme.name,
+        "style": look.style,
+    }
 
 
 def _record(host: Host, layers: Sequence[Layer]) -> dict[str, Any]:
@@ -182,7 +188,8 @@ def _warnings(found: Sequence[_Clash]) -> Iterator[str]:
 
 
 def _shown_as(host: Host) -> str:
-    badge = f" {paint(inert(host.look.badge), '1')}" if host.look.badge else ""
+    codes = f"1;{host.look.badge_color.foreground}" if host.look.badge_color else "1"
+    badge = f" {paint(inert(host.look.badge), codes)}" if host.look.badge else ""
     return paint(inert(host.label), f"1;{host.color.foreground}") + badge
 
 

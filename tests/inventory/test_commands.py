@@ -63,6 +63,7 @@ def test_hosts_as_json(inventory_file, tmp_path):
     assert (run.json["format"], run.json["command"], run.json["clashes"]) == (1, "hosts", [])
     assert (host["name"], host["port"], host["color"], host["sgr"]) == ("web-01", 2222, "cyan", "36")
     assert host["projects"]["/srv/api"] == {
+        "badge_color": "",
         "badge": "本番",
         "layout": "ops",
         "theme": "default",

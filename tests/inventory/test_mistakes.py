@@ -38,7 +38,7 @@ CASES = [
     ('hosts.a.color = "dim"', "[hosts.a] color: unknown colour", "#rrggbb"),
     ("hosts.a.color = 256", "[hosts.a] color: unknown colour", "0 to 255"),
     ('hosts.a.layout = "dashbord"', "[hosts.a] layout: unknown layout", '"dashboard"?'),
-    ('hosts.a.style = "x"', "[hosts.a] style: unknown style", "choose from plain, powerline"),
+    ('hosts.a.style = "x"', "[hosts.a] style: unknown style", "choose from plain, block, powerline"),
     ("hosts.a.agents = []", "[hosts.a] agents: is an empty list", "at least one"),
     ('hosts.a.address = "root@b"', "[hosts.a] address:", 'user = "root"'),
     ('hosts.a.address = "b:2222"', "[hosts.a] address:", "port = 2222"),

@@ -20,6 +20,7 @@ COMMON = """\
 ## Options
 
 Options go in `[segments.NAME]`. Every segment but `host` takes `color`, `prefix`, `suffix` and `priority`.
+With `use`, a table of another name is [a second instance](layouts.md#a-segment-twice) of a built-in.
 """
 
 
@@ -40,7 +41,9 @@ def options():
                 users.setdefault((name, option), []).append(kind.name)
     for (name, option), kinds in sorted(users.items(), key=lambda item: item[0][0]):
         bounds = " From {} to {}.".format(*option.bounds) if option.bounds else ""
-        yield f"`{name}`", names(kinds), f"`{json.dumps(option.default)}`", option.summary + bounds
+        choices = f" One of {names(option.choices)}." if option.choices else ""
+        default = json.dumps(option.default, ensure_ascii=False)
+        yield f"`{name}`", names(kinds), f"`{default}`", option.summary + bounds + choices
 
 
 def reference():

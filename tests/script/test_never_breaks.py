@@ -124,14 +124,11 @@ def test_the_environment_cannot_pose_as_the_payload(make):
     assert not (script.home / "ran").exists()
 
 
-@pytest.mark.parametrize(
-    ("payload", "shown"),
-    [(b"{}", ""), (b"<>", " claude"), (b"", " claude"), (b'{"model":', " claude"), (b"7", " claude")],
-)
-def test_it_degrades(make_on_each_jq, payload, shown):
+@pytest.mark.parametrize("payload", [b"{}", b"<>", b"", b'{"model":', b"7", b'{"model": {"name": "Opus"}}'])
+def test_it_degrades(make_on_each_jq, payload):
     script = make_on_each_jq()
     repository(script.home)
-    assert script(payload) == f"web-01 ~ main{shown}"
+    assert script(payload) == "web-01 ~ main claude"
 
 
 def test_it_needs_no_program_at_all(make):
@@ -144,7 +141,7 @@ def test_it_needs_no_program_at_all(make):
 
 @pytest.mark.parametrize("workspace", [None, 7, [], {"current_dir": ""}, {"current_dir": 7}])
 def test_the_directory_falls_back_to_cwd(make_on_each_jq, workspace):
-    assert make_on_each_jq()({"workspace": workspace, "cwd": "/srv/x"}) == "web-01 /srv/x"
+    assert make_on_each_jq()({"workspace": workspace, "cwd": "/srv/x"}) == "web-01 /srv/x claude"
 
 
 def test_the_standard_layout_starts_one_jq_and_nothing_else(make):

@@ -15,7 +15,8 @@ from fleet.catalogue import SEGMENTS
 from tests.script.harness import plain, repository, stand_in
 from tests.support.needs import PAYLOADS, need_program
 
-FROM_PAYLOAD = [name for name, kind in SEGMENTS.items() if kind.fields and name != "git_status"]
+FROM_FILES = ("git_status", "git_diff", "commit", "compactions")
+FROM_PAYLOAD = [name for name, kind in SEGMENTS.items() if kind.fields and name not in FROM_FILES]
 
 
 def test_the_standard_line(make):
@@ -86,7 +87,7 @@ def test_a_gauge_fills_and_turns_yellow_then_red(make, used, code, shown):
     assert line.endswith(f" \x1b[{code}mspend {shown}\x1b[0m")
 
 
-@pytest.mark.parametrize("used", [None, "42", True, [], {}, -1, 1e300])
+@pytest.mark.parametrize("used", [None, "42", True, [], {}, -1, 101, 1776950400, 1e300])
 def test_a_percentage_is_never_invented(make_on_each_jq, used):
     script = make_on_each_jq(rows=["context model"])
     assert script(script.payload(context_window={"used_percentage": used})) == "web-01 Opus"

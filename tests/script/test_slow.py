@@ -75,7 +75,7 @@ def test_a_job_does_not_take_the_clients_terminal(command):
         text=True,
         start_new_session=True,
     )
-    assert plain(done.stdout) == "web-01 hi\nTrue\n"
+    assert plain(done.stdout) == "web-01 hi claude\nTrue\n"
 
 
 def test_jobs_run_side_by_side(make):
@@ -97,7 +97,8 @@ def test_an_old_or_damaged_entry_is_replaced(command, saved):
     script = command(COUNT_RUNS, "cache = 3600").stretch_time_limits()
     script()
     (entry,) = (script.state / "cache").iterdir()
-    entry.write_bytes(saved + b"\n" + entry.read_bytes().split(b"\n", 1)[1])
+    claims, _, rest = entry.read_bytes().split(b"\0", 2)
+    entry.write_bytes(b"\0".join([claims, saved, rest]))
     assert script() == script() == "web-01 2 Opus"
     assert not (script.home / "api/ran").exists()
 

@@ -5,7 +5,7 @@ from fleet.catalogue.kinds import MAX_WIDTH, PayloadField, SegmentKind
 KINDS = (
     SegmentKind(
         "model",
-        "The model's name; without jq or a payload, the agent's.",
+        "The model's name; where the payload has none, the agent's.",
         60,
         (PayloadField("model.display_name", "string", at_startup=True),),
         MAX_WIDTH,
