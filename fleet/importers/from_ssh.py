@@ -10,7 +10,7 @@ from pathlib import Path
 
 from fleet.errors import InputError, Mistake
 from fleet.importers.starter import Found
-from fleet.inventory.files import read_text
+from fleet.inventory.files import in_home, read_text
 
 _DEEPEST_INCLUDE = 16  # as in OpenSSH
 _LINE = re.compile(r"\s*([A-Za-z0-9]+)\s*=?\s*(.*)")
@@ -25,7 +25,7 @@ Patterns = tuple[str, ...]
 
 
 def from_ssh_config(path: Path | None) -> Found:
-    found = Found(path or Path("~/.ssh/config").expanduser())
+    found = Found(path or in_home("~/.ssh/config"))
     if path is None and not found.source.exists():
         return found
     settings: dict[str, dict[str, str]] = {}
@@ -86,10 +86,10 @@ def _directives(
 
 
 def _included(patterns: Patterns) -> Iterator[Path]:
-    folder = Path("~/.ssh").expanduser()
+    folder = in_home("~/.ssh")
     for pattern in patterns:
-        # pathlib's own glob takes no absolute pattern, and its expanduser raises for an unknown account.
-        expanded = os.path.expanduser(os.path.expandvars(pattern.replace("\0", "")))  # noqa: PTH111
+        # pathlib's own glob takes no absolute pattern.
+        expanded = str(in_home(os.path.expandvars(pattern.replace("\0", ""))))
         paths = (folder / name for name in sorted(glob.glob(expanded, root_dir=folder)))  # noqa: PTH207
         yield from filter(Path.is_file, paths)
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from fleet.errors import InputError, Mistake
-from fleet.inventory.files import find_inventory, read_text, usual_places
+from fleet.inventory.files import find_inventory, read_text, usual_inventory
 from fleet.inventory.layers import read_entries
 from fleet.inventory.looks import read_layouts, read_segments, read_themes
 from fleet.inventory.model import Inventory
@@ -33,11 +33,7 @@ _SYNTAX_HINTS = (
 
 def load(path: Path | None) -> Inventory:
     """The inventory in this file; for None, in the first of the usual places that has one."""
-    path = path or find_inventory()
-    if path is None:
-        places = " or ".join(map(str, usual_places()))
-        hint = "write one with `fleet init`, or name one with -i FILE"
-        raise InputError(Mistake("", f"no inventory at {places}", hint))
+    path = path or usual_inventory()
     return parse(read_text(path), path)
 
 

@@ -1,0 +1,196 @@
+"""What the variables and commands in a prompt stand for. They are recognised by name, and never run."""
+
+import re
+from dataclasses import dataclass, field
+
+from fleet.importers.imported import MOST_SEGMENTS, Part
+from fleet.importers.ps1.shell import commands, expanded, unquoted
+from fleet.importers.ps1.startup import LONGEST_VALUE, Startup
+from fleet.inventory.wording import shown
+
+_MOST_EXPANSIONS = 2000
+_DEEPEST = 20
+
+# The first pattern that matches the whole of what stands in `${...}` gives the segment.
+_VARIABLES = (
+    (r"(USER|LOGNAME|USERNAME)\b.*", "user"),
+    (r"(HOSTNAME|HOST|SHORT_HOST)\b.*", "host"),
+    (r"PWD(##\*/|:t)", "folder"),
+    (r"PWD\b.*", "dir"),
+    (r"(?i:\w*branch\w*)", "branch"),
+)
+_COMMANDS = (
+    (r"(whoami|logname|id -[un]{2}|id -[un] -[un])", "user"),
+    (r"(hostname|uname -n|box_name)\b.*", "host"),
+    (r"basename .*(PWD|pwd).*", "folder"),
+    (r"(pwd|dirs)\b.*|\w*(collapsed?_p?wd|shrink_path|short_?p?wd)\b.*", "dir"),
+    (r"git rev-parse --short.*|git_prompt_(short|long)_sha", "commit"),
+    (r"git status.*|\w*git_(dirty|prompt_status|status)\w*", "git_status"),
+    (r".*\bgit (branch|symbolic-ref|rev-parse --abbrev-ref).*", "branch"),
+    (
+        r"(?i:\w*(git_?(\w*branch|prompt|ps1|info)|(prompt|ps1)_?git|current_branch|vcs_info)\w*( .*)?)",
+        "branch",
+    ),
+)
+_MARKS = (
+    (r"(?i)chroot", "the chroot mark"),
+    (r"(?i)virtual_?env|venv|conda", "the virtualenv mark"),
+    (r"(?i)^\?|\$\?|exit_?(code|status)|return_?(code|status)|retval", "the exit status"),
+)
+_TPUT = {"sgr0": "0", "sgr": "0", "reset": "0", "op": "39;49", "bold": "1", "dim": "2"}
+_ZSH_COLOR = re.compile(r"(fg|bg|FG|BG|FX|terminfo)\w*\[(\$?[\w-]+)\]")
+
+
+class TooLong(ValueError):
+    pass
+
+
+@dataclass
+class Expander:
+    """Turns a prompt into text in which NUL, a number and NUL stand for that one of `parts`."""
+
+    startup: Startup
+    notes: list[str]
+    parts: list[Part] = field(default_factory=list)
+    _within: list[str] = field(default_factory=list)
+    _expansions: int = 0
+
+    def expand(self, prompt: str) -> str:
+        return _not_too_long(expanded(_not_too_long(prompt), self._substitute))
+
+    def _substitute(self, form: str, inner: str) -> str:
+        self._expansions += 1
+        if self._expansions > _MOST_EXPANSIONS or len(self._within) > _DEEPEST:
+            raise TooLong
+        if inner in self._within:
+            return ""
+        self._within.append(inner)
+        text = self._variable(inner) if form == "$" else self._command(inner.strip())
+        self._within.pop()
+        return text
+
+    def _variable(self, inner: str) -> str:
+        variables = self.startup.variables
+        if found := _ZSH_COLOR.fullmatch(inner):
+            return _zsh_color(found[1].lower(), self.expand(found[2]))
+        if inner == "reset_color":
+            return "\x1b[0m"
+        if inner == "vcs_info_msg_0_":
+            return self._branch(re.sub("%[rRsSacumi]", "", self.startup.branch_format), "%b")
+        name, operator, word = re.split(r"(:?[-+]|$)", inner, maxsplit=1)
+        word = unquoted(word, self._substitute) if word.startswith(("'", '"')) else word
+        if name in ("PS1", "PROMPT"):
+            return self._leave_out("the earlier prompt that this one adds to, which is set in another file")
+        if mark := _mark(name):
+            return self._leave_out(mark)
+        kind = None if "+" in operator else _first(_VARIABLES, inner)
+        if name in variables and not (kind == "branch" and "$" not in variables[name]):
+            chosen = variables[name] and word if "+" in operator else variables[name] or word
+            return self.expand(chosen)
+        if kind:
+            return self._place(Part(kind))
+        if "-" in operator and word:
+            return self.expand(word)
+        return self._leave_out(f"the variable {shown(name)}, whose value is not known here")
+
+    def _command(self, command: str) -> str:
+        simple = [words for _, words, _ in commands(command) if words]
+        program, *words = simple[0] if simple else [""]
+        if program == "__git_ps1":
+            return self._branch((self._arguments(words) or [" (%s)"])[0], "%s")
+        if program == "git_prompt_info":
+            return self._oh_my_zsh_branch()
+        if program in ("tput", "echotc", "echoti"):
+            return _tput(self._arguments(words))
+        if program == "date" and len(simple) == 1 and all(word.lstrip("\"'")[:1] == "+" for word in words):
+            format = "".join(self._arguments(words[:1]))[1:] or "%a %b %e %H:%M:%S %Y"
+            return self._place(Part("clock", {"format": format}))
+        if program in ("echo", "printf", "print") and len(simple) == 1:
+            return _printed(program, self._arguments(words))
+        if (kind := _first(_COMMANDS, command[:300])) == "branch":
+            return self._branch(self._sed_format(command), "%s")
+        return self._place(Part(kind)) if kind else self._foreign(command, program)
+
+    def _foreign(self, command: str, program: str) -> str:
+        if mark := _mark(command):
+            return self._leave_out(mark)
+        if self._function(program) or re.search(r"^[(\[]|^$|_", program) or "\0" in command:
+            return self._leave_out(f"{shown(command)}, which only your shell can run")
+        self.notes.append(f"the command {shown(command)} is written as a comment, for you to switch on")
+        return self._place(Part("command", {"command": command}))
+
+    def _arguments(self, words: list[str]) -> list[str]:
+        return [self.expand(unquoted(word, self._substitute)) for word in words]
+
+    def _branch(self, format: str, placeholder: str) -> str:
+        before, _, after = self.expand(format).partition(placeholder)
+        return before + self._place(Part("branch")) + after
+
+    def _oh_my_zsh_branch(self) -> str:
+        before, clean, after = (
+            self.startup.variables.get(f"ZSH_THEME_GIT_PROMPT_{name}", default)
+            for name, default in (("PREFIX", "git:("), ("CLEAN", ""), ("SUFFIX", ")"))
+        )
+        # Only its brackets: a fixed tick would call every tree clean.
+        brackets = re.sub(r"%\{.*?%\}|[%$]\w*\{.*?\}|[^)\]\u203a>]", "", clean[:300])
+        return self._branch(f"{before}%s{brackets}{after}", "%s")
+
+    def _sed_format(self, command: str) -> str:
+        r"""The brackets in the usual `git branch | sed 's/* \(.*\)/ (\1)/'`, here or in its function."""
+        found = re.search(r"/( ?[(\[{<]?)\\1([)\]}>]? ?)/", self._function(command) or command)
+        return f"{found[1]}%s{found[2]}" if found else "%s"
+
+    def _function(self, name: str) -> str:
+        """The start of a function that the file defines."""
+        text = self.startup.text
+        starts = (text.find(form) for form in (f"{name}()", f"{name} ()", f"function {name}"))
+        return next((text[start : start + 1000].partition("\n}")[0] for start in starts if start >= 0), "")
+
+    def _place(self, part: Part) -> str:
+        self.parts.append(part)
+        if len(self.parts) > MOST_SEGMENTS:
+            raise TooLong
+        return f"\0{len(self.parts) - 1}\0"
+
+    def _leave_out(self, what: str) -> str:
+        self.notes.append(f"left out {what}")
+        return ""
+
+
+def _not_too_long(text: str) -> str:
+    if len(text) > LONGEST_VALUE:
+        raise TooLong
+    return text
+
+
+def _first(table: tuple[tuple[str, str], ...], text: str) -> str | None:
+    return next((kind for pattern, kind in table if re.fullmatch(pattern, text[:300], re.DOTALL)), None)
+
+
+def _mark(text: str) -> str | None:
+    return next((name for pattern, name in _MARKS if re.search(pattern, text)), None)
+
+
+def _zsh_color(array: str, key: str) -> str:
+    """An entry of the arrays of zsh's `colors`, as the prompt escape that does the same."""
+    if array in ("fg", "bg"):
+        return f"%{'F' if array == 'fg' else 'K'}{{{key}}}"
+    return f"\x1b[{_TPUT[key]}m" if key in _TPUT else ""
+
+
+def _tput(arguments: list[str]) -> str:
+    match arguments:
+        case ["setaf" | "setab" | "AF" | "AB" as name, number, *_] if re.fullmatch("[0-9]{1,3}", number):
+            ground = 3 if name[-1] in "fF" else 4
+            return f"\x1b[{ground}{int(number)}m" if int(number) < 8 else f"\x1b[{ground}8;5;{number}m"
+        case [name, *_] if name in _TPUT:
+            return f"\x1b[{_TPUT[name]}m"
+    return ""
+
+
+def _printed(program: str, arguments: list[str]) -> str:
+    format, *rest = [each for each in arguments if not re.fullmatch("-[enrP]+|--", each)] or [""]
+    if program != "printf":
+        return " ".join([format, *rest])
+    values = iter(rest)
+    return re.sub("%[sbd%]", lambda found: "%" if found[0] == "%%" else next(values, ""), format)
