@@ -11,5 +11,7 @@ MODULES = {
     "render": "offline",
     "preview": "preview",
     "init": "offline",
+    "import": "importing",
+    "prompt": "prompt",
     "demo": "demo",
 }

@@ -43,6 +43,10 @@ def host_argument(command: F) -> F:
     return click.argument("host_name", metavar="HOST", shell_complete=_complete)(command)
 
 
+def optional_host_argument(command: F) -> F:
+    return click.argument("host_name", metavar="[HOST]", required=False, shell_complete=_complete)(command)
+
+
 def json_option(command: F) -> F:
     return click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")(command)
 

@@ -5,13 +5,13 @@ from pathlib import Path
 
 import click
 
-from fleet.cli.options import inventory_option, json_option
+from fleet.cli.options import inventory_option, json_option, optional_host_argument
 from fleet.errors import InputError, Mistake
 from fleet.report.text import inert, show, show_json
 
 
 @click.command()
-@click.argument("host_name", metavar="[HOST]", required=False)
+@optional_host_argument
 @click.option("--layout", metavar="NAME", help="Describe this layout, if not the host's own.")
 @inventory_option
 @json_option
