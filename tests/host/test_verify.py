@@ -33,7 +33,7 @@ def test_a_host_that_was_never_deployed_fails_and_its_own_command_is_not_run(lab
         (lambda host: (host.home / SCRIPT).unlink(), "script", "~/.claude/statusline.sh is missing"),
         (lambda host: (host.home / SCRIPT).chmod(0o644), "executable", "statusline.sh is not executable"),
         (lambda host: host.remove_program("bash"), "bash", "bash is not installed"),
-        (lambda host: host.remove_program("jq"), "jq", "ssh_config installs it"),
+        (lambda host: (host.remove_program("jq"), host.stand_in("dnf", "")), "jq", "ssh_config installs it"),
         (lambda host: edit_settings(host.home, statusLine=None), "settings", "has no statusLine"),
         (lambda host: edit_settings(host.home, statusLine="x"), "settings", "is not an object"),
         (
