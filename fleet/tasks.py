@@ -1,61 +1,97 @@
-"""deploy, verify and diff as Fabric tasks. In a fabfile: `from fleet.tasks import deploy, diff, verify`.
+"""fleet's commands, and the five parts of a deploy, as Fabric tasks. docs/python.md has a fabfile.
 
 `fab -H` names a host, a group or a glob of the inventory; without it, a task runs on every host.
 fleet opens the connection itself, since Fabric's own checks no host key.
 """
 
 import os
-from dataclasses import replace
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from fabric import Connection, task
+from fabric import Connection, Task, task
 from invoke.exceptions import Exit
 
-from fleet.errors import InputError, Mistake
-from fleet.host.visit import Job
-from fleet.inventory.load import load
-from fleet.inventory.select import select
+from fleet.api import Fleet, InputError, Mistake, Result
 from fleet.report.outcomes import show_result
 from fleet.report.text import show_mistakes
-from fleet.rollout import Pace, Result, roll_out, sign
-from fleet.ssh.options import ConnectOptions
 
-__all__ = ["deploy", "diff", "verify"]
+__all__ = [
+    "chmod_script",
+    "degradation_test",
+    "deploy",
+    "diff",
+    "install_jq",
+    "merge_settings",
+    "push_script",
+    "verify",
+]
 
-_HELP = {
-    "inventory": "The inventory file; else FLEET_INVENTORY, else the usual places.",
-    "accept_new": "Trust and record the keys of hosts that are not known yet.",
-}
+
+def _task(**help_for_more_options: str) -> Callable[[Callable[..., Result]], Task]:
+    shared = {
+        "inventory": "The inventory file; else FLEET_INVENTORY, else the usual places.",
+        "accept_new": "Trust and record the keys of hosts that are not known yet.",
+    }
+    return lambda body: task(help=shared | help_for_more_options)(body)
 
 
-@task(help=_HELP | {"adopt": "Take over a host that was deployed under another name."})  # type: ignore[untyped-decorator]
+@_task(adopt="Take over a host that was deployed under another name.")
 def deploy(context: Any, inventory: str = "", accept_new: bool = False, adopt: bool = False) -> Result:
     """Install, test and switch on the status line."""
-    return _run(context, Job(sign("deploy"), adopt=adopt), inventory, accept_new)
+    return _run(context, "deploy", inventory, accept_new, adopt=adopt)
 
 
-@task(help=_HELP | {"live": "Also boot the installed client, and check its payload."})  # type: ignore[untyped-decorator]
+@_task(live="Also boot the installed client, and check its payload.")
 def verify(context: Any, inventory: str = "", accept_new: bool = False, live: bool = False) -> Result:
     """Check that the status line works, and say why it is blank."""
-    return _run(context, Job(sign("verify"), live=live), inventory, accept_new)
+    return _run(context, "verify", inventory, accept_new, live=live)
 
 
-@task(help=dict(_HELP))  # type: ignore[untyped-decorator]
+@_task()
 def diff(context: Any, inventory: str = "", accept_new: bool = False) -> Result:
     """Show what a deploy of the status line would change, and why."""
-    return _run(context, Job(sign("diff")), inventory, accept_new)
+    return _run(context, "diff", inventory, accept_new)
 
 
-def _run(context: Any, job: Job, inventory: str, accept_new: bool) -> Result:
+@_task()
+def install_jq(context: Any, inventory: str = "", accept_new: bool = False) -> Result:
+    """Install jq and bash where they are missing."""
+    return _run(context, "install_jq", inventory, accept_new)
+
+
+@_task()
+def push_script(context: Any, inventory: str = "", accept_new: bool = False) -> Result:
+    """Put the tested script in place, with its mode."""
+    return _run(context, "push_script", inventory, accept_new)
+
+
+@_task()
+def chmod_script(context: Any, inventory: str = "", accept_new: bool = False) -> Result:
+    """Mend the mode of fleet's script."""
+    return _run(context, "chmod_script", inventory, accept_new)
+
+
+@_task()
+def merge_settings(context: Any, inventory: str = "", accept_new: bool = False) -> Result:
+    """Switch the line on, if its script is there and passes the test."""
+    return _run(context, "merge_settings", inventory, accept_new)
+
+
+@_task()
+def degradation_test(context: Any, inventory: str = "", accept_new: bool = False) -> Result:
+    """Run {}, <> and a full payload through the script."""
+    return _run(context, "degradation_test", inventory, accept_new)
+
+
+def _run(context: Any, command: str, inventory: str, accept_new: bool, **options: Any) -> Result:
     # `fab -S FILE` leaves the path only here.
     ssh_config = _path(context.config._runtime_ssh_path, "FLEET_SSH_CONFIG")
-    job = replace(job, inventory_path=_path(inventory, "FLEET_INVENTORY"), ssh_config=ssh_config)
     try:
-        hosts = select(load(job.inventory_path), _targets(context))
-        result = roll_out(job, hosts, ConnectOptions(ssh_config, accept_new), Pace())
+        servers = Fleet(_path(inventory, "FLEET_INVENTORY"), ssh_config, accept_new=accept_new)
+        result = servers.run(command, servers.hosts(*_targets(context)), **options)
     except InputError as error:
-        show_mistakes(job.signature.command, error.mistakes, as_json=False)
+        show_mistakes(command, error.mistakes, as_json=False)
         raise Exit(code=2) from None
     show_result(result)
     if result.exit_code:

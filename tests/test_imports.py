@@ -35,7 +35,7 @@ def imports():
 def test_imports_point_down():
     inner = {(layer, name[1]) for layer, name in imports() if name[0] == "fleet"}
 
-    assert ("cli", "rollout") in inner
+    assert ("cli", "api") in inner
     assert {(user, used) for user, used in inner if LAYERS.index(used) < LAYERS.index(user)} == set()
 
 

@@ -3,6 +3,7 @@
 import getpass
 import sys
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -18,8 +19,8 @@ from fleet.cli.options import (
 from fleet.errors import InputError, Mistake
 
 if TYPE_CHECKING:
+    from fleet.api import Result
     from fleet.report.progress import Progress
-    from fleet.rollout import Result
 
 Command = Callable[..., int]
 
@@ -162,30 +163,26 @@ def _run(
     targets: tuple[str, ...] = (),
     exclude: tuple[str, ...] = (),
     host_name: str | None = None,
-    canary: int | None = None,
-    max_fail: int | None = None,
-    adopt: bool = False,
-    live: bool = False,
-    wait: int = 0,
+    **options: Any,
 ) -> "Result":
     # Imported here, so that `fleet --help` does not wait for them.
-    from fleet.host.visit import Job
-    from fleet.inventory.load import load
-    from fleet.inventory.select import select, select_one
+    from fleet.api import Fleet
     from fleet.report.progress import Progress
-    from fleet.rollout import Pace, roll_out, sign
-    from fleet.ssh.options import ConnectOptions
 
-    inventory = load(inventory_path)
-    hosts = select(inventory, targets, exclude) if host_name is None else (select_one(inventory, host_name),)
+    servers = Fleet(inventory_path, ssh_config, parallel, timeout=timeout, accept_new=accept_new)
+    hosts = servers.hosts(*targets, exclude=exclude) if host_name is None else (servers.host(host_name),)
+    # Asked only now, so that nobody types a password for a command that then turns out to be mistaken.
     password = _password("--ask-pass", "SSH password: ") if ask_pass else None
     sudo_password = _password("--ask-sudo-pass", "sudo password: ") if ask_sudo_pass else None
-    job = Job(sign(command), adopt, live, wait, sudo_password, inventory_path, ssh_config)
     with Progress(command, [host.name for host in hosts], wanted=not quiet) as progress:
-        connect = ConnectOptions(ssh_config, accept_new, password, **_prompts(progress))
-        return roll_out(
-            job, hosts, connect, Pace(parallel, timeout, canary or 0, max_fail), progress.host_done
+        servers = replace(
+            servers,
+            password=password,
+            sudo_password=sudo_password,
+            on_done=progress.host_done,
+            **_prompts(progress),
         )
+        return servers.run(command, hosts, **options)
 
 
 def _has_terminal() -> bool:

@@ -2,17 +2,12 @@
 
 import shutil
 import tempfile
-from collections.abc import Sequence
 from pathlib import Path
 
+from fleet.api import Fleet
 from fleet.demo.hosts import running_hosts, write
-from fleet.host.visit import Job
-from fleet.inventory.load import parse
-from fleet.inventory.model import Host
 from fleet.report.outcomes import show_result
 from fleet.report.text import paint, show
-from fleet.rollout import Pace, roll_out, sign
-from fleet.ssh.options import ConnectOptions
 
 INVENTORY = """\
 [defaults]
@@ -45,10 +40,10 @@ class _Surprise(Exception):
 def run_demo() -> int:
     with tempfile.TemporaryDirectory(prefix="fleet-demo-") as name:
         folder = Path(name)
-        hosts = parse(INVENTORY, folder / "inventory.toml").hosts
-        with running_hosts(folder, [host.name for host in hosts]) as ssh_config:
+        inventory = write(folder / "inventory.toml", INVENTORY)
+        with running_hosts(folder, [host.name for host in Fleet(inventory).hosts()]) as ssh_config:
             try:
-                _play(folder, hosts, ssh_config)
+                _play(folder, Fleet(inventory, ssh_config))
             except _Surprise:
                 _tell("That did not go as it should: the messages above say why.")
                 return 1
@@ -58,10 +53,10 @@ def run_demo() -> int:
     return 0
 
 
-def _play(folder: Path, hosts: Sequence[Host], ssh_config: Path) -> None:
+def _play(folder: Path, servers: Fleet) -> None:
     def step(story: str, command: str, expected_exit_code: int) -> None:
         _tell(story, f"fleet {command}")
-        result = roll_out(Job(sign(command)), hosts, ConnectOptions(ssh_config), Pace())
+        result = servers.run(command, servers.hosts())
         show_result(result)
         if result.interrupted:
             raise KeyboardInterrupt

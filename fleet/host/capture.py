@@ -3,9 +3,9 @@
 import json
 
 from fleet.host.dialogue import Call
-from fleet.host.facts import Machine
+from fleet.host.files.facts import Machine
+from fleet.host.files.transaction import write_failure
 from fleet.host.outcome import Failed, Finding
-from fleet.host.transaction import write_failure
 from fleet.host.visit import Visit
 
 

@@ -74,6 +74,8 @@ class Dialogue:
 
     def ask(self, calls: Sequence[Call], *, stop_at_failure: bool = False) -> Reply:
         """One exchange. A call that did not run has an empty answer."""
+        if not calls:
+            return {}
         otherwise = " || return" if stop_at_failure else ""
         body = "".join(f"say call; {call.text} && say succeeded{otherwise}\n" for call in calls)
         # Nothing runs until all has arrived, nothing can read what follows, and only the right shell acts.

@@ -47,7 +47,7 @@ class Failed(Exception):
 
 @dataclass
 class Outcome:
-    """It is filled as the work goes, so that a lost connection does not lose what was already done."""
+    """An operation fills it as it goes, so that what was done is still reported after a lost connection."""
 
     name: str
     marks: set[Status] = field(default_factory=set)

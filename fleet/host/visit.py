@@ -6,7 +6,8 @@ from pathlib import Path
 
 from fleet.hints import command_line
 from fleet.host.dialogue import Dialogue
-from fleet.host.outcome import Outcome, Signature
+from fleet.host.files.observe import Scope
+from fleet.host.outcome import Signature
 from fleet.inventory.model import Host
 from fleet.ssh.deadline import Deadline
 
@@ -27,12 +28,15 @@ class Job:
 
 @dataclass(frozen=True)
 class Visit:
+    """What an operation works with."""
+
     job: Job
     host: Host
     scripts: Mapping[str, str]  # rendered, by agent
     dialogue: Dialogue
     deadline: Deadline
-    outcome: Outcome
+    scope: Scope  # what the command observes
+    signature: Signature  # for the state, if the command changes the host
 
     def suggest(self, *command: str, connects: bool = True) -> str:
         job = self.job

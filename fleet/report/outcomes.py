@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 
+from fleet.host.commands import COMMANDS, Command
 from fleet.host.outcome import STATUSES, Change, Finding, Outcome, Status
 from fleet.report.text import colors_only, inert, paint, show, show_json, without_colors
 from fleet.rollout import Result
@@ -40,9 +41,10 @@ def show_result(result: Result, *, as_json: bool = False, verbose: bool = False,
     shown = [outcome for outcome in result.outcomes if not quiet or _has_problem(outcome)]
     if not shown:
         return
+    command = COMMANDS[result.command]
     widths = max(len(outcome.name) for outcome in shown), max(len(outcome.status) for outcome in shown)
-    lines = [line for each in shown for line in _host_lines(each, result.command, widths, verbose, quiet)]
-    if verbose or (result.command == "diff" and not quiet):
+    lines = [line for each in shown for line in _host_lines(each, command, widths, verbose, quiet)]
+    if verbose or (command.only_plans and not quiet):
         lines += _diffs(shown, whole_scripts=verbose)
     show([*lines, "", totals(result.outcomes)])
 
@@ -57,7 +59,7 @@ def show_payload(result: Result, *, verbose: bool) -> None:
     [outcome] = result.outcomes
     if outcome.exit_code or verbose:
         widths = len(outcome.name), len(outcome.status)
-        show(_host_lines(outcome, result.command, widths, verbose, quiet=False), sys.stderr)
+        show(_host_lines(outcome, COMMANDS[result.command], widths, verbose, quiet=False), sys.stderr)
     if not result.exit_code:
         print(json.dumps(outcome.payload, indent=2))
 
@@ -93,11 +95,11 @@ def _worst_first(findings: Sequence[Finding]) -> list[Finding]:
 
 
 def _host_lines(
-    outcome: Outcome, command: str, widths: tuple[int, int], verbose: bool, quiet: bool
+    outcome: Outcome, command: Command, widths: tuple[int, int], verbose: bool, quiet: bool
 ) -> Iterator[str]:
     """The row says why a host is not well, else it shows its real line. All else goes below."""
     findings = _worst_first(outcome.findings)
-    with_clients = verbose or command == "verify"
+    with_clients = verbose or command.reports_clients
     status_lines = list(_status_lines(outcome, with_clients))
     headline: list[str] = []
     below: list[str] = []
@@ -108,7 +110,7 @@ def _host_lines(
         below += [f"{paint('line:', '2')} {row}" for row in status_lines if not quiet]
     else:
         headline = status_lines
-    if command != "diff" and not quiet:
+    if not command.only_plans and not quiet:
         below += [paint(f"{_DONE[change.action]} {inert(change.path)}", "2") for change in outcome.changes]
     said = {(lead.message, lead.hint)} if lead else set()
     for finding in findings:
@@ -160,12 +162,12 @@ def _finding_lines(finding: Finding, *, labelled: bool) -> Iterator[str]:
         yield f"{paint('hint:', '2')} {inert(finding.hint)}"
 
 
-def _background(outcome: Outcome, command: str, verbose: bool, with_clients: bool) -> Iterator[str]:
+def _background(outcome: Outcome, command: Command, verbose: bool, with_clients: bool) -> Iterator[str]:
     if with_clients:
         yield from (
             f"{agent} {version}" for agent, version in outcome.clients.items() if agent not in outcome.lines
         )
-    if (last := outcome.deployed) and (verbose or command == "diff"):
+    if (last := outcome.deployed) and (verbose or command.only_plans):
         yield f"{_PAST.get(last.command, last.command)} by {last.by} at {last.at}"
     if outcome.route and verbose:
         yield f"via {outcome.route}"

@@ -36,8 +36,8 @@ become() {
   fi
 }
 
-# install_jq INSTALLER PACKAGES [SUDO_PASSWORD]. INSTALLER is the text of packages.sh.
-install_jq() {
+# install_programs INSTALLER PACKAGES [SUDO_PASSWORD]. INSTALLER is the text of packages.sh.
+install_programs() {
   local installer="$1" packages="$2" password="${3-}" manager output
   name_package_manager
   [ -n "$manager" ] || return 0

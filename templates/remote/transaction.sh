@@ -62,17 +62,13 @@ stage_copy() {
   prepare_stage "$1" && attempt "$1" cp -RPp "$2" "$1"
 }
 
-push_script() {
-  stage_file "$@"
-}
-
-# chmod_script STAGE MODE
-chmod_script() {
+# set_mode STAGE MODE
+set_mode() {
   attempt "$1" chmod "$2" "$1"
 }
 
-# merge_settings STAGE TARGET CONTENT: the merged text, in a file with the old one's mode and owner.
-merge_settings() {
+# stage_with_mode_of STAGE TARGET CONTENT: as stage_file, with the mode and owner that the target has.
+stage_with_mode_of() {
   if [ ! -e "$2" ]; then
     stage_file "$1" "$3"
     return

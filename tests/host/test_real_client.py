@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from fleet.host.checks import COMMON_SETTINGS
+from fleet.host.checks.own_files import COMMON_SETTINGS
 from tests.support.needs import TOOLS, need
 from tests.support.results import edit_settings, report, snapshot, write
 from tests.support.terminal import Terminal

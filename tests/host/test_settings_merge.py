@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from fleet.host.settings import InvalidSettings, Settings
+from fleet.host.files.settings import InvalidSettings, Settings
 
 OURS = {"type": "command", "command": "~/.claude/statusline.sh"}
 

@@ -1,16 +1,15 @@
 """state.json: what fleet knows of the files that it touched on a host. docs/safety.md has the format."""
 
-import hashlib
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import BeforeValidator, TypeAdapter, ValidationError
 
-from fleet.host.dialogue import to_bytes
+from fleet.host.files.content import Content, Fingerprint, Script, StatusLine, digest
+from fleet.host.files.settings import InvalidSettings, Settings
 from fleet.host.outcome import Failed, Finding, Signature
-from fleet.host.settings import InvalidSettings, Settings, parse_value
 
 FORMAT = 1
 STATE_DIR = "~/.local/state/fleet"
@@ -19,45 +18,45 @@ BACKUP_DIR = f"{STATE_DIR}/backups"
 
 Kind = Literal["script", "settings"]
 
-
-@dataclass(frozen=True)
-class Version:
-    """A script, or the `statusLine` of a settings file, at one time. With no hash, there was none."""
-
-    sha256: str | None = None
-    mode: str | None = None  # of a script that is no link
-    text: str | None = None  # a statusLine, or a script that fleet wrote; anyone else's is in its backup
-    backup: str | None = None
-    label: str | None = None  # the name that fleet's script prints,
-    look: dict[str, str] | None = None  # and the inventory's other choices that it was made from
-    had_file: bool = True  # where there was no statusLine: whether there was a settings file,
-    blank_file: str | None = None  # and its text if that was only white space
-
-    @property
-    def exists(self) -> bool:
-        return self.sha256 is not None
-
-    def same_as(self, other: "Version") -> bool:
-        return (self.sha256, self.mode) == (other.sha256, other.mode)
+_CONTENT_READERS: dict[str, TypeAdapter[Any]] = {
+    "script": TypeAdapter(Script),
+    "settings": TypeAdapter(StatusLine),
+}
+_CONTENT_MEMBERS = ("original", "intended", "previous", "previously_intended")
 
 
 @dataclass(frozen=True)
 class Record:
+    """The history of one file."""
+
     kind: Kind
     agent: str
-    original: Version  # before fleet; `remove` brings it back
-    intended: Version | None  # what fleet last wrote; None once a deploy has given the file back
-    previous: Version | None = None  # what the last changing deploy replaced; `rollback` brings it back
-    previously_intended: Version | None = None
+    original: Content  # before fleet; `remove` brings it back
+    intended: Content | None  # what fleet last wrote; None once a deploy has given the file back
+    previous: Content | None = None  # what the last changing deploy replaced; `rollback` brings it back
+    previously_intended: Content | None = None
 
     def without_previous(self) -> "Record":
         return replace(self, previous=None, previously_intended=None)
 
 
+def _with_contents_of_its_kind(record: Any) -> Any:
+    if isinstance(record, dict) and (reader := _CONTENT_READERS.get(str(record.get("kind")))):
+        return record | {
+            key: reader.validate_python(record[key])
+            for key in _CONTENT_MEMBERS
+            if record.get(key) is not None
+        }
+    return record
+
+
+Records = dict[str, Annotated[Record, BeforeValidator(_with_contents_of_its_kind)]]  # by path
+
+
 @dataclass(frozen=True)
 class Move:
-    before: Version
-    after: Version
+    before: Fingerprint
+    after: Fingerprint
 
 
 @dataclass(frozen=True)
@@ -65,7 +64,7 @@ class Intent:
     """A transaction that has begun. It stays in the state only if it was cut off."""
 
     moves: dict[str, Move]
-    files: dict[str, Record]  # the records once all moves are made
+    files: Records  # once all moves are made
     resumes: bool = False  # it goes on from a deploy that was cut off
 
 
@@ -74,7 +73,7 @@ class State:
     name: str
     hostname: str
     deployed: Signature
-    files: dict[str, Record]
+    files: Records
     clients: dict[str, str] = field(default_factory=dict)
     unfinished: Intent | None = None
 
@@ -87,16 +86,7 @@ class State:
         return (self.unfinished.files if self.unfinished else {}) | self.files
 
 
-_ADAPTER = TypeAdapter(State)
-
-
-def digest(text: str) -> str:
-    return hashlib.sha256(to_bytes(text)).hexdigest()
-
-
-def status_line_version(spelled: str) -> Version:
-    """The hash is of the value, since the client lays the file out anew whenever it saves."""
-    return Version(digest(json.dumps(parse_value(spelled), sort_keys=True)), text=spelled)
+_STATE_READER = TypeAdapter(State)
 
 
 def parse_state(text: str) -> State:
@@ -111,21 +101,21 @@ def parse_state(text: str) -> State:
     if found != FORMAT:
         raise _damaged("its format number is not one that fleet writes")
     try:
-        state = _ADAPTER.validate_python(document)
+        state = _STATE_READER.validate_python(document)
     except ValidationError as error:
         raise _damaged(f"{'.'.join(map(str, error.errors()[0]['loc']))} is missing or wrong") from None
     if not all(path.startswith(("/", "~/")) for path in state.every_record):
         raise _damaged("it names a file by a relative path")
     for path, record in (*state.files.items(), *(state.unfinished.files.items() if state.unfinished else ())):
-        versions = record.original, record.intended, record.previous, record.previously_intended
-        if not all(_is_sound(record.kind, version) for version in versions if version):
+        contents = (getattr(record, member) for member in _CONTENT_MEMBERS)
+        if not all(_matches_its_hash(content) for content in contents if content):
             raise _damaged(f"what it holds of {path} does not match its hash")
     if state.unfinished and not state.unfinished.moves.keys() <= state.every_record.keys():
         raise _damaged("its unfinished work names a file that has no record")
     return state
 
 
-def settle(state: State, actual: Mapping[str, Version]) -> tuple[dict[str, Record], bool]:
+def settle(state: State, actual: Mapping[str, Content]) -> tuple[dict[str, Record], bool]:
     """The records that are true now, and whether a deploy that was cut off is partly done."""
     if not state.unfinished:
         return dict(state.files), False
@@ -141,21 +131,21 @@ def settle(state: State, actual: Mapping[str, Version]) -> tuple[dict[str, Recor
     return records, deploying
 
 
-def _is_sound(kind: Kind, version: Version) -> bool:
+def _matches_its_hash(content: Content) -> bool:
     """Its text may be written to the host again, so it must be the text that was there."""
     try:
-        if kind == "script":
-            return version.text is None or digest(version.text) == version.sha256
-        if version.text is None:
-            return not version.exists and Settings(version.blank_file or "").blank
-        return status_line_version(version.text).sha256 == version.sha256
+        if not isinstance(content, StatusLine):
+            return content.text is None or digest(content.text) == content.sha256
+        if content.text is None:
+            return not content.exists and Settings(content.blank_file or "").blank
+        return StatusLine.spelled(content.text).same_as(content)
     except (ValueError, RecursionError, InvalidSettings):
         return False
 
 
-def _was_made(move: Move, actual: Version, record: Record | None) -> bool:
-    if actual.same_as(move.after) or actual.same_as(move.before):
-        return actual.same_as(move.after)
+def _was_made(move: Move, actual: Content, record: Record | None) -> bool:
+    if actual.fingerprint in (move.before, move.after):
+        return actual.fingerprint == move.after
     # Someone has changed it since. Count it as fleet's, so that its original is not forgotten.
     return record is not None and record.intended is not None
 

@@ -7,13 +7,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from fleet.host.dialogue import Answer
-from fleet.host.facts import File, Installation, Machine
+from fleet.host.files.facts import Installation, Machine
+from fleet.host.files.seen import File
+from fleet.host.files.settings import KEY, InvalidSettings, Settings
 from fleet.host.outcome import Finding
-from fleet.host.settings import KEY, InvalidSettings, Settings
 
 
 @dataclass(frozen=True)
-class Layer:
+class Source:
     """One settings file. Lists of them start with the one that wins."""
 
     path: str
@@ -21,52 +22,52 @@ class Layer:
     readable: bool = True
 
 
-def read_layer(file: File) -> Layer:
-    return Layer(file.path, _values(file.content or ""), readable=not file.unreadable_because)
+def read_source(file: File) -> Source:
+    return Source(file.path, _values(file.text or ""), readable=not file.unreadable_because)
 
 
-def read_managed_layers(seen: Answer, machine: Machine) -> list[Layer]:
+def read_managed_sources(seen: Answer, machine: Machine) -> list[Source]:
     return [
-        Layer(
+        Source(
             each["file"].removeprefix(machine.system_root), _values(each["content"]), "unreadable" not in each
         )
         for each in reversed(seen.split("file"))
     ]
 
 
-def check_managed(managed: Sequence[Layer], agent: str) -> Iterator[Finding]:
+def check_managed(managed: Sequence[Source], agent: str) -> Iterator[Finding]:
     yield from _unreadable("managed", managed, agent)
     hint = "ask whoever manages that file; no setting of a user can overrule it"
-    if layer := _deciding(managed, KEY):
-        yield Finding("managed", "error", f"{layer.path} sets a {KEY}, which wins over fleet's", hint, agent)
-    elif (layer := _deciding(managed, "allowManagedHooksOnly")) and layer.values[
+    if source := _deciding(managed, KEY):
+        yield Finding("managed", "error", f"{source.path} sets a {KEY}, which wins over fleet's", hint, agent)
+    elif (source := _deciding(managed, "allowManagedHooksOnly")) and source.values[
         "allowManagedHooksOnly"
     ] is True:
-        message = f"{layer.path} sets allowManagedHooksOnly, which hides every line but a managed one"
+        message = f"{source.path} sets allowManagedHooksOnly, which hides every line but a managed one"
         yield Finding("managed", "error", message, hint, agent)
 
 
-def check_hooks(installation: Installation, above: Sequence[Layer] = ()) -> Iterator[Finding]:
-    """`above` are the layers that beat the user's."""
-    user = Layer(installation.settings.path, installation.settings.settings.values)
-    layer = _deciding([*above, user], "disableAllHooks")
-    if layer and layer.values["disableAllHooks"] is True:
-        message = f"{layer.path} sets disableAllHooks, which also switches the status line off"
+def check_hooks(installation: Installation, above: Sequence[Source] = ()) -> Iterator[Finding]:
+    """`above` are the sources that beat the user's."""
+    user = Source(installation.settings.path, installation.settings.settings.values)
+    source = _deciding([*above, user], "disableAllHooks")
+    if source and source.values["disableAllHooks"] is True:
+        message = f"{source.path} sets disableAllHooks, which also switches the status line off"
         yield Finding(
             "hooks", "error", message, "remove that key, or set it to false", installation.agent.name
         )
 
 
-def check_shadowed(installation: Installation, project: Sequence[Layer]) -> Iterator[Finding]:
+def check_shadowed(installation: Installation, project: Sequence[Source]) -> Iterator[Finding]:
     """A statusLine merges key by key, so a project that only sets `padding` keeps our line."""
     agent = installation.agent.name
     yield from _unreadable("shadowed", project, agent)
     theirs = [
-        Layer(each.path, each.values[KEY]) for each in project if isinstance(each.values.get(KEY), dict)
+        Source(each.path, each.values[KEY]) for each in project if isinstance(each.values.get(KEY), dict)
     ]
-    layer = _deciding(theirs, "command")
-    if layer and not _runs(str(layer.values["command"]), installation.script.file):
-        message = f"{layer.path} has a {KEY} of its own, which hides fleet's there"
+    source = _deciding(theirs, "command")
+    if source and not _runs(str(source.values["command"]), installation.script):
+        message = f"{source.path} has a {KEY} of its own, which hides fleet's there"
         hint = (
             f"remove {KEY} from that file; for another look there, give the project a layout in the inventory"
         )
@@ -89,12 +90,12 @@ def _values(text: str) -> dict[str, Any]:
         return {}  # the client skips such a file
 
 
-def _deciding(layers: Sequence[Layer], key: str) -> Layer | None:
-    return next((layer for layer in layers if layer.values.get(key) is not None), None)
+def _deciding(sources: Sequence[Source], key: str) -> Source | None:
+    return next((source for source in sources if source.values.get(key) is not None), None)
 
 
-def _unreadable(check: str, layers: Sequence[Layer], agent: str) -> Iterator[Finding]:
-    for layer in layers:
-        if not layer.readable:
-            message = f"{layer.path} cannot be read or is too large, so it was not checked"
+def _unreadable(check: str, sources: Sequence[Source], agent: str) -> Iterator[Finding]:
+    for source in sources:
+        if not source.readable:
+            message = f"{source.path} cannot be read or is too large, so it was not checked"
             yield Finding(check, "warning", message, f"look in it for {KEY} and disableAllHooks", agent)

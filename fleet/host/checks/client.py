@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from fleet.agents import Agent
 from fleet.host.dialogue import Answer
-from fleet.host.facts import Client, Facts, Installation, Machine
+from fleet.host.files.facts import Client, Facts, Installation, Machine
 from fleet.host.outcome import Finding
 from fleet.host.visit import Visit
 from fleet.inventory.model import Segment

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 
 import pyte
 
+from fleet.host.checks.overrides import Source
+from fleet.host.checks.schema import check_schema
 from fleet.host.dialogue import Answer, Call, remote_program
-from fleet.host.facts import Facts, Installation
+from fleet.host.files.facts import Facts, Installation
+from fleet.host.files.settings import KEY
 from fleet.host.outcome import Finding
-from fleet.host.overrides import Layer
-from fleet.host.schema import check_schema
-from fleet.host.settings import KEY
 from fleet.host.visit import Visit
 
 BOOT_SECONDS = 30
@@ -42,7 +42,7 @@ def check_live(
     visit: Visit,
     facts: Facts,
     installation: Installation,
-    managed: Sequence[Layer],
+    managed: Sequence[Source],
     starts_programs: str | None,
 ) -> Iterator[Finding]:
     agent, client = installation.agent, facts.clients.get(installation.agent.name)
@@ -75,7 +75,7 @@ def check_live(
 
 
 def _why_unsafe(
-    installation: Installation, facts: Facts, managed: Sequence[Layer], starts_programs: str | None
+    installation: Installation, facts: Facts, managed: Sequence[Source], starts_programs: str | None
 ) -> str | None:
     if not installation.agent.boots_offline:
         return "no way is known to start it without an account"
@@ -83,11 +83,13 @@ def _why_unsafe(
         return "jq is missing"
     if starts_programs:
         return f"{starts_programs.removeprefix(facts.machine.system_root)} would start programs"
-    for layer in managed:
-        if not layer.readable:
-            return f"{layer.path} cannot be read, and could supply credentials, an address or hooks"
-        if keys := sorted(layer.values.keys() - _HARMLESS_MANAGED_KEYS):
-            return f"{layer.path} sets {', '.join(keys)}, which could supply credentials, an address or hooks"
+    for source in managed:
+        if not source.readable:
+            return f"{source.path} cannot be read, and could supply credentials, an address or hooks"
+        if keys := sorted(source.values.keys() - _HARMLESS_MANAGED_KEYS):
+            return (
+                f"{source.path} sets {', '.join(keys)}, which could supply credentials, an address or hooks"
+            )
     return None
 
 

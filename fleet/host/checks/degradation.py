@@ -5,12 +5,17 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from fleet.agents import Agent
+from fleet.host.checks.verdict import Verdict
 from fleet.host.dialogue import Answer, Call
-from fleet.host.facts import Machine
-from fleet.host.outcome import Finding, Outcome
+from fleet.host.files.content import Script
+from fleet.host.files.facts import Installation, Machine
+from fleet.host.files.plan import Plan
+from fleet.host.files.transaction import staged_path
+from fleet.host.files.wanted import command_for, wanted_contents
+from fleet.host.outcome import Finding
+from fleet.host.visit import Visit
 from fleet.inventory.model import Host, Look, Segment
-from fleet.samples import full_payload
+from fleet.samples import payload_for
 
 HANG_SECONDS = 10
 DEBOUNCE_MS = 300
@@ -38,19 +43,18 @@ class DegradationTest:
     remedy: str
     call: Call
 
-    def judge(self, answer: Answer, outcome: Outcome, machine: Machine) -> None:
+    def judge(self, answer: Answer, machine: Machine) -> Verdict:
+        findings = []
         runs = answer.split("input")
         if "jq" in machine.programs and ("jq_fails" in answer or re.match(r"jq\D*1\.[0-5]\b", answer["jq"])):
             message = (
                 f"{machine.programs['jq']} does not run, or is older than 1.6: {answer['jq'].strip()[:200]}"
             )
-            outcome.add(Finding("jq", "error", message, "install a current jq on the host"))
+            findings.append(Finding("jq", "error", message, "install a current jq on the host"))
             if runs and runs[-1]["fault"] == "model":
-                return
+                return Verdict(findings)
         if not answer.succeeded:
-            outcome.add(self._failure(runs[-1] if runs else Answer(), machine))
-            return
-        outcome.lines.setdefault(self.agent, runs[-1]["output"].rstrip("\n"))
+            return Verdict([*findings, self._failure(runs[-1] if runs else Answer(), machine)])
         # The best of two, so that one busy moment is no alarm.
         milliseconds = min(_milliseconds(runs[0]), _milliseconds(runs[-1]))
         if milliseconds > DEBOUNCE_MS:
@@ -58,7 +62,8 @@ class DegradationTest:
                 f"{self.subject} takes {milliseconds} ms; past {DEBOUNCE_MS} ms the client may cut it off"
             )
             hint = "look at the host's load, and at what the script runs"
-            outcome.add(Finding("speed", "warning", message, hint, self.agent))
+            findings.append(Finding("speed", "warning", message, hint, self.agent))
+        return Verdict(findings, {self.agent: runs[-1]["output"].rstrip("\n")})
 
     def _failure(self, run: Answer, machine: Machine) -> Finding:
         if "fault" not in run:
@@ -80,13 +85,30 @@ class DegradationTest:
         return Finding("degradation", "error", message, self.remedy, self.agent)
 
 
-def run_degradation_test(
-    host: Host, agent: Agent, machine: Machine, command: str, label: str, *, current: bool
+def degradation_test_of(visit: Visit, plan: Plan, installation: Installation) -> DegradationTest:
+    """The test of fleet's script as the plan leaves it. A new one is tested where it is staged."""
+    script, step = installation.script, plan.step_for(installation.script)
+    intended = plan.records[script.path].intended
+    label = (isinstance(intended, Script) and intended.label) or visit.host.label
+    path, subject = script.path, script.path
+    remedy = f"run it on the host to see more: echo '{{}}' | {command_for(path)}"
+    if step and step.changes_file:
+        path, subject = staged_path(script.real), f"the new {script.path}"
+        render = visit.suggest("render", connects=False)
+        remedy = f"nothing was changed; look at your templates and segments with {render}"
+    elif intended and script.actual.sha256 != intended.sha256:
+        remedy = f"{visit.suggest('deploy')} replaces it and keeps a backup"
+    wanted = wanted_contents(visit.host, visit.scripts, plan.facts).get(script.path)
+    current = bool(intended and wanted and intended.same_as(wanted))
+    call = _call(visit.host, installation, plan.facts.machine, command_for(path), label, current=current)
+    return DegradationTest(script.agent, subject, label, remedy, call)
+
+
+def _call(
+    host: Host, installation: Installation, machine: Machine, command: str, label: str, *, current: bool
 ) -> Call:
     """`current` says that the script is the inventory's, so that its layout is known."""
-    payload = full_payload(machine.home)
-    for parent, _, key in (path.rpartition(".") for path in agent.missing_fields):
-        del (payload[parent] if parent else payload)[key]
+    payload = payload_for(installation.agent, machine.home)
     segments = look_in_home(host, machine).layout.segments
     shows_model = current and "jq" in machine.programs and any(each.kind.name == "model" for each in segments)
     model = payload["model"]["display_name"] if shows_model else ""

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Mapping
 
 from fleet.agents import Agent
-from fleet.host.client import is_too_old_for, never_sends
+from fleet.host.checks.client import is_too_old_for, never_sends
 from fleet.host.outcome import Finding
 from fleet.inventory.model import Host
 from fleet.samples import full_payload

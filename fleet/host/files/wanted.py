@@ -3,8 +3,8 @@
 import shlex
 from collections.abc import Mapping
 
-from fleet.host.facts import Facts, Installation
-from fleet.host.state import Version, digest, status_line_version
+from fleet.host.files.content import Content, Script, StatusLine, digest
+from fleet.host.files.facts import Facts, Installation
 from fleet.inventory.model import Host
 from fleet.render import with_hostname
 
@@ -12,19 +12,17 @@ SCRIPT_MODE = "755"
 TICK_SECONDS = 30
 
 
-def wanted_versions(host: Host, scripts: Mapping[str, str], facts: Facts) -> dict[str, Version]:
+def wanted_contents(host: Host, scripts: Mapping[str, str], facts: Facts) -> dict[str, Content]:
     """By path. `scripts` are the rendered ones, by agent."""
-    wanted = {}
+    wanted: dict[str, Content] = {}
     for each in facts.installations:
         script = scripts[each.agent.name]
         if host.check_identity:
             script = with_hostname(script, facts.machine.hostname)
-        wanted[each.script.path] = Version(
-            digest(script), SCRIPT_MODE, script, label=host.label, look=_choices(host)
+        wanted[each.script.path] = Script(
+            digest(script), script, mode=SCRIPT_MODE, label=host.label, look=_choices(host)
         )
-        wanted[each.settings.path] = status_line_version(
-            each.settings.settings.spell(status_line(host, each))
-        )
+        wanted[each.settings.path] = StatusLine.spelled(each.settings.settings.spell(status_line(host, each)))
     return wanted
 
 

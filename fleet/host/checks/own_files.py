@@ -2,13 +2,15 @@
 
 import json
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 from fleet.agents import CLAUDE
-from fleet.host.facts import Facts, Installation, Machine, command_in
+from fleet.host.files.content import command_in
+from fleet.host.files.facts import Facts, Installation, Machine
+from fleet.host.files.seen import ScriptFile
+from fleet.host.files.settings import KEY
+from fleet.host.files.wanted import command_for
 from fleet.host.outcome import Finding
-from fleet.host.settings import KEY
-
-OWN_FILE_CHECKS = ("script", "executable", "settings")
 
 _VALID: dict[str, tuple[Callable[[object], bool], str]] = {
     "type": (lambda value: value == "command", '"command"'),
@@ -28,52 +30,64 @@ COMMON_SETTINGS: dict[str, tuple[type, str]] = {
 }
 
 
-def check_script(installation: Installation, deploy_command: str) -> Iterator[Finding]:
+def as_deployed(installation: Installation, facts: Facts) -> Installation:
+    """With the script that the last deploy switched on, whatever the inventory calls it now."""
+    intended = facts.intended(installation.settings)
+    for file in facts.files:
+        if intended and isinstance(file, ScriptFile) and command_for(file.path) == command_in(intended):
+            return replace(installation, script=file)
+    return installation
+
+
+def check_script(installation: Installation, facts: Facts, deploy_command: str) -> Iterator[Finding]:
     script = installation.script
-    if not script.actual.exists:
+    if not facts.intended(script):
+        message = f"fleet has not deployed {script.path}"
+        yield Finding("script", "error", message, f"run {deploy_command}", script.agent)
+    elif not script.actual.exists:
         yield Finding("script", "error", f"{script.path} is missing", f"run {deploy_command}", script.agent)
-    elif "executable" not in script.file.seen:
+    elif "executable" not in script.seen:
         message, hint = f"{script.path} is not executable", f"{deploy_command} puts it right"
-        if script.file.link is not None:
-            message = f"{script.path} is a link to {script.file.link}, which is missing or not executable"
-        elif "x" in script.file.seen["mode"][:4]:
+        if script.link is not None:
+            message = f"{script.path} is a link to {script.link}, which is missing or not executable"
+        elif "x" in script.seen["mode"][:4]:
             message = f"{script.path} has its run bit but cannot be executed: is it on a noexec mount?"
             hint = (
                 f"mount it without noexec, or move config_dir.{script.agent} to a place that allows programs"
             )
         yield Finding("executable", "error", message, hint, script.agent)
-    elif (script.file.content or "").partition("\n")[0].endswith("\r"):
+    elif (script.text or "").partition("\n")[0].endswith("\r"):
         message = f"{script.path} has CRLF line ends, so it cannot start"
         yield Finding("degradation", "error", message, f"{deploy_command} puts it right", script.agent)
 
 
-def check_status_line(installation: Installation, facts: Facts, deploy_command: str) -> Iterator[Finding]:
-    item, intended = installation.settings, facts.intended(installation.settings)
-    value = item.settings.values.get(KEY)
+def check_status_line(installation: Installation, deploy_command: str) -> Iterator[Finding]:
+    file = installation.settings
+    value = file.settings.values.get(KEY)
     faults = []
-    if not item.actual.exists:
-        faults.append(f"{item.path} has no {KEY}")
+    if not file.actual.exists:
+        faults.append(f"{file.path} has no {KEY}")
     elif not isinstance(value, dict):
-        faults.append(f"{item.title} is not an object")
-    elif not intended or command_in(item.actual) != command_in(intended):
-        faults.append(f"{item.title} runs another command: {json.dumps(value.get('command'))[:200]}")
+        faults.append(f"{file.title} is not an object")
+    elif command_in(file.actual) != command_for(installation.script.path):
+        faults.append(f"{file.title} runs another command: {json.dumps(value.get('command'))[:200]}")
     else:
         for key, (is_valid, wanted) in _VALID.items():
             if (key in value or key == "type") and not is_valid(value.get(key)):
-                faults.append(f"{KEY}.{key} in {item.path} must be {wanted}")
+                faults.append(f"{KEY}.{key} in {file.path} must be {wanted}")
     for fault in faults:
-        yield Finding("settings", "error", fault, f"{deploy_command} puts fleet's line there", item.agent)
+        yield Finding("settings", "error", fault, f"{deploy_command} puts fleet's line there", file.agent)
 
 
 def check_other_settings(installation: Installation) -> Iterator[Finding]:
     """One wrong type anywhere makes Claude Code skip the whole file. These are the keys most often edited."""
-    item = installation.settings
+    file = installation.settings
     for path, (wanted, words) in COMMON_SETTINGS.items() if installation.agent is CLAUDE else ():
         parent, _, key = path.rpartition(".")
-        values = item.settings.values.get(parent) if parent else item.settings.values
+        values = file.settings.values.get(parent) if parent else file.settings.values
         if isinstance(values, dict) and key in values and not isinstance(values[key], wanted):
-            message = f"{path} in {item.path} must be {words}, so the client skips the whole file"
-            yield Finding("settings", "error", message, "mend it there", item.agent)
+            message = f"{path} in {file.path} must be {words}, so the client skips the whole file"
+            yield Finding("settings", "error", message, "mend it there", file.agent)
 
 
 def check_programs_on_path(machine: Machine) -> Iterator[Finding]:

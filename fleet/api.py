@@ -1,0 +1,109 @@
+"""fleet from Python; docs/python.md is the manual. The commands, the tasks and the demo all come this way."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from os import PathLike
+from pathlib import Path
+
+from fleet.errors import InputError, Mistake
+from fleet.host.outcome import Change, Finding, Outcome
+from fleet.host.visit import Job
+from fleet.inventory.load import load
+from fleet.inventory.model import Host
+from fleet.inventory.select import select, select_one
+from fleet.rollout import Pace, Result, roll_out, sign
+from fleet.ssh.options import ConnectOptions
+
+__all__ = ["Change", "Finding", "Fleet", "Host", "InputError", "Mistake", "Outcome", "Result"]
+
+
+@dataclass(frozen=True)
+class Fleet:
+    """The hosts of an inventory, which is read anew for each command.
+
+    It prints nothing and never exits. A mistake raises `InputError` before any connection; what goes wrong on
+    a host is in that host's outcome.
+    """
+
+    inventory: str | PathLike[str] | None = None  # None for the usual places
+    ssh_config: str | PathLike[str] | None = None
+    parallel: int = 64
+    _: KW_ONLY
+    timeout: float = 60  # seconds for each host
+    accept_new: bool = False
+    password: str | None = field(default=None, repr=False)
+    sudo_password: str | None = field(default=None, repr=False)
+    # These three are called in the caller's own thread. Without the first two, nothing is ever asked.
+    confirm: Callable[[str], bool] | None = None  # whether to trust a new host key
+    ask_secret: Callable[[str], str] | None = None  # a passphrase, a password or a code
+    on_done: Callable[[Outcome], None] = lambda _: None
+
+    def hosts(self, *targets: str, exclude: Sequence[str] = ()) -> tuple[Host, ...]:
+        """A target is a host, a group or a glob; none means all."""
+        return select(
+            load(_path(self.inventory)), targets, [exclude] if isinstance(exclude, str) else exclude
+        )
+
+    def host(self, name: str) -> Host:
+        return select_one(load(_path(self.inventory)), name)
+
+    def deploy(
+        self,
+        *targets: str,
+        exclude: Sequence[str] = (),
+        canary: int | None = None,
+        max_fail: int | None = None,
+        adopt: bool = False,
+    ) -> Result:
+        hosts = self.hosts(*targets, exclude=exclude)
+        return self.run("deploy", hosts, canary=canary, max_fail=max_fail, adopt=adopt)
+
+    def diff(self, *targets: str, exclude: Sequence[str] = ()) -> Result:
+        return self.run("diff", self.hosts(*targets, exclude=exclude))
+
+    def verify(self, *targets: str, exclude: Sequence[str] = (), live: bool = False) -> Result:
+        return self.run("verify", self.hosts(*targets, exclude=exclude), live=live)
+
+    def rollback(self, *targets: str, exclude: Sequence[str] = ()) -> Result:
+        return self.run("rollback", self.hosts(*_at_least_one(targets), exclude=exclude))
+
+    def remove(self, *targets: str, exclude: Sequence[str] = ()) -> Result:
+        return self.run("remove", self.hosts(*_at_least_one(targets), exclude=exclude))
+
+    def run(
+        self,
+        command: str,
+        hosts: Sequence[Host],
+        *,
+        canary: int | None = None,
+        max_fail: int | None = None,
+        adopt: bool = False,
+        live: bool = False,
+        wait: int = 60,
+    ) -> Result:
+        """Any command by its name, `capture` and the five parts of a deploy included."""
+        _require_positive(
+            parallel=self.parallel, timeout=self.timeout, canary=canary or None, max_fail=max_fail
+        )
+        inventory, ssh_config = _path(self.inventory), _path(self.ssh_config)
+        job = Job(sign(command), adopt, live, wait, self.sudo_password, inventory, ssh_config)
+        connect = ConnectOptions(ssh_config, self.accept_new, self.password, self.confirm, self.ask_secret)
+        pace = Pace(self.parallel, self.timeout, canary or 0, max_fail)
+        return roll_out(job, hosts, connect, pace, self.on_done)
+
+
+def _path(path: str | PathLike[str] | None) -> Path | None:
+    return None if path is None else Path(path)
+
+
+def _at_least_one(targets: Sequence[str]) -> Sequence[str]:
+    """So that a list that came out empty does not undo the whole fleet."""
+    if not targets:
+        raise InputError(Mistake("targets", "name the hosts to undo", 'for all of them, give "*"'))
+    return targets
+
+
+def _require_positive(**numbers: float | None) -> None:
+    for name, number in numbers.items():
+        if number is not None and not number > 0:
+            raise InputError(Mistake(name, f"must be more than 0, not {number}", "raise it, or leave it out"))

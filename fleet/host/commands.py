@@ -1,0 +1,51 @@
+"""Each command that connects to hosts, as one record."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from fleet.errors import InputError, Mistake
+from fleet.host.files.observe import Scope
+from fleet.host.operations import deploying, inspecting, undoing
+from fleet.host.outcome import Outcome
+from fleet.host.visit import Visit
+from fleet.inventory.wording import Unknown
+
+
+@dataclass(frozen=True)
+class Command:
+    runs: Callable[[Visit, Outcome], None]
+    observes: Scope
+    renders: bool = False  # whether it needs the hosts' scripts
+    signs_as: str = "deploy"  # what the state calls its change; a part of a deploy is undone like one
+    only_plans: bool = False  # the report shows its changes as diffs, not as done
+    reports_clients: bool = False
+
+    @property
+    def name(self) -> str:
+        return self.runs.__name__
+
+
+_FILES = Scope(installations=True)
+_FILES_AND_CLIENTS = Scope(installations=True, clients=True)
+
+_COMMANDS = (
+    Command(deploying.deploy, _FILES_AND_CLIENTS, renders=True),
+    Command(deploying.install_jq, Scope(recorded="none")),
+    Command(deploying.push_script, _FILES_AND_CLIENTS, renders=True),
+    Command(deploying.chmod_script, _FILES, renders=True),
+    Command(deploying.merge_settings, _FILES_AND_CLIENTS, renders=True),
+    Command(deploying.degradation_test, _FILES, renders=True),
+    Command(inspecting.diff, _FILES, renders=True, only_plans=True),
+    Command(inspecting.verify, _FILES_AND_CLIENTS, renders=True, reports_clients=True),
+    Command(inspecting.capture, Scope(recorded="none")),
+    Command(undoing.rollback, Scope(recorded="ever"), signs_as="rollback"),
+    Command(undoing.remove, Scope(), signs_as="remove"),
+)
+COMMANDS = {command.name: command for command in _COMMANDS}
+
+
+def command_named(name: str) -> Command:
+    if name not in COMMANDS:
+        unknown = Unknown("command", name, COMMANDS)
+        raise InputError(Mistake("", unknown.message, unknown.hint))
+    return COMMANDS[name]

@@ -1,0 +1,1 @@
+"""What each command does on one host. Only these functions add to its outcome."""

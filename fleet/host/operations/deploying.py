@@ -1,0 +1,117 @@
+"""A deploy, and each of its five parts alone. A part is the same plan, limited to some of the files."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import partial
+
+from fleet.host.checks.overrides import check_hooks
+from fleet.host.checks.own_files import as_deployed, check_programs_on_path, check_script
+from fleet.host.files.changes import obstacles
+from fleet.host.files.facts import Facts
+from fleet.host.files.plan import Plan, no_change, plan_deploy
+from fleet.host.files.seen import TrackedFile
+from fleet.host.files.wanted import wanted_contents
+from fleet.host.operations.shared import carry_out, learn_facts, stop_for, test_installed_scripts
+from fleet.host.outcome import Change, Finding, Outcome
+from fleet.host.packages import install_programs, missing_programs
+from fleet.host.visit import Visit
+
+
+def deploy(visit: Visit, outcome: Outcome) -> None:
+    facts = learn_facts(visit, outcome)
+    if facts.machine.missing_programs and visit.host.install_jq:
+        stop_for(obstacles(plan_everything(visit, facts)))  # install nothing for a line that cannot go in
+    facts = _install_missing_programs(visit, outcome, facts)
+    if "bash" in facts.machine.programs:
+        plan = carry_out(visit, outcome, facts, partial(plan_everything, visit))
+        outcome.add(*_what_may_still_hide_the_line(plan.facts))
+
+
+def plan_everything(visit: Visit, facts: Facts) -> Plan:
+    return plan_deploy(facts, wanted_contents(visit.host, visit.scripts, facts), visit.signature)
+
+
+def install_jq(visit: Visit, outcome: Outcome) -> None:
+    _install_missing_programs(visit, outcome, learn_facts(visit, outcome))
+
+
+def push_script(visit: Visit, outcome: Outcome) -> None:
+    def plan(facts: Facts) -> Plan:
+        return _plan_only(visit, facts, (each.script for each in facts.installations), give_back=False)
+
+    carry_out(visit, outcome, _facts_with_bash(visit, outcome), plan)
+
+
+def chmod_script(visit: Visit, outcome: Outcome) -> None:
+    def plan(facts: Facts) -> Plan:
+        wanted = {}
+        for script in (each.script for each in facts.installations):
+            intended = facts.intended(script)
+            if intended is None or intended.sha256 != script.actual.sha256:
+                message = f"{script.path} is not the script that fleet wrote, so its mode was left alone"
+                stop_for([Finding("script", "error", message, "run push_script", script.agent)])
+            else:
+                wanted[script.path] = replace(intended, text=script.text)
+        return plan_deploy(facts, wanted, visit.signature, give_back=False)
+
+    carry_out(visit, outcome, _facts_with_bash(visit, outcome), plan)
+
+
+def merge_settings(visit: Visit, outcome: Outcome) -> None:
+    def plan(facts: Facts) -> Plan:
+        _require_scripts(facts)
+        # Only now that no statusLine points at them can the files that the inventory dropped go.
+        return _plan_only(visit, facts, (each.settings for each in facts.installations), give_back=True)
+
+    done = carry_out(visit, outcome, _facts_with_bash(visit, outcome), plan)
+    outcome.add(*_what_may_still_hide_the_line(done.facts))
+
+
+def degradation_test(visit: Visit, outcome: Outcome) -> None:
+    facts = _facts_with_bash(visit, outcome)
+    # The script that was just pushed, else the one that is switched on under an older name.
+    tested = [
+        each if facts.intended(each.script) else as_deployed(each, facts) for each in facts.installations
+    ]
+    facts = replace(facts, installations=tuple(tested))
+    _require_scripts(facts)
+    test_installed_scripts(visit, outcome, no_change(facts, visit.signature))
+
+
+def _install_missing_programs(visit: Visit, outcome: Outcome, facts: Facts) -> Facts:
+    missing, attempt = facts.machine.missing_programs, None
+    if missing and visit.host.install_jq:
+        attempt = install_programs(visit, missing)
+        facts = learn_facts(visit, outcome)
+        for name in missing:
+            if name in facts.machine.programs:
+                outcome.changes.append(Change(None, name, "install"))
+                outcome.marks.add("changed")
+    outcome.add(*missing_programs(visit, facts.machine, attempt))
+    return facts
+
+
+def _facts_with_bash(visit: Visit, outcome: Outcome) -> Facts:
+    """Without jq the script still names the host; without bash it cannot even be tested."""
+    facts = learn_facts(visit, outcome)
+    errors = list(missing_programs(visit, facts.machine))
+    if "bash" not in facts.machine.programs:
+        stop_for(errors)
+    outcome.add(*errors)
+    return facts
+
+
+def _plan_only(visit: Visit, facts: Facts, files: Iterable[TrackedFile], *, give_back: bool) -> Plan:
+    wanted = wanted_contents(visit.host, visit.scripts, facts)
+    part = {file.path: wanted[file.path] for file in files}
+    return plan_deploy(facts, part, visit.signature, give_back=give_back)
+
+
+def _require_scripts(facts: Facts) -> None:
+    stop_for(fault for each in facts.installations for fault in check_script(each, facts, "push_script"))
+
+
+def _what_may_still_hide_the_line(facts: Facts) -> Iterator[Finding]:
+    yield from check_programs_on_path(facts.machine)
+    for each in facts.installations:
+        yield from (replace(finding, level="warning") for finding in check_hooks(each))

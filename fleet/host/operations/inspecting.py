@@ -1,0 +1,64 @@
+"""The operations that leave a host as it is."""
+
+from collections.abc import Collection
+
+from fleet.host.capture import await_payload
+from fleet.host.checks.own_files import as_deployed, check_programs_on_path, check_script, check_status_line
+from fleet.host.checks.verify import run_checks
+from fleet.host.files.changes import change_of, differences, obstacles
+from fleet.host.files.plan import Plan
+from fleet.host.operations.deploying import plan_everything
+from fleet.host.operations.shared import add_verdict, learn_facts
+from fleet.host.outcome import Change, Failed, Finding, Outcome
+from fleet.host.packages import missing_programs
+from fleet.host.visit import Visit
+
+
+def diff(visit: Visit, outcome: Outcome) -> None:
+    plan = plan_everything(visit, learn_facts(visit, outcome))
+    outcome.add(*obstacles(plan), *plan.findings)
+    _add_differences(visit, outcome, plan)
+    for name in plan.facts.machine.missing_programs:
+        outcome.marks.add("drifted")
+        hint = f"install {name} on the host"
+        if visit.host.install_jq:
+            outcome.changes.append(Change(None, name, "install"))
+            hint = f"{visit.suggest('deploy')} installs it"
+        outcome.add(Finding(name, "warning", f"{name} is not installed", hint))
+    outcome.changes += [change_of(step, made=False) for step in plan.steps if step.changes_file]
+
+
+def verify(visit: Visit, outcome: Outcome) -> None:
+    facts, deploy_command = learn_facts(visit, outcome), visit.suggest("deploy")
+    installations = [as_deployed(each, facts) for each in facts.installations]
+    faults = {}
+    for each in installations:
+        faults[each.script.path] = list(check_script(each, facts, deploy_command))
+        # Where fleet never deployed, that is all there is to say of both files.
+        faults[each.settings.path] = faults[each.script.path]
+        if facts.intended(each.script):
+            faults[each.settings.path] = list(check_status_line(each, deploy_command))
+        outcome.add(*faults[each.script.path], *faults[each.settings.path])
+    outcome.add(*missing_programs(visit, facts.machine), *check_programs_on_path(facts.machine))
+
+    broken = {path for path, found in faults.items() if found}
+    sound = [each for each in installations if broken.isdisjoint(file.path for file in each.files)]
+    for verdict in run_checks(visit, facts, sound if "bash" in facts.machine.programs else [], installations):
+        add_verdict(outcome, verdict)
+    # A file that is missing or broken has drifted too, but once is enough to say so.
+    _add_differences(visit, outcome, plan_everything(visit, facts), but_not_of=broken)
+
+
+def capture(visit: Visit, outcome: Outcome) -> None:
+    facts = learn_facts(visit, outcome)
+    if not facts.state:
+        raise Failed(Finding("script", "error", "never deployed", f"run {visit.suggest('deploy')}"))
+    outcome.payload = await_payload(visit, facts.machine)
+
+
+def _add_differences(visit: Visit, outcome: Outcome, plan: Plan, but_not_of: Collection[str] = ()) -> None:
+    deploy_command = visit.suggest("deploy", "--adopt") if visit.job.adopt else visit.suggest("deploy")
+    for difference in differences(plan, deploy_command):
+        outcome.marks.add(difference.status)
+        if difference.path not in but_not_of:
+            outcome.add(difference.finding)

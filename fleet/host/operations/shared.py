@@ -1,0 +1,121 @@
+"""The two things that most operations do: observe the host, and carry out a plan."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+from fleet.host.checks.degradation import DegradationTest, degradation_test_of
+from fleet.host.checks.identity import check_identity
+from fleet.host.checks.verdict import Verdict
+from fleet.host.files.changes import change_of, obstacles
+from fleet.host.files.facts import Facts
+from fleet.host.files.observe import observe
+from fleet.host.files.plan import Plan, Step
+from fleet.host.files.state import State
+from fleet.host.files.transaction import Applied, apply
+from fleet.host.outcome import Failed, Finding, Outcome
+from fleet.host.visit import Visit
+from fleet.ssh.shell import Unreachable
+
+ATTEMPTS = 4
+
+Planner = Callable[[Facts], Plan]
+
+
+def learn_facts(visit: Visit, outcome: Outcome) -> Facts:
+    """Observe the host, and stop if it is not the one that its state was written for."""
+    facts = observe(visit.dialogue, visit.host, visit.scope)
+    outcome.deployed = facts.state.deployed if facts.state else None
+    outcome.clients = facts.client_versions
+    if not visit.job.adopt:
+        stop_for(check_identity(visit, facts))
+    return facts
+
+
+def stop_for(errors: Iterable[Finding]) -> None:
+    if found := list(errors):
+        raise Failed(*found)
+
+
+def add_verdict(outcome: Outcome, verdict: Verdict) -> None:
+    outcome.add(*verdict.findings)
+    for agent, line in verdict.lines.items():
+        outcome.lines.setdefault(agent, line)
+
+
+def test_installed_scripts(visit: Visit, outcome: Outcome, plan: Plan) -> None:
+    tests = _tests(visit, plan)
+    reply = visit.dialogue.ask([test.call for test in tests])
+    for test in tests:
+        add_verdict(outcome, test.judge(reply[test.call], plan.facts.machine))
+
+
+def carry_out(visit: Visit, outcome: Outcome, facts: Facts, planner: Planner) -> Plan:
+    """Plan and apply, again if a file changes meanwhile. Returns the plan that is now true of the host."""
+    for attempt in range(ATTEMPTS):
+        plan = planner(learn_facts(visit, outcome) if attempt else facts)
+        stop_for(obstacles(plan))
+        state = _state_after(visit, plan)
+        if not (plan.has_work or _takes_over(visit, plan.facts.state, state)):
+            # Test the installed script even when nothing changed, so that the reported line is real.
+            test_installed_scripts(visit, outcome, plan)
+            break
+        applied = _apply(visit, outcome, plan, state)
+        if applied.finished:
+            break
+    else:
+        message = f"{applied.changed_meanwhile} kept changing while fleet worked, {ATTEMPTS} times over"
+        raise Failed(Finding("write", "error", message, "try again when it is at rest"))
+    outcome.add(*plan.findings)
+    return plan
+
+
+def _apply(visit: Visit, outcome: Outcome, plan: Plan, state: State) -> Applied:
+    """Raises for every ending but two: it finished, or a file changed meanwhile."""
+    tests = _tests(visit, plan)
+    try:
+        applied = apply(visit.dialogue, plan, state, [test.call for test in tests])
+    except Unreachable as error:
+        message = f"the {plan.signature.command} may be half done; every file is whole, either old or new"
+        outcome.add(Finding("state", "warning", message, "run the same command again to finish it"))
+        raise Unreachable(error.message) from error  # its hint is about logging in, which worked
+    _add_changes(outcome, applied.made)
+    machine = plan.facts.machine
+    verdicts = [
+        test.judge(applied.tested[test.call], machine) for test in tests if test.call in applied.tested
+    ]
+    if applied.finished:
+        for verdict in verdicts:
+            add_verdict(outcome, verdict)
+        if not applied.made:
+            outcome.add(
+                Finding("state", "note", "the files were right already; only fleet's state has changed")
+            )
+        outcome.marks.add("changed")
+        outcome.deployed = state.deployed if state.files else None
+    elif not applied.changed_meanwhile:
+        test_findings = [finding for verdict in verdicts for finding in verdict.findings]
+        raise Failed(*test_findings, *filter(None, [applied.write_failure]))
+    return applied
+
+
+def _tests(visit: Visit, plan: Plan) -> list[DegradationTest]:
+    """Only scripts that fleet wrote are run, never someone else's."""
+    return [degradation_test_of(visit, plan, each) for each in plan.facts.installations]
+
+
+def _add_changes(outcome: Outcome, made: Sequence[Step]) -> None:
+    for step in made:
+        outcome.marks.add("changed")
+        outcome.changes.append(change_of(step, made=True))
+        if backup := step.before.backup:
+            message = f"{step.file.title} held work that was not fleet's, which is saved in {backup}"
+            outcome.add(Finding("drift", "warning", message, agent=step.file.agent))
+
+
+def _state_after(visit: Visit, plan: Plan) -> State:
+    facts = plan.facts
+    clients = facts.state.clients if facts.state and not visit.scope.clients else facts.client_versions
+    return State(visit.host.name, facts.machine.hostname, plan.signature, plan.records, clients)
+
+
+def _takes_over(visit: Visit, old: State | None, new: State) -> bool:
+    return bool(old and visit.job.adopt and (old.name, old.hostname) != (new.name, new.hostname))
