@@ -1,6 +1,8 @@
 """The `preview` command."""
 
 import shutil
+from collections.abc import Iterator
+from contextlib import closing
 from pathlib import Path
 from typing import get_args
 
@@ -15,6 +17,9 @@ from fleet.inventory.model import Style
 @targets_argument
 @inventory_option
 @click.option("--layout", "layouts", multiple=True, metavar="NAME", help="Try this layout; '*' for each.")
+@click.option(
+    "--row", "rows", multiple=True, metavar="SEGMENTS", help='Try this row, such as "host dir cost > clock".'
+)
 @click.option("--theme", "themes", multiple=True, metavar="NAME", help="Try this theme; '*' for each.")
 @click.option("--style", "styles", multiple=True, type=click.Choice(get_args(Style)), help="Try this style.")
 @click.option(
@@ -35,6 +40,7 @@ def preview(
     exclude: tuple[str, ...],
     inventory_path: Path | None,
     layouts: tuple[str, ...],
+    rows: tuple[str, ...],
     themes: tuple[str, ...],
     styles: tuple[Style, ...],
     widths: tuple[int, ...],
@@ -47,29 +53,40 @@ def preview(
     """Show the lines by running the real scripts here.
 
     Without an inventory it shows every preset and theme. --layout, --theme, --style and --width may be
-    repeated. A `command` segment is not run: its name stands in for it.
+    repeated; each further --row adds a row to the same line. `fleet segments` lists what a row can hold.
+    A `command` segment is not run: its name stands in for it.
     """
     # Not at the top: --help has no use for pydantic, jinja2 and rich.
     from fleet.inventory.load import load, load_or_bundled
     from fleet.inventory.select import select
-    from fleet.preview import Choices, gallery_scenes, host_scenes, read_payload, run_scenes
+    from fleet.preview.payloads import read_payload
+    from fleet.preview.scenarios import WORKING
+    from fleet.preview.scenes import Choices, gallery_scenes, host_scenes, payload_scenes
+    from fleet.preview.stage import Preview, open_stage
     from fleet.report.previews import show_previews, show_previews_json
     from fleet.report.svg import picture
 
     inventory = load(inventory_path) if targets or exclude else load_or_bundled(inventory_path)
-    choices = Choices(layouts, themes, styles)
-    if inventory.hosts or targets or exclude:
-        scenes = host_scenes(inventory, select(inventory, targets, exclude), choices)
-    else:
+    choices = Choices(layouts, themes, styles, rows)
+    if not (inventory.hosts or targets or exclude):
         scenes = gallery_scenes(inventory, choices)
-    payload = read_payload(payload_path) if payload_path else None
-    previews = run_scenes(scenes, widths or [shutil.get_terminal_size().columns], payload)
-    if svg_path:
-        _save(svg_path, picture(previews))
-    if as_json:
-        show_previews_json(previews)
-    elif not quiet:
-        show_previews(previews, verbose=verbose)
+    elif payload_path and not choices:
+        scenes = payload_scenes(select(inventory, targets, exclude))
+    else:
+        scenes = host_scenes(inventory, select(inventory, targets, exclude), choices)
+    session = read_payload(payload_path) if payload_path else WORKING
+    columns = widths or [shutil.get_terminal_size().columns]
+    with open_stage() as stage, closing(stage.run(scenes, columns, session)) as running:
+        previews: Iterator[Preview] = running
+        if svg_path or quiet:  # every script must have run, though nothing prints it yet
+            finished = list(running)
+            previews = iter(finished)
+        if svg_path:
+            _save(svg_path, picture(finished))
+        if as_json:
+            show_previews_json(previews)
+        elif not quiet:
+            show_previews(previews, verbose=verbose)
     return 0
 
 

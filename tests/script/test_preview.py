@@ -1,11 +1,18 @@
 """`fleet preview`, run as a user would."""
 
+import json
 import subprocess
 from xml.etree import ElementTree
 
 import pytest
 
-from fleet.catalogue import PRESETS, THEMES
+from fleet.catalogue import PRESETS, SEGMENTS, THEMES
+from fleet.inventory.load import bundled
+from fleet.preview.payloads import parse_payload
+from fleet.preview.scenarios import SCENARIOS
+from fleet.preview.scenes import Choices, gallery_scenes
+from fleet.preview.stage import open_stage
+from fleet.report.text import without_colors
 from tests.script.harness import cells, files_under, only_programs
 from tests.support.command import FLEET, run_fleet
 from tests.support.needs import PAYLOADS
@@ -71,6 +78,74 @@ def test_a_payload_can_be_piped_in(tmp_path):
     assert done.stdout == b"web-01: minimal\n  web-01 b\n"
 
 
+@pytest.mark.parametrize(
+    ("transcript", "directory", "shown"),
+    [
+        ("/home/deploy/.claude/projects/x/1.jsonl", "/home/deploy/api", "~/api"),
+        ("/srv/app/.claude-work/projects/x/1.jsonl", "/srv/app", "~"),
+        ("/home/deploy/.claude/projects/x/1.jsonl", "/home/other/api", "/home/other/api"),
+        ("/Users/ana/config/projects/x/1.jsonl", "/Users/ana/api", "~/api"),
+        (None, "/root/api", "~/api"),
+        (7, "/rootless", "/rootless"),
+        ("/home/a\0b/.claude/projects/x", "/srv", "/srv"),
+    ],
+)
+def test_a_payload_shows_the_home_of_its_own_session(transcript, directory, shown):
+    payload = parse_payload(json.dumps({"transcript_path": transcript, "cwd": directory}), "")
+    assert drawn("dir", payload) == f"web-01 {shown}"
+
+
+@pytest.mark.parametrize(
+    ("scenario", "line"),
+    [
+        ("working", "web-01 ~/api main !1 Opus ctx 43% $1.27"),
+        ("new", "web-01 ~/api main Opus $0.00"),
+        ("limits", "web-01 ~/api main !1 Opus ctx 94% $48.90"),
+        ("dirty", "web-01 ~/api main +1 !2 ?1 ↑1 Opus ctx 43% $1.27"),
+    ],
+)
+def test_each_scenario_shows_its_moment(scenario, line):
+    assert drawn("dir branch git_status model context cost", SCENARIOS[scenario]) == line
+
+
+def drawn(row, session):
+    with open_stage() as stage:
+        [shown] = stage.run(gallery_scenes(bundled(), Choices(rows=[row])), [100], session)
+    return without_colors(shown.lines[0])
+
+
+def test_rows_from_the_command_line_make_one_layout(preview, tmp_path):
+    run = preview("db-01", "--row", "dir cost > model", "--row", "release", "--width", 34)
+    assert run.out == "db-01: rows\n  db-01 ~/api $1.27         Opus\n  <release>\n"
+    assert not (tmp_path / "ran").exists()
+
+
+def test_a_verboo_host_gets_only_what_verboo_sends(preview, tmp_path):
+    (tmp_path / "inventory.toml").write_text('[hosts.a]\n[hosts.b]\nagents = ["verboo"]')
+    run = preview("--row", "effort fast > model", "--width", 24, "--json")
+    assert [each["lines"] for each in run.json["previews"]] == [["a high fast     Opus"], ["b Opus"]]
+
+
+def test_the_first_hosts_are_printed_while_a_later_one_still_runs(tmp_path):
+    (tmp_path / "inventory.toml").write_text('[hosts."h[1:4]"]')
+    (tmp_path / "templates/segments").mkdir(parents=True)
+    (tmp_path / "templates/segments/model.sh.j2").write_text(
+        f"segment_model() {{ until [[ $label != h4 || -e {tmp_path}/go ]]; do sleep 0.05; done; }}"
+    )
+    with subprocess.Popen([FLEET, "preview"], cwd=tmp_path, stdout=subprocess.PIPE, text=True) as running:
+        assert running.stdout.readline() == "h1: standard\n"
+        (tmp_path / "go").touch()
+        assert running.stdout.read().split()[-3:] == ["h4", "~/api", "main"]
+
+
+def test_segments_lists_the_catalogue_and_then_the_inventorys_own(preview, tmp_path):
+    listed = run_fleet("segments", "--json", cwd=tmp_path).json["segments"]
+    assert [each["name"] for each in listed] == [*SEGMENTS, "release"]
+    rows = [line.split() for line in run_fleet("segments", "-v").out.splitlines()]
+    assert ["cost", "$1.27"] in [row[:2] for row in rows]
+    assert ["bar_width", "=", "10"] in [row[:3] for row in rows]
+
+
 def test_the_picture_has_the_text_in_its_colours(preview, tmp_path):
     run = preview("web-01", "--style", "plain", "--style", "powerline", "--svg", "out.svg", "-q")
     assert (run.code, run.out) == (0, "")
@@ -85,6 +160,9 @@ def test_the_picture_has_the_text_in_its_colours(preview, tmp_path):
     [
         (["--layout", "dashbord"], 'did you mean "dashboard"?'),
         (["--theme", "zzz"], "choose from default, light"),
+        (["--row", "dir cots"], '--row: unknown segment "cots"'),
+        (["--row", "dir > cost > clock"], "--row: "),
+        (["--row", ""], "--row: is empty"),
         (["--payload", "gone.json"], "gone.json: cannot be read"),
         (["--payload", "inventory.toml"], "is not valid JSON"),
         (["--svg", "no/such/folder.svg"], "cannot be written"),

@@ -1,0 +1,102 @@
+"""What to preview: which hosts, in which looks."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
+from itertools import product
+from pathlib import Path
+from typing import TypeVar
+
+from fleet.errors import InputError, Mistake
+from fleet.inventory.load import parse
+from fleet.inventory.looks import read_layouts
+from fleet.inventory.model import Host, Inventory, Layout, Look, Style
+from fleet.inventory.reader import Reader
+from fleet.inventory.wording import Unknown
+
+T = TypeVar("T")
+
+SAMPLE_HOST = "web-01"
+_ROWS_LAYOUT = "rows"
+
+
+@dataclass(frozen=True)
+class Choices:
+    """What the command line asks to see in place of the inventory's own. Names may be globs."""
+
+    layouts: Sequence[str] = ()
+    themes: Sequence[str] = ()
+    styles: Sequence[Style] = ()
+    rows: Sequence[str] = ()  # together they are one more layout
+
+    def __bool__(self) -> bool:
+        return bool(self.layouts or self.themes or self.styles or self.rows)
+
+
+@dataclass(frozen=True)
+class Scene:
+    host: Host
+    look: Look | None  # None where a payload's directory decides among the host's projects
+    project: str | None = None
+
+
+def host_scenes(inventory: Inventory, hosts: Sequence[Host], choices: Choices) -> list[Scene]:
+    """Each host and each of its projects; with choices, each host in every look that they make."""
+    layouts = _matching("layout", choices.layouts, inventory.layouts)
+    layouts += [_layout_of(choices.rows, inventory)] if choices.rows else []
+    themes = _matching("theme", choices.themes, inventory.themes)
+    scenes = []
+    for host in hosts:
+        own = host.look
+        if choices:
+            tried = product(layouts or [own.layout], themes or [own.theme], choices.styles or [own.style])
+            scenes += [
+                alone(host, replace(own, layout=layout, theme=theme, style=style))
+                for layout, theme, style in tried
+            ]
+        else:
+            scenes += [alone(host, own), *(Scene(host, each.look, each.path) for each in host.projects)]
+    return scenes
+
+
+def payload_scenes(hosts: Sequence[Host]) -> list[Scene]:
+    """Each host once: a real payload's directory picks the project."""
+    return [Scene(host, None if host.projects else host.look) for host in hosts]
+
+
+def gallery_scenes(inventory: Inventory, choices: Choices) -> list[Scene]:
+    """A sample host, in every layout and every theme unless there are choices."""
+    look = Look(inventory.layouts["standard"], inventory.themes["default"])
+    sample = parse(f"[hosts.{SAMPLE_HOST}]", Path(os.devnull)).hosts[0]
+    host = replace(sample, look=look, templates=inventory.templates)
+    tour = (Choices(layouts=["*"]), Choices(["compact"], ["*"], ["plain", "powerline"]))
+    return [
+        scene for each in ([choices] if choices else tour) for scene in host_scenes(inventory, [host], each)
+    ]
+
+
+def alone(host: Host, look: Look, project: str | None = None) -> Scene:
+    """The host in this look, whatever the directory."""
+    return Scene(replace(host, look=look, projects=()), look, project)
+
+
+def _layout_of(rows: Sequence[str], inventory: Inventory) -> Layout:
+    reader = Reader(Path())
+    try:
+        layouts = read_layouts(reader, {_ROWS_LAYOUT: {"rows": list(rows)}}, inventory.segments)
+        reader.stop_if_mistaken()
+    except InputError as error:
+        raise InputError(*(replace(mistake, place="--row") for mistake in error.mistakes)) from None
+    return layouts[_ROWS_LAYOUT]
+
+
+def _matching(what: str, patterns: Sequence[str], known: Mapping[str, T]) -> list[T]:
+    found = []
+    for pattern in patterns:
+        matches = [value for name, value in known.items() if fnmatchcase(name.lower(), pattern.lower())]
+        if not matches:
+            unknown = Unknown(what, pattern, known)
+            raise InputError(Mistake(f"--{what}", unknown.message, unknown.hint))
+        found += matches
+    return found
