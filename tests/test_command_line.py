@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.command import FLEET, run_fleet
+from tests.support.machines import run_without_account
 from tests.support.needs import REPOSITORY
 from tests.support.results import SCRIPT
 from tests.support.servers import descendants, wait_until
@@ -95,3 +96,13 @@ def test_under_nohup_a_hang_up_is_ignored(lab, tmp_path_factory):
 def test_even_sigkill_leaves_no_login_to_a_bastion_open(lab, tmp_path_factory):
     with stuck_behind_a_bastion(lab, tmp_path_factory.mktemp("t")) as fleet:
         fleet.kill()
+
+
+@pytest.mark.root
+def test_a_user_id_without_an_account_is_told_that_ssh_needs_one(lab):
+    lab.host("web")
+
+    run = run_without_account(*lab.arguments("deploy"))
+
+    assert run.code == 1
+    assert "ssh does not run under the user id 54321, which has no account" in run.out

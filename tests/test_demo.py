@@ -1,7 +1,10 @@
 import os
 from pathlib import Path
 
+import pytest
+
 from tests.support.command import run_fleet
+from tests.support.machines import run_without_account
 from tests.support.servers import real_programs
 
 
@@ -28,3 +31,10 @@ def test_the_demo_runs_on_a_machine_without_jq_or_ssh(tmp_path):
 
     assert run.code == 0, run.out
     assert "This machine has no jq" in run.out
+
+
+@pytest.mark.root
+def test_the_demo_runs_under_a_user_id_without_an_account():
+    run = run_without_account("demo")
+
+    assert (run.code, run.err) == (0, ""), run.out

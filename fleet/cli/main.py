@@ -3,6 +3,7 @@
 import gc
 import io
 import os
+import pwd
 import signal
 import sys
 from collections.abc import Iterator
@@ -60,10 +61,7 @@ def main() -> None:
     # Start-up makes many objects and frees none; collecting as often as usual slows it by a fifth.
     gc.set_threshold(50_000)
     _replace_closed_streams()
-    try:
-        Path.home()
-    except RuntimeError:  # no HOME, and a user id that has no account: do as container engines do
-        os.environ["HOME"] = "/"
+    _stand_in_for_missing_account()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
@@ -84,6 +82,15 @@ def _replace_closed_streams() -> None:
     for name, mode in ("stdin", "r"), ("stdout", "w"), ("stderr", "w"):
         if getattr(sys, name) is None:
             setattr(sys, name, Path(os.devnull).open(mode, encoding="utf-8"))  # noqa: SIM115
+
+
+def _stand_in_for_missing_account() -> None:
+    """A container's `--user` has no account, and Paramiko and pathlib then need these variables."""
+    try:
+        pwd.getpwuid(os.getuid())
+    except KeyError:
+        os.environ.setdefault("USER", str(os.getuid()))
+        os.environ.setdefault("HOME", "/")
 
 
 @contextmanager
