@@ -6,6 +6,8 @@ import shlex
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
+from fleet.host.outcome import Failed
+from fleet.host.unreachable import NoShellAfterLogin, path_without
 from fleet.resources import TEMPLATES
 from fleet.ssh.shell import GREETING, REMOTE_COMMAND, Shell, Unreachable
 
@@ -69,7 +71,12 @@ class Dialogue:
         self._unread = bytearray()
         # A login script that reads a line gets one of these, and never a part of a request.
         shell.send(b"\n" * 16)
-        self._read_until([_GREETING], NOISE_LIMIT)
+        try:
+            self._read_until([_GREETING], NOISE_LIMIT)
+        except Unreachable as error:
+            if shell.logged_in:
+                raise NoShellAfterLogin(error.message, error.hint) from error
+            raise
         self._meet_shell()
 
     def ask(self, calls: Sequence[Call], *, stop_at_failure: bool = False) -> Reply:
@@ -81,7 +88,10 @@ class Dialogue:
         # Nothing runs until all has arrived, nothing can read what follows, and only the right shell acts.
         run = f'[ "$marker" = {self._markers[-1]} ] && request </dev/null; end_request'
         self._send(f"request() {{\n:\n{body}}}\n{run}\n")
-        answers = iter(self._read_reply().split("call"))
+        reply = self._read_reply()
+        if "lacks_program" in reply:
+            raise Failed(path_without(reply.all("lacks_program"), reply["ssh_path"]))
+        answers = iter(reply.split("call"))
         return {call: next(answers, Answer()) for call in calls}
 
     def ask_one(self, call: Call) -> Answer:

@@ -1,8 +1,13 @@
 """Acting as the `run_as` account, and why sudo, doas or su refused."""
 
+import re
+
 from fleet.host.dialogue import Answer
 from fleet.host.visit import Visit
 from fleet.ssh.shell import Unreachable
+
+# The words of sudo, and of sudo-rs.
+_WRONG_PASSWORD = re.compile(r"incorrect password|Authentication failed, try again|incorrect authentication")
 
 
 def enter_account(visit: Visit) -> None:
@@ -22,9 +27,13 @@ def password_would_help(refusal: Answer) -> bool:
     return "refusal" in refusal and "sudo" in refusal.all("refused_by")
 
 
+def password_was_wrong(answer: Answer) -> bool:
+    return "wrong_password" in answer or bool(_WRONG_PASSWORD.search(answer["complaint"] + answer["output"]))
+
+
 def why_refused(answer: Answer) -> tuple[str, str]:
     complaint = answer["refusal"] or answer["complaint"] or answer["output"]
-    if "wrong_password" in answer or "incorrect password" in complaint:
+    if password_was_wrong(answer):
         return "sudo refused the password", "try --ask-sudo-pass again with the login user's password"
     if "refusal" in answer and "refused_by" not in answer:
         return "the host has neither sudo nor doas", ""

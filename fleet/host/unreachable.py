@@ -5,7 +5,20 @@ from fleet.ssh.deadline import Deadline
 from fleet.ssh.shell import Unreachable
 
 
+class NoShellAfterLogin(Unreachable):
+    """The host accepted the login, and `sh` never said its greeting."""
+
+
 def why_unreachable(error: Unreachable, deadline: Deadline, *, has_shell: bool) -> Finding:
+    if deadline.passed and isinstance(error, NoShellAfterLogin):
+        return Finding(
+            "ssh",
+            "error",
+            "logged in, but the account's start-up files did not let the command run "
+            f"within {deadline.seconds:g} s",
+            "look in ~/.bashrc or ~/.zshenv for a line that waits, or starts another shell as `exec fish` "
+            "does, and keep it to terminals: `[ -t 0 ] && exec fish`",
+        )
     if deadline.passed:
         stage = "the host did not finish its work" if has_shell else "no shell on the host"
         hint = "see whether plain ssh gets through; for a slow host, raise --timeout"
@@ -13,3 +26,12 @@ def why_unreachable(error: Unreachable, deadline: Deadline, *, has_shell: bool) 
     if deadline.closed:
         return Finding("ssh", "error", "interrupted")
     return Finding("ssh", "error", error.message, error.hint)
+
+
+def path_without(programs: list[str], path: str) -> Finding:
+    return Finding(
+        "ssh",
+        "error",
+        f"the PATH of an SSH command has no {', '.join(programs)}: {path}",
+        "install coreutils, or mend the start-up file that sets PATH so that it keeps /usr/bin and /bin",
+    )

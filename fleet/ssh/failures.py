@@ -3,7 +3,7 @@
 import shlex
 from collections.abc import Sequence
 
-from fleet.ssh.shell import Unreachable
+from fleet.ssh.shell import NO_USABLE_SH, Unreachable
 
 
 def printable(text: str) -> str:
@@ -62,6 +62,11 @@ def lost_connection(place: str) -> Unreachable:
 
 
 def shell_ended(status: int | None, said: str) -> Unreachable:
+    if status == NO_USABLE_SH:
+        return Unreachable(
+            "the host's sh has no `local` (it may be ksh93), and bash is not installed to take its place",
+            "install bash on the host; the status line needs it too",
+        )
     how = f" with status {status}" if status is not None and status >= 0 else ""
     words = last_words(said)
     return Unreachable(

@@ -49,6 +49,9 @@ class ProcessStreams:
         wait([self._exited], LAST_WORDS_SECONDS)
         return self.process.returncode
 
+    def logged_in(self, said: str) -> bool:
+        return True
+
     def explain_end(self, said: str) -> Unreachable:
         return failures.shell_ended(self.exit_status(), said)
 

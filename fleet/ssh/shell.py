@@ -5,7 +5,13 @@ from typing import Protocol
 # The login shell may be fish or csh, so the only command that ever passes through it is this constant.
 # The greeting tells that the login scripts, which may read stdin, are done.
 GREETING = "fleet-shell-ready"
-REMOTE_COMMAND = f"sh -c 'echo {GREETING}; exec sh -s'"
+NO_USABLE_SH = 86  # an exit status
+# fleet's functions need `local`. Where sh lacks it, as ksh93 does, bash takes its place.
+_BASH_IF_NEEDED = (
+    "f() { local x; }; f 2>/dev/null || "
+    f"{{ command -v bash >/dev/null && exec bash --posix -s; exit {NO_USABLE_SH}; }}"
+)
+REMOTE_COMMAND = f"sh -c 'echo {GREETING}; {_BASH_IF_NEEDED}; exec sh -s'"
 
 
 class Unreachable(Exception):
@@ -21,6 +27,10 @@ class Shell(Protocol):
     @property
     def route(self) -> str:
         """Which transport carries it and why, for `-v`."""
+
+    @property
+    def logged_in(self) -> bool:
+        """Whether the host is known to have accepted the login."""
 
     def send(self, data: bytes) -> None:
         """Write all of `data` to its stdin, or raise `Unreachable`."""

@@ -24,6 +24,8 @@ class Streams(Protocol):
 
     def read_errors(self) -> bytes: ...
 
+    def logged_in(self, said: str) -> bool: ...
+
     def explain_end(self, said: str) -> Unreachable: ...
 
     def close(self) -> None:
@@ -42,6 +44,10 @@ class StreamShell:
         self._end: Unreachable | None = None
         self._errors_drained = in_background(self._drain_errors)
         in_background(self._collect_output)
+
+    @property
+    def logged_in(self) -> bool:
+        return self._streams.logged_in(self.complaint.decode(errors="replace"))
 
     def send(self, data: bytes) -> None:
         with self._changed:

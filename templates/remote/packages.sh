@@ -3,6 +3,7 @@
 exec </dev/null
 manager=$1
 shift
+waits_left=120
 
 # Unattended upgrades can hold any of apt's locks, and DPkg::Lock::Timeout covers only dpkg's.
 apt_when_free() {
@@ -16,9 +17,16 @@ apt_when_free() {
   done
 }
 
+# pacman's lock is a plain file that a crash leaves behind, so wait only while a process has it open.
+wait_for_pacman() {
+  # shellcheck disable=SC2010 # only the end of each link matters
+  while ls -l /proc/[0-9]*/fd 2>/dev/null | grep -q '/db\.lck$' && [ $((waits_left -= 1)) -gt 0 ]; do
+    sleep 2
+  done
+}
+
 case ${manager##*/} in
   apt-get)
-    waits_left=120
     # needrestart would otherwise restart a production server's services.
     export DEBIAN_FRONTEND=noninteractive NEEDRESTART_SUSPEND=1
     set -- install --no-install-recommends --no-remove "$@"
@@ -31,8 +39,9 @@ case ${manager##*/} in
   dnf | yum) "$manager" install -y "$@" ;;
   apk) "$manager" add --no-cache "$@" ;;
   pacman)
+    wait_for_pacman
     # Refreshing lists that exist would start a partial upgrade, which Arch does not support.
-    [ -e /var/lib/pacman/sync/core.db ] || "$manager" -Sy
+    [ -n "$("$manager" -Slq 2>/dev/null)" ] || "$manager" -Sy
     "$manager" -S --needed --noconfirm "$@"
     ;;
   zypper) ZYPP_LOCK_TIMEOUT=240 "$manager" --non-interactive install "$@" ;;

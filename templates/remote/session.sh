@@ -16,6 +16,15 @@ start_session() {
   clean_up=: unsent=
   trap '$clean_up' EXIT
   trap 'exit 1' HUP INT PIPE TERM
+  say_lacking_programs
+}
+
+# Without these, a later step would fail with a false cause, such as a file that cannot be read.
+say_lacking_programs() {
+  local program
+  for program in cat chmod cp ls mkdir mv rm; do
+    command -v "$program" >/dev/null || { say lacks_program "$program" && say ssh_path "$ssh_path"; }
+  done
 }
 
 go_home() {

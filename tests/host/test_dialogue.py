@@ -48,7 +48,7 @@ def test_a_shell_that_exits_with_0_before_the_end_marker_has_not_succeeded(dialo
 class Babbler:
     """A shell that says given pieces, with the true marker in place of each M."""
 
-    route = "a test"
+    route, logged_in = "a test", True
 
     def __init__(self, pieces):
         self.pieces, self.marker, self.said = iter([b"fleet-shell-ready\n", *pieces]), b"", b""

@@ -131,6 +131,15 @@ def sudoers(machine, text):
 
 
 WANTS_PASSWORD = "ann ALL=(ALL) ALL"
+# A stand-in that takes no password, and refuses in the words of sudo-rs.
+SUDO_RS = """#!/bin/sh
+[ "$1" = -S ] || { echo 'sudo: interactive authentication is required' >&2; exit 1; }
+while printf %s "${3:+[sudo: $3] Password: }" >&2 && read -r _; do
+  echo 'sudo: Authentication failed, try again.' >&2
+done
+echo 'sudo: Authentication required but not attempted' >&2
+exit 1
+"""
 RUN_AS = '[hosts.web-01]\nrun_as = "agent"'
 
 
@@ -213,3 +222,25 @@ def test_without_a_terminal_no_password_is_asked_for(lab, web):
 
     assert (run.code, web.logins) == (2, 0)
     assert "no terminal" in run.err
+
+
+@pytest.mark.root
+@pytest.mark.parametrize("inventory", ["[hosts.web-01]", RUN_AS], ids=["install", "run_as"])
+def test_a_wrong_password_is_named_under_sudo_rs_too(lab, guarded, inventory):
+    lab.inventory(inventory)
+    write(guarded.path("/usr/local/bin/sudo"), SUDO_RS, 0o755)
+
+    with Terminal.running_fleet(lab.arguments("deploy", "--ask-sudo-pass")) as terminal:
+        terminal.answer("sudo password:", "wrong\n")
+        assert terminal.finish() == 1
+
+    assert "sudo refused the password" in terminal.transcript
+
+
+@pytest.mark.parametrize("command", ["verify"])
+def test_an_install_is_promised_only_where_there_is_a_package_manager(lab, deployed, command):
+    deployed.remove_program("jq")
+    assert "no package manager that fleet knows | install jq on the host" in report(lab, command).said("jq")
+
+    fake_manager(deployed, "apk")
+    assert report(lab, command).said("jq").endswith(" installs it")

@@ -1,5 +1,6 @@
 """Open shells through the ssh program, with one shared login per jump host."""
 
+import re
 import secrets
 import tempfile
 from collections.abc import Sequence
@@ -30,7 +31,7 @@ OVERRIDES = {
     "ForkAfterAuthentication": "no",
     "ForwardAgent": "no",
     "ForwardX11": "no",
-    "LogLevel": "INFO",
+    "LogLevel": "VERBOSE",  # which tells when the login is done
     "PermitLocalCommand": "no",
     "RemoteCommand": "none",
     "SessionType": "default",
@@ -38,6 +39,11 @@ OVERRIDES = {
     "Tunnel": "no",
     "UpdateHostKeys": "no",
 }
+
+# What VERBOSE adds, and no explanation needs.
+_PROGRESS = re.compile(
+    r"(?:Authenticated (?:to|using) |Transferred: sent |Bytes per second: |OpenSSH_\d).*\n"
+)
 
 
 class OpenSSHTransport:
@@ -102,7 +108,11 @@ class SSHStreams(ProcessStreams):
         self._failure: Unreachable | None = None
         super().__init__(command, askpass.environment(self._answer_or_stop))
 
+    def logged_in(self, said: str) -> bool:
+        return "Authenticated to " in said
+
     def explain_end(self, said: str) -> Unreachable:
+        said = _PROGRESS.sub("", said)
         if self._failure:
             return self._failure
         if self.exit_status() != 255:
