@@ -12,6 +12,7 @@ from fleet.inventory.files import read_bytes, usual_inventory
 from fleet.inventory.load import parse, read_document
 from fleet.inventory.looks import LOOK_NAME
 from fleet.inventory.toml_text import spelled, table_text
+from fleet.inventory.values import LONGEST_SEPARATOR
 from fleet.inventory.wording import shown
 from fleet.inventory.writer import InventoryFile
 
@@ -86,7 +87,7 @@ def imported(
         left = ["host"] * (number == 0) + [named(part) for part in row.left]
         lines.append(" ".join([*left, *[">"] * bool(row.right), *map(named, row.right)]))
     layout: dict[str, object] = {"rows": [line for line in lines if line]}
-    if (separator := printable(separator)) != " ":
+    if (separator := printable(separator)[:LONGEST_SEPARATOR]) != " ":
         layout["separator"] = separator
     return Imported(name, {("layouts", name): layout, **segments}, commands, tuple(dict.fromkeys(notes)))
 

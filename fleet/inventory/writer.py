@@ -94,9 +94,15 @@ def edit(text: str, edits: Edits, path: Path) -> str:
         with _setting(keys, path):
             value = _plain(value, MOST_KEY_PARTS - len(keys))
             editor.change(keys, _exchange(wanted, keys, value), value)
-    if _values(read_document(result := editor.text(), path)) != _values(wanted):
+    written = read_document(editor.text(), path)
+    if vanished := _named_tables(wanted) - _named_tables(written):
+        # A host that has no header of its own, as in `web.port = 22`, must not go with its last key.
+        for keys in sorted(vanished):
+            editor.change(keys, None, {})
+        written = read_document(editor.text(), path)
+    if _values(written) != _values(wanted):
         raise InputError(Mistake(str(path), "is laid out in a way that fleet cannot edit", "edit it by hand"))
-    return result
+    return editor.text()
 
 
 def edited_document(text: str, edits: Edits, path: Path) -> dict[str, Any]:
@@ -138,8 +144,13 @@ def _exchange(document: dict[str, Any], keys: Keys, value: object) -> object:
     return old
 
 
+def _named_tables(document: Mapping[str, object]) -> set[Keys]:
+    sections = ((name, document.get(name)) for name in ("groups", "hosts", "themes"))
+    return {(section, name) for section, tables in sections if isinstance(tables, dict) for name in tables}
+
+
 def _values(table: Mapping[str, object], above: Keys = ()) -> dict[Keys, str]:
-    """Every value by its key path. A table that has no header of its own vanishes with its last value."""
+    """Every value by its key path, so an empty table counts for nothing."""
     values: dict[Keys, str] = {}
     for key, value in table.items():
         values |= _values(value, (*above, key)) if isinstance(value, dict) else {(*above, key): repr(value)}

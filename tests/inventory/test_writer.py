@@ -71,6 +71,13 @@ def test_an_edit_changes_only_its_own_text(keys, value, before, after, newline):
     assert edit(TEXT.replace("\n", newline), {keys: value}, PATH) == expected
 
 
+@pytest.mark.parametrize(
+    "text", ["hosts.web.port = 1", "[hosts]\nweb.port = 1", "[hosts.web.port]", "hosts = { web.port = 1 }"]
+)
+def test_a_host_without_a_header_outlives_its_last_key(text):
+    assert tomllib.loads(edit(text, {("hosts", "web", "port"): None}, PATH)) == {"hosts": {"web": {}}}
+
+
 def pruned(table):
     inner = {key: pruned(each) if isinstance(each, dict) else each for key, each in table.items()}
     return {key: each for key, each in inner.items() if each != {}}

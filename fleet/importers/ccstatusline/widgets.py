@@ -80,7 +80,7 @@ def _add_gauge(part: Part, item: Item) -> None:
     part.keys |= _BARS.get(item.metadata.get("display", ""), default)
     if item.metadata.get("inverse" if part.kind == "context" else "invert") == "true":
         part.keys["show"] = "left"
-        part.prefix = (part.prefix or "").replace("Used", "Left")
+        part.prefix = (part.prefix or "").replace(" Used", "")  # the segment says "left" itself
     if item.metadata.get("cursor") == "true" and "pace" in KINDS[part.kind].options:
         part.keys["pace"] = True
 

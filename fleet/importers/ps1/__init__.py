@@ -12,6 +12,7 @@ from fleet.importers.ps1.rows import rows_of
 from fleet.importers.ps1.shell import Unclosed
 from fleet.importers.ps1.startup import LONGEST_VALUE, Startup, read_startup
 from fleet.inventory.files import in_home, read_text
+from fleet.inventory.wording import listed
 
 STARTUP_FILES = ("~/.zshrc", "~/.bashrc", "~/.bash_profile", "~/.profile")
 
@@ -76,6 +77,8 @@ def _sets_prompt(startup: Startup) -> bool:
 def _rows(startup: Startup, notes: list[str]) -> list[PartRow]:
     expander = Expander(startup, notes)
     left, right = (expander.expand(startup.variables.get(name, "")) for name in ("PS1", "RPROMPT"))
+    if unknown := dict.fromkeys(expander.unknown):
+        notes.append(f"left out the variables whose values are not known here: {listed(unknown, most=8)}")
     undated = re.sub(r"\\D\{[^}]*", r"\\D{", left)  # bash's date format has percent signs too
     is_zsh = len(_ZSH_ESCAPE.findall(undated)) + startup.is_zsh > len(_BASH_ESCAPE.findall(undated))
 

@@ -27,10 +27,8 @@ _COMMANDS = (
     (r"git rev-parse --short.*|git_prompt_(short|long)_sha", "commit"),
     (r"git status.*|\w*git_(dirty|prompt_status|status)\w*", "git_status"),
     (r".*\bgit (branch|symbolic-ref|rev-parse --abbrev-ref).*", "branch"),
-    (
-        r"(?i:\w*(git_?(\w*branch|prompt|ps1|info)|(prompt|ps1)_?git|current_branch|vcs_info)\w*( .*)?)",
-        "branch",
-    ),
+    (r"(?i:\w*(git_?(\w*branch|prompt|ps1|info)|(prompt|ps1)_?git)\w*( .*)?)", "branch"),
+    (r"\w*(current_branch|vcs_info|scm_prompt)\w*( .*)?", "branch"),
 )
 _MARKS = (
     (r"(?i)chroot", "the chroot mark"),
@@ -52,6 +50,7 @@ class Expander:
     startup: Startup
     notes: list[str]
     parts: list[Part] = field(default_factory=list)
+    unknown: list[str] = field(default_factory=list)  # the variables that have no value here
     _within: list[str] = field(default_factory=list)
     _expansions: int = 0
 
@@ -91,7 +90,8 @@ class Expander:
             return self._place(Part(kind))
         if "-" in operator and word:
             return self.expand(word)
-        return self._leave_out(f"the variable {shown(name)}, whose value is not known here")
+        self.unknown.append(f"${name[:40]}")
+        return ""
 
     def _command(self, command: str) -> str:
         simple = [words for _, words, _ in commands(command) if words]
@@ -114,7 +114,7 @@ class Expander:
     def _foreign(self, command: str, program: str) -> str:
         if mark := _mark(command):
             return self._leave_out(mark)
-        if self._function(program) or re.search(r"^[(\[]|^$|_", program) or "\0" in command:
+        if program in self.startup.functions or re.search(r"^[(\[]|^$|_", program) or "\0" in command:
             return self._leave_out(f"{shown(command)}, which only your shell can run")
         self.notes.append(f"the command {shown(command)} is written as a comment, for you to switch on")
         return self._place(Part("command", {"command": command}))
@@ -137,14 +137,8 @@ class Expander:
 
     def _sed_format(self, command: str) -> str:
         r"""The brackets in the usual `git branch | sed 's/* \(.*\)/ (\1)/'`, here or in its function."""
-        found = re.search(r"/( ?[(\[{<]?)\\1([)\]}>]? ?)/", self._function(command) or command)
+        found = re.search(r"/( ?[(\[{<]?)\\1([)\]}>]? ?)/", self.startup.functions.get(command, command))
         return f"{found[1]}%s{found[2]}" if found else "%s"
-
-    def _function(self, name: str) -> str:
-        """The start of a function that the file defines."""
-        text = self.startup.text
-        starts = (text.find(form) for form in (f"{name}()", f"{name} ()", f"function {name}"))
-        return next((text[start : start + 1000].partition("\n}")[0] for start in starts if start >= 0), "")
 
     def _place(self, part: Part) -> str:
         self.parts.append(part)

@@ -2,12 +2,14 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from fleet.importers.ps1.shell import Unclosed, commands, unquoted
 
 LONGEST_VALUE = 20_000
 
 _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)(\+?)=(.*)", re.DOTALL | re.ASCII)
+_FUNCTION = re.compile(r"(?m)^[ \t]*+(?:function +(\w+)|(\w++) *+\(\))")
 _ALIASES = {"PROMPT": "PS1", "RPS1": "RPROMPT"}
 _OPENING_WORDS = ("if", "then", "elif", "else", "do", "{", "!", "builtin")
 _DECLARATIONS = ("export", "local", "declare", "typeset", "readonly")
@@ -39,6 +41,14 @@ class Startup:
     branch_format: str = " (%b)"  # of zsh's vcs_info
     unclosed: int | None = None  # where a quote that never ends stopped the reading
 
+    @cached_property
+    def functions(self) -> dict[str, str]:
+        """The first lines of each function that the file defines."""
+        return {
+            found[1] or found[2]: self.text[found.end() : found.end() + 1000].partition("\n}")[0]
+            for found in _FUNCTION.finditer(self.text)
+        }
+
     def line_of(self, position: int) -> int:
         return self.text.count("\n", 0, position) + 1
 
@@ -53,7 +63,7 @@ def read_startup(text: str) -> Startup:
 
 
 class _Reading:
-    """No condition is tested. The last value wins, but for two cases that `_keeps` names."""
+    """No condition is tested. The last value wins, but for the cases that `_keeps` names."""
 
     def __init__(self, startup: Startup) -> None:
         self.startup = startup
@@ -117,11 +127,11 @@ class _Reading:
                     self._command(words, conditional=conditional)
 
     def _keeps(self, name: str, value: str) -> bool:
-        """A coloured value beats its plain fallback, and the first arm of a `case` beats the others."""
-        was_coloured, is_coloured = (
-            bool(_COLOURED.search(each)) for each in (self.variables.get(name, ""), value)
-        )
-        return was_coloured if was_coloured != is_coloured else name in self.in_earlier_arms
+        """A colour or a command beats its plain fallback, and the first arm of a `case` beats the others."""
+        old = self.variables.get(name, "")
+        if (was_coloured := bool(_COLOURED.search(old))) != bool(_COLOURED.search(value)):
+            return was_coloured
+        return name in self.in_earlier_arms or (not value and "$(" in old)
 
     def _value(self, word: str) -> str:
         length = 0
