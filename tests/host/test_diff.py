@@ -84,6 +84,7 @@ def test_a_change_in_the_inventory_is_outdated_and_drift_beats_it(lab, deployed)
 
 def test_a_host_whose_jq_is_gone_has_drifted(lab, deployed):
     deployed.remove_program("jq")
+    deployed.stand_in("dnf", "")
 
     found = report(lab, "diff")
 

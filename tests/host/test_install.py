@@ -237,7 +237,7 @@ def test_a_wrong_password_is_named_under_sudo_rs_too(lab, guarded, inventory):
     assert "sudo refused the password" in terminal.transcript
 
 
-@pytest.mark.parametrize("command", ["verify"])
+@pytest.mark.parametrize("command", ["verify", "diff"])
 def test_an_install_is_promised_only_where_there_is_a_package_manager(lab, deployed, command):
     deployed.remove_program("jq")
     assert "no package manager that fleet knows | install jq on the host" in report(lab, command).said("jq")

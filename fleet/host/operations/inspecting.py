@@ -10,7 +10,7 @@ from fleet.host.files.plan import Plan
 from fleet.host.operations.deploying import plan_everything
 from fleet.host.operations.shared import add_verdict, learn_facts
 from fleet.host.outcome import Change, Failed, Finding, Outcome
-from fleet.host.packages import missing_programs
+from fleet.host.packages import missing_programs, remedy_for
 from fleet.host.visit import Visit
 
 
@@ -20,11 +20,10 @@ def diff(visit: Visit, outcome: Outcome) -> None:
     _add_differences(visit, outcome, plan)
     for name in plan.facts.machine.missing_programs:
         outcome.marks.add("drifted")
-        hint = f"install {name} on the host"
-        if visit.host.install_jq:
+        remedy = remedy_for(visit, name)
+        if not remedy.obstacle:
             outcome.changes.append(Change(None, name, "install"))
-            hint = f"{visit.suggest('deploy')} installs it"
-        outcome.add(Finding(name, "warning", f"{name} is not installed", hint))
+        outcome.add(remedy.finding(name, "warning", f"{name} is not installed"))
     outcome.changes += [change_of(step, made=False) for step in plan.steps if step.changes_file]
 
 
