@@ -108,7 +108,9 @@ def add_to_inventory(
 
 
 def printable(text: str) -> str:
-    return _UNPRINTABLE.sub("", text)[:LONGEST_TEXT]
+    """Text that an inventory takes: one line, without colour codes."""
+    uncoloured = re.sub(r"\x1b\[[0-9;]*m", "", text)
+    return _UNPRINTABLE.sub(lambda found: " " * found[0].isspace(), uncoloured)[:LONGEST_TEXT]
 
 
 def _check_name(name: str) -> None:

@@ -74,8 +74,9 @@ def text(words, **members):
             {},
             "host <git_status/70> <git_diff/70>",
         ),
+        ([[text("\x1b[32ma\x1b[0m\tb")]], {}, "host <a b/188>"),
         ([["reset-timer"], ["session-usage"]], {}, "host Session: <five_hour/111>"),
-        ([[raw("model", hide=True), raw("claude-session-id", color=None)]], {}, "host <session_id/30>"),
+        ([[raw("claude-session-id", color=None)]], {}, "host <session_id/30>"),
     ],
 )
 def test_widgets_become_rows(lines, members, rows):

@@ -73,7 +73,7 @@ def test_a_time_keeps_its_format(prompt, format):
     assert from_ps1(prompt, is_prompt=True).tables["segments", "ps1_clock"]["format"] == format
 
 
-@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 @pytest.mark.parametrize(
     ("file", "rows"),
     [

@@ -41,7 +41,7 @@ class _Translation:
         # The program itself drops separators where it has a default one in format 1, and under powerline.
         unseparated = settings.powerline.enabled or (settings.version == 1 and settings.default_separator)
         self.lines = [
-            [item for item in line if not (item.hide or (unseparated and item.type == "separator"))]
+            [item for item in line if not (unseparated and item.type == "separator")]
             for line in settings.lines
         ]
         self.items = [item for line in self.lines for item in line]

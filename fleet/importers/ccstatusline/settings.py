@@ -32,7 +32,6 @@ class Item(_Members):
     bold: bool = False
     dim: bool | str = False
     raw_value: bool = False
-    hide: bool = False
     character: str | None = None
     custom_text: str = ""
     custom_symbol: str = ""

@@ -2,28 +2,28 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from fleet.colors import NAMES, parse_color
 from fleet.importers.imported import Part
 from fleet.importers.ps1.shell import decoded_escapes
 
 _SHARED = r"""
-    \0(?P<part>[0-9]+)\0
+    \0(?P<part>[0-9]{1,3})\0
   | (?:\x1b|\\[eE]|\\033|\\x1[bB]) (?:
-        \[ (?P<parameters>[0-9;:?]*) (?P<action>[A-Za-z])
+        \[ \?? (?P<parameters>[0-9;:]*) (?P<action>[A-Za-z])
       | (?P<title>[\]k]) .*? (?:\a|\\a|\\007|(?:\x1b|\\e|\\033)\\{1,2}|(?=\\\]|%\})|$)
       | [()][A-Z0-9] | [78] )
 """
 _BASH = re.compile(
-    _SHARED + r"| \\(?P<escape>D)\{(?P<argument>[^}]*)\} | (?P<codes>(?:\\[0-7]{3})) | \\(?P<letter>.)",
+    _SHARED + r"| \\(?P<escape>D)\{(?P<argument>[^}]*)\} | (?P<codes>\\[0-7]{3}) | \\(?P<letter>[^\0])",
     re.VERBOSE | re.DOTALL,
 )
 _ZSH = re.compile(
     _SHARED
     + r"""| %(?P<count>-?[0-9]{0,3}) (?:
         \( -?[0-9]* (?P<test>.) (?P<divider>.) | <[^<]{0,40}< | >[^>]{0,40}>
-      | (?P<escape>[DFK])\{(?P<argument>[^}]*)\} | (?P<letter>.) )""",
+      | (?P<escape>[DFK])\{(?P<argument>[^}]*)\} | (?P<letter>[^\0]) )""",
     re.VERBOSE | re.DOTALL,
 )
 
@@ -94,9 +94,7 @@ class EscapeReader:
     def _meaning(self, token: re.Match[str]) -> str | Part:
         found = token.groupdict()
         if found["part"]:
-            return (
-                replace(self._parts[int(found["part"])]) if int(found["part"][:9]) < len(self._parts) else ""
-            )
+            return next(iter(self._parts[int(found["part"]) :]), "")
         if found["action"] == "m":
             self._select(found["parameters"])
         elif found["title"]:
@@ -131,9 +129,8 @@ class EscapeReader:
         elif letter in texts or not (letter.isalnum() or letter in _LEFT_OUT):
             return texts.get(letter, letter)
         else:
-            self._notes.append(
-                f"left out {_LEFT_OUT.get(letter, f'{written}, for which fleet has no segment')}"
-            )
+            what = _LEFT_OUT.get(letter, f"{written}, for which fleet has no segment")
+            self._notes.append(f"left out {what}")
         return ""
 
     def _paint(self, ground: str, color: Color) -> None:
@@ -144,9 +141,7 @@ class EscapeReader:
 
     def _select(self, parameters: str) -> None:
         """Apply the codes of `ESC [ ... m`."""
-        codes = (
-            int(each[:9].strip("?") or 0) if "?" not in each else -1 for each in re.split("[;:]", parameters)
-        )
+        codes = (int(each[:9] or 0) for each in re.split("[;:]", parameters))
         for code in codes:
             tens, digit = divmod(code, 10)
             ground = "F" if tens in (3, 9) else "K"

@@ -54,7 +54,7 @@ class Startup:
 
 
 def read_startup(text: str) -> Startup:
-    startup = Startup(text.replace("\r\n", "\n").replace("\0", ""))
+    startup = Startup(re.sub("\r\n?", "\n", text).replace("\0", ""))
     try:
         _Reading(startup).read(startup.text)
     except Unclosed as unclosed:
