@@ -1,7 +1,10 @@
 """Terminal colours, as an inventory or a theme spells them."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
+from math import cbrt
 
 _BASIC = ("black", "red", "green", "yellow", "blue", "magenta", "cyan", "white")
 _CODES = {name: 30 + index for index, name in enumerate(_BASIC)}
@@ -14,6 +17,16 @@ _TYPICAL = (
     *("767676", "ff6b6b", "23d18b", "f5f543", "6cb0ff", "e08ae0", "29c8eb", "ffffff"),
 )
 _CUBE = (0, 95, 135, 175, 215, 255)
+_RGB_TO_CONES = (
+    (0.4122214708, 0.5363325363, 0.0514459929),
+    (0.2119034982, 0.6806995451, 0.1073969566),
+    (0.0883024619, 0.2817188376, 0.6299787005),
+)
+_CONES_TO_OKLAB = (
+    (0.2104542553, 0.7936177850, -0.0040720468),
+    (1.9779984951, -2.4285922050, 0.4505937099),
+    (0.0259040371, 0.7827717662, -0.8086757660),
+)
 
 
 @dataclass(frozen=True)
@@ -60,6 +73,20 @@ def rgb(color: Color) -> tuple[int, int, int]:
 
 def luminance(color: Color) -> float:
     """Relative luminance as WCAG defines it, from 0 for black to 1 for white."""
+    return _weighted((0.2126, 0.7152, 0.0722), _linear(color))
+
+
+@lru_cache(maxsize=1024)
+def oklab(color: Color) -> tuple[float, ...]:
+    """Its place in the Oklab space, in which equal distances look about equally different."""
+    cones = [cbrt(_weighted(row, _linear(color))) for row in _RGB_TO_CONES]
+    return tuple(_weighted(row, cones) for row in _CONES_TO_OKLAB)
+
+
+def _linear(color: Color) -> list[float]:
     channels = [value / 255 for value in rgb(color)]
-    red, green, blue = (c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in channels)
-    return float(0.2126 * red + 0.7152 * green + 0.0722 * blue)
+    return [c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in channels]
+
+
+def _weighted(weights: Sequence[float], values: Sequence[float]) -> float:
+    return sum(weight * value for weight, value in zip(weights, values, strict=True))

@@ -5,6 +5,7 @@ import re
 import shlex
 import traceback
 import zlib
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
@@ -12,7 +13,7 @@ from pathlib import Path
 import jinja2
 
 from fleet.agents import Agent
-from fleet.catalogue import CUSTOM_KINDS
+from fleet.catalogue import CUSTOM_KINDS, SEGMENTS
 from fleet.catalogue.bundled import palette
 from fleet.colors import DIM, NONE, Color, luminance
 from fleet.errors import InputError, Mistake
@@ -34,6 +35,8 @@ _CACHE_READS = {"session_id": ".session_id | strings", "now": "now | floor"}
 def render(host: Host, agent: Agent) -> str:
     """The script, with its hostname line empty."""
     try:
+        if host.templates:
+            _refuse_misnamed_segments(host.templates)
         return _render(_environment(host.templates), host, agent)
     except Exception as error:
         # A user's template is code, and can raise anything.
@@ -112,8 +115,6 @@ class _Paints:
 
 @cache
 def _environment(overrides: Path | None) -> jinja2.Environment:
-    if overrides:
-        _refuse_misnamed_segments(overrides)
     environment = jinja2.Environment(
         loader=jinja2.FunctionLoader(partial(_source, overrides)),
         undefined=jinja2.StrictUndefined,
@@ -123,7 +124,7 @@ def _environment(overrides: Path | None) -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
         keep_trailing_newline=True,
-        auto_reload=False,
+        auto_reload=overrides is not None,
     )
     environment.filters |= {
         "printable": _printable,
@@ -142,17 +143,24 @@ def _environment(overrides: Path | None) -> jinja2.Environment:
 
 def _refuse_misnamed_segments(overrides: Path) -> None:
     """Other files may be the user's own includes, but a segment is only ever found by its name."""
-    bundled = [path.name for path in TEMPLATES.glob("segments/*")]
+    bundled = [f"{name}.sh.j2" for name in (*SEGMENTS, *CUSTOM_KINDS)]
     for path in sorted(overrides.glob("segments/*.j2")):
         if path.name not in bundled:
             unknown = Unknown("segment template", path.name, bundled, "name it after a bundled one")
             raise InputError(Mistake(str(path), "overrides no bundled template", unknown.hint))
 
 
-def _source(overrides: Path | None, name: str) -> tuple[str, str, None] | None:
-    for folder in filter(None, (overrides, TEMPLATES)):
-        if (path := folder / name).is_file():
-            return read_text(path), str(path), None
+def _source(overrides: Path | None, name: str) -> tuple[str, str, Callable[[], bool]] | None:
+    """A template's text, its path, and whether it is still current: an override may come, change or go."""
+    path = overrides / name if overrides else None
+
+    def override() -> str | None:
+        return read_text(path) if path and path.is_file() else None
+
+    if (text := override()) is not None:
+        return text, str(path), lambda: override() == text
+    if (bundled := TEMPLATES / name).is_file():
+        return read_text(bundled), str(bundled), lambda: override() is None
     return None
 
 

@@ -7,6 +7,9 @@ from collections.abc import Iterable, Sequence
 from fleet.colors import Color, parse_color, rgb
 from fleet.inventory.model import Host
 
+# A host's label, and its pinned colour or the rule that picks one.
+Wish = tuple[str, Color | str]
+
 _MIRRORED_BYTES = bytes(int(f"{byte:08b}"[::-1], 2) for byte in range(256))
 
 
@@ -35,7 +38,7 @@ def cksum_color(label: str) -> Color:
     return CKSUM_COLORS[cksum(label.encode()) % len(CKSUM_COLORS)]
 
 
-def assign_colors(wishes: Sequence[tuple[str, Color | str]]) -> list[Color]:
+def assign_colors(wishes: Sequence[Wish]) -> list[Color]:
     """A colour for each label, given its pinned colour or its rule."""
     users = Counter(rgb(wish) for _, wish in wishes if isinstance(wish, Color))
     spares = [(rgb(color), color) for color in SPARE_COLORS]

@@ -1,41 +1,27 @@
 """The resolved inventory, and what `init` wrote."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
 from rich.cells import cell_len
 
 from fleet.inventory.model import Endpoint, Host, Inventory, Layer, Look
-from fleet.inventory.palette import CKSUM_COLORS, SPARE_COLORS, clashes
-from fleet.inventory.resolve import merged, origins
+from fleet.inventory.resolve import origins
 from fleet.inventory.wording import dotted, listed
+from fleet.report.clashes import color_records, color_rule, color_warnings
 from fleet.report.text import inert, paint, show, show_json, without_colors
 
-_MOST_CLASHES_SHOWN = 6
 _UNSET_SOURCES = {
     **dict.fromkeys(("address", "label"), "the host's name"),
     **dict.fromkeys(("user", "port", "identity_file", "jump"), "the SSH configuration"),
     "run_as": "the login user",
     "config_dir": "the agent's own choice",
 }
-_CURES = {
-    "cksum": 'set color = "distinct" under [defaults], or wherever color is set, or pin one: color = 208',
-    "distinct": f'"distinct" has {len(CKSUM_COLORS) + len(SPARE_COLORS)} colours; '
-    "tell the hosts that matter apart with a badge or a pinned color",
-}
-
-
-@dataclass(frozen=True)
-class _Clash:
-    color: str
-    hosts: list[str]
-    hint: str
 
 
 def show_hosts(inventory: Inventory, hosts: Sequence[Host], *, verbose: bool, quiet: bool) -> None:
-    warnings = list(_warnings(_clashes(inventory, hosts)))
+    warnings = list(color_warnings(inventory, hosts))
     if quiet:
         show(warnings)
         return
@@ -52,7 +38,7 @@ def show_hosts_json(inventory: Inventory, hosts: Sequence[Host]) -> None:
     body = {
         "inventory": str(inventory.path),
         "hosts": [_record(host, inventory.layers[host.name]) for host in hosts],
-        "clashes": [asdict(clash) for clash in _clashes(inventory, hosts)],
+        **color_records(inventory, hosts),
     }
     show_json("hosts", body)
 
@@ -101,7 +87,7 @@ def _details(host: Host, layers: Sequence[Layer]) -> Iterator[str]:
         if key.startswith("projects.") and key not in tables:
             continue  # as on the rest of the host
         source = tables.get(key) or _UNSET_SOURCES.get(key.partition(".")[0], "default")
-        if key == "color" and (rule := _rule(layers)):
+        if key == "color" and (rule := color_rule(layers)):
             source += f", picked by {rule}"
         rows.append((f"  {key}", inert(_spelled(value)), paint(inert(source), "2")))
     yield f"{host.name}, shown as {_shown_as(host)}"
@@ -157,34 +143,6 @@ def _record(host: Host, layers: Sequence[Layer]) -> dict[str, Any]:
         "projects": {project.path: _look_values(project.look) for project in host.projects},
         "origins": origins(layers),
     }
-
-
-def _rule(layers: Sequence[Layer]) -> str | None:
-    """What picked the host's colour; None where it is pinned."""
-    wish = merged(layers)["color"]
-    return wish if isinstance(wish, str) else None
-
-
-def _clashes(inventory: Inventory, selected: Sequence[Host]) -> list[_Clash]:
-    """Those that touch the selection. Hosts that are all pinned to one colour are meant to share it."""
-    names = {host.name for host in selected}
-    found = []
-    for sharing in clashes(inventory.hosts):
-        rules = {_rule(inventory.layers[host.name]) for host in sharing}
-        cure = next((cure for rule, cure in _CURES.items() if rule in rules), None)
-        if cure and any(host.name in names for host in sharing):
-            found.append(_Clash(sharing[0].color.name, [host.name for host in sharing], cure))
-    return found
-
-
-def _warnings(found: Sequence[_Clash]) -> Iterator[str]:
-    warning = paint("warning:", "1;33")
-    for clash in found[:_MOST_CLASHES_SHOWN]:
-        yield f"{warning} {listed(clash.hosts, most=5)} share the colour {clash.color}"
-    if len(found) > _MOST_CLASHES_SHOWN:
-        yield f"{warning} hosts share {_count(len(found) - _MOST_CLASHES_SHOWN, 'more colour')}"
-    for hint in dict.fromkeys(clash.hint for clash in found):
-        yield f"         {paint('hint:', '2')} {hint}"
 
 
 def _shown_as(host: Host) -> str:

@@ -5,7 +5,8 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from fleet.colors import luminance, parse_color, rgb
+from fleet.colors import luminance, oklab, parse_color, rgb
+from fleet.inventory.likeness import far_apart_pins, look_alike, look_alikes
 from fleet.inventory.palette import CKSUM_COLORS, SPARE_COLORS, assign_colors, cksum, cksum_color
 from tests.inventory.reading import hosts
 from tests.support.needs import need_program
@@ -72,3 +73,31 @@ def test_appending_an_unpinned_host_changes_no_other(fleet, label, rule):
 def test_once_the_colours_run_out_the_spare_ones_are_shared_evenly():
     uses = Counter(assign_colors([(f"h{number}", "distinct") for number in range(6 + 24 * 5)]))
     assert [uses[color] for color in (*CKSUM_COLORS, *SPARE_COLORS)] == [1] * 6 + [5] * 24
+
+
+@pytest.mark.parametrize(("spelling", "place"), [("#ffffff", (1, 0, 0)), ("#ff0000", (0.628, 0.225, 0.126))])
+def test_oklab_has_its_published_values(spelling, place):
+    assert oklab(parse_color(spelling)) == pytest.approx(place, abs=0.001)
+
+
+def test_three_pinks_look_alike_and_the_six_cksum_colours_do_not():
+    pinned = [(color.name, color) for color in CKSUM_COLORS[:4]]
+    pinks = [(label, "distinct") for label in ("ci-02", "ci-03", "ci-05")]
+    assert [color.name for color in assign_colors(pinned + pinks)[4:]] == ["138", "169", "132"]
+    assert look_alikes(pinned + pinks) == [[4, 5, 6]]
+    assert look_alikes([(f"h{number}", "cksum") for number in range(50)]) == []
+
+
+@settings(max_examples=40)
+@given(FLEETS.map(lambda fleet: fleet[:10]))
+def test_with_the_offered_pins_no_unpinned_host_looks_like_another(fleet):
+    pins = far_apart_pins(fleet)
+    assert all(isinstance(fleet[index][1], str) for index in pins)
+    colors = assign_colors([(label, pins.get(index, wish)) for index, (label, wish) in enumerate(fleet)])
+    for index, (_, wish) in enumerate(fleet):
+        if isinstance(wish, str):
+            assert sum(look_alike(colors[index], other) for other in colors) == 1
+
+
+def test_no_pins_are_offered_to_more_hosts_than_can_be_set_apart():
+    assert far_apart_pins([(f"h{number}", "distinct") for number in range(40)]) == {}

@@ -81,6 +81,19 @@ def test_a_clash_is_pointed_out_with_a_cure_that_works(inventory_file):
     assert run_fleet("hosts", "-q").out == ""
 
 
+def test_colours_that_look_alike_are_pointed_out_with_pins_that_work(inventory_file):
+    names = ["ci-02", "ci-03", "ci-05"]
+    start = 'hosts.a.color = "red"\nhosts.b.color = "yellow"\n'
+    inventory_file.write_text(start + "".join(f'hosts.{name}.color = "distinct"\n' for name in names))
+    out, record = run_fleet("hosts", "-q").out, run_fleet("hosts", "--json").json
+    assert out.startswith("warning: ci-02, ci-03, ci-05 have colours that look alike\n")
+    pins = {name: color for color, name in re.findall(r"color = (\d+) under \[hosts\.(.+)\]", out)}
+    assert (record["look_alikes"], record["pins"]) == ([names], pins)
+    tables = (f'hosts.{name}.color = "{pins.get(name, "distinct")}"\n' for name in names)
+    inventory_file.write_text(start + "".join(tables))
+    assert run_fleet("hosts", "-q").out == ""
+
+
 def test_hosts_pinned_to_one_colour_are_no_clash(inventory_file):
     inventory_file.write_text('hosts."db-[1:3]".color = "red"')
     assert run_fleet("hosts", "--json").json["clashes"] == []

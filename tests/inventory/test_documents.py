@@ -33,6 +33,13 @@ def test_every_example_loads_and_fits_the_schema(text):
     VALIDATOR.validate(tomllib.loads(text))
 
 
+@pytest.mark.parametrize("keys", ['command = "cat REVISION"', 'use = "branch"', 'color = "red"'])
+def test_a_name_that_a_built_in_yields_may_be_defined_or_tuned(keys):
+    text = f"[segments.commit]\n{keys}"
+    assert inventory(text)
+    VALIDATOR.validate(tomllib.loads(text))
+
+
 def test_the_schema_is_current():
     assert schema_text() == SCHEMA, "run: python -m fleet.inventory.schema > docs/inventory.schema.json"
     Draft7Validator.check_schema(json.loads(SCHEMA))
@@ -50,6 +57,9 @@ def test_the_schema_is_current():
         "[layouts.a]",
         'segments.context.text = "a"',
         'segments.a = {text = "a", command = "b"}',
+        'segments.a = {use = "dir", bar = true}',
+        'segments.a.use = "host"',
+        'segments.context.bar_chars = "#"',
         'themes.a.host = "red"',
     ],
 )

@@ -48,6 +48,10 @@ class Script:
     def stretch_time_limits(self):
         """For tests of what a job prints, which a busy machine must not fail."""
         self.path.write_text(re.sub(r"(?m)^(  recall \w+ \d+) \S+", r"\1 30", self.path.read_text()))
+        return self.limit_jobs_to(30)
+
+    def limit_jobs_to(self, seconds):
+        self.path.write_text(re.sub(r"(?m)^job_seconds=\d+", f"job_seconds={seconds}", self.path.read_text()))
         return self
 
     def payload(self, directory=None, **members):

@@ -1,6 +1,7 @@
 """The branch and the status, on real repositories."""
 
 import os
+import subprocess
 
 import pytest
 
@@ -107,3 +108,30 @@ def test_status_leaves_the_index_alone_and_starts_no_monitor(status, repo, tmp_p
     assert status(repo) == "?1"
     assert (repo / ".git/index").read_bytes() == index
     assert not (tmp_path / "monitored").exists()
+
+
+def test_the_diff_counts_staged_and_unstaged_lines_of_the_whole_tree_and_leaves_the_index(make, repo):
+    script = make("[segments.git_diff]\ncache = 0", rows=["git_diff"]).stretch_time_limits()
+    (repo / "below").mkdir()
+    os.utime(repo / "tracked", (1, 1))
+    index = (repo / ".git/index").read_bytes()
+    assert script({"cwd": str(repo)}) == "web-01"
+    assert (repo / ".git/index").read_bytes() == index
+    (repo / "staged").write_text("a\nb\n")
+    (repo / "binary").write_bytes(b"\0\n")
+    git(repo, "add", ".")
+    (repo / "tracked").write_text("two\n")
+    assert script({"cwd": str(repo / "below")}) == "web-01 +3 -1"
+
+
+def test_the_commit_and_the_diff_before_and_after_the_first_commit(make, tmp_path):
+    script = make("[segments.git_diff]\ncache = 0", rows=["commit git_diff"]).stretch_time_limits()
+    tree = script.home / "api"
+    assert script() == "web-01"
+    git(tree, "init")
+    (tree / "new").write_text("one\n")
+    git(tree, "add", ".")
+    assert script() == "web-01 +1 -0"
+    git(tree, "commit", "-m", "First")
+    head = subprocess.check_output(["git", "-C", tree, "rev-parse", "HEAD"], text=True)
+    assert script() == f"web-01 {head[:7]}"

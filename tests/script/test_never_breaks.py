@@ -157,6 +157,14 @@ def test_the_standard_layout_starts_one_jq_and_nothing_else(make):
     assert (script.home / "log").read_text() == "jq\n"
 
 
+@pytest.mark.parametrize("half", ["\ud83d", "x\ude80", "\ud83d🚀", "\ud83d and more"])
+@pytest.mark.parametrize("indent", [None, 2])
+def test_half_a_surrogate_pair_costs_no_other_field(make_on_each_jq, half, indent):
+    script = make_on_each_jq()
+    payload = script.payload("/srv/éé🚀", session_name=f"cut {half}")
+    assert script(json.dumps(payload, indent=indent).encode()) == "web-01 /srv/éé🚀 Opus"
+
+
 def test_a_missing_or_mistyped_field_moves_no_other(make_on_each_jq):
     script = make_on_each_jq(rows=["model effort vim cost"])
     assert script(script.payload(effort=None, vim="NORMAL")) == "web-01 Opus $1.27"

@@ -1,4 +1,4 @@
-"""The script as a text, the themes, and users' own templates."""
+"""The script as a text, and the themes."""
 
 import re
 import subprocess
@@ -11,19 +11,23 @@ from fleet.agents import VERBOO
 from fleet.catalogue import PRESETS, SEGMENTS, THEMES
 from fleet.catalogue.bundled import PALETTES
 from fleet.colors import luminance, parse_color
-from fleet.errors import InputError
 from fleet.render import with_hostname
 from tests.script.reference import PAGE, reference
 
 EVERYTHING = f"""
 badge = "‘$X\\\\"
 projects."~/api" = {{ layout = "all", style = "powerline", theme = "nord" }}
+projects."/srv" = {{ style = "block", badge_color = "red" }}
 [layouts.all]
-rows = ["{" ".join(SEGMENTS)} > a b c"]
+rows = ["{" ".join(SEGMENTS)} > a b c d e"]
+separator = " | "
 [segments]
 a.text = "~/$HOME"
 b.field = "model.id"
 c = {{ command = "echo \\"$HOME\\" 'x'", max_width = 9 }}
+d = {{ command = "cat", payload = true }}
+e = {{ use = "five_hour", pace = true, reset = "clock", show = "left" }}
+seven_day.pace = true
 pr.link = true
 branch.max_width = 20
 folder.max_width = 20
@@ -41,6 +45,10 @@ NEWER_THAN_BASH_3_2 = {
     r"\$'[^'\n]*\\[uU]": "$'\\u2026'",
     r"printf -v \"?\w+\[": "printf -v x[1]",
     r"EPOCH(SECONDS|REALTIME)|SRANDOM|BASHPID(?!:-)": "$BASHPID",
+    # 3.2 evaluates the variables of the side that is not taken.
+    r"\(\([^\n#]* \? [^\n]* : ": "$((n ? code : 0))",
+    # 3.2 joins a slice into one word when IFS has no space.
+    r"\[@\]:": '"${due[@]:n:4}"',
 }
 NOT_PORTABLE = r"\b(stat|timeout|readlink|date|tac|seq) |<<[^ ]|<\(|/dev/stdin"
 
@@ -103,44 +111,6 @@ def test_mono_has_no_colour_but_the_hosts(make):
 def test_a_users_theme_adds_to_the_default(make):
     line = make('theme = "mine"\n[themes.mine]\ndir = 33').raw()
     assert line.endswith("\x1b[38;5;33m~/api\x1b[0m \x1b[2mOpus\x1b[0m")
-
-
-def override(folder, name, content):
-    path = folder / "templates" / name
-    path.parent.mkdir(parents=True)
-    path.write_bytes(content)
-    return path
-
-
-def test_a_template_overrides_one_segment(make, tmp_path):
-    content = b'\xef\xbb\xbf{% set reads = {"id": ".model.id | strings"} %}\r\n'
-    content += b"segment_model() { text=${#id}:$id; }\r\n"
-    override(tmp_path, "segments/model.sh.j2", content)
-    assert make()() == "web-01 ~/api 15:claude-opus-5-6"
-
-
-def test_a_template_may_replace_the_whole_script(make, tmp_path):
-    override(tmp_path, "statusline.sh.j2", b"echo {{ host.label | text }} mine\n")
-    assert make(hostname="other")() == "web-01 mine"
-
-
-@pytest.mark.parametrize(
-    ("content", "place", "cause"),
-    [
-        (b"\n{% if %}", ":2", "Expected an expression"),
-        (b"\n\n{{ host.lable }}", ":3", "lable"),
-        (b"{{ 1 / 0 }}", ":1", "division by zero"),
-        (b'{% include "gone" %}', ":1", "no template named gone"),
-        (b"caf\xe9", "", "UTF-8"),
-    ],
-)
-def test_a_broken_template_is_named_with_its_line(make, tmp_path, content, place, cause):
-    path = override(tmp_path, "segments/model.sh.j2", content)
-    with pytest.raises(InputError) as raised:
-        make()
-    (mistake,) = raised.value.mistakes
-    assert mistake.place == f"{path}{place}"
-    assert cause in mistake.message
 
 
 def test_the_segment_reference_is_current():

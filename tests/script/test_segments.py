@@ -156,6 +156,18 @@ def test_the_home_is_a_tilde(make, directory, shown):
     assert script({"cwd": directory.format(home=script.home)}) == "web-01 " + shown.format(home=script.home)
 
 
+@pytest.mark.parametrize(("below", "shown"), [("", "~ ~"), ("/api/gone", "~/api/gone gone")])
+def test_a_home_behind_a_link_is_a_tilde(make, tmp_path, below, shown):
+    script = make(rows=["dir folder"])
+    (tmp_path / "link").symlink_to(tmp_path)
+    assert script({"cwd": f"{script.home}{below}"}, HOME=tmp_path / "link/home") == f"web-01 {shown}"
+
+
+def test_a_limit_that_is_a_timestamp_is_hidden(make):
+    payload = {"rate_limits": {"five_hour": {"used_percentage": 1776950400}}}
+    assert make(rows=["five_hour"])(payload) == "web-01"
+
+
 def test_the_clock_is_local_time(make_on_each_jq):
     script = make_on_each_jq('[segments.clock]\nformat = "%a \'%H:%M\\""', rows=["clock"])
     before = datetime.now(UTC)

@@ -1,16 +1,31 @@
-"""Command segments: their time limit and their cache."""
+"""Command segments: their time limits, their cache, and their work in the background."""
 
 import json
 import os
 import signal
 import subprocess
 import sys
+import time
 
 import pytest
 
-from tests.script.harness import BASH, eventually, files_under, living_in_session, plain
+from tests.script.harness import BASH, eventually, files_under, living_in_session, plain, stand_in
 
 COUNT_RUNS = 'echo x >>"$HOME/runs"; grep -c x "$HOME/runs"'
+WHEN_LET_GO = 'echo x >>"$HOME/runs"; until rm "$HOME/go"; do sleep 0.05; done; grep -c x "$HOME/runs"'
+
+
+def redate(script, saved):
+    (entry,) = (script.state / "cache").iterdir()
+    claims, _, rest = entry.read_bytes().split(b"\0", 2)
+    entry.write_bytes(b"\0".join([claims, saved, rest]))
+
+
+def let_go(script):
+    """Let the job finish, and wait until it has."""
+    eventually(lambda: list(script.state.glob("cache/*.running")))
+    (script.home / "go").touch()
+    eventually(lambda: not list(script.state.glob("cache/*.running")))
 
 
 @pytest.fixture
@@ -41,7 +56,7 @@ def test_it_shows_the_first_line_as_text(command, code, shown):
 
 @pytest.mark.parametrize("code", ["sleep 1000", "trap '' TERM HUP; sleep 1000 & sleep 1000", "sleep 1000 &"])
 def test_it_leaves_no_process_behind(command, code):
-    script = command(code)
+    script = command(code).limit_jobs_to(1)
     with script.start() as process:
         out, err = process.communicate(json.dumps(script.payload()).encode())
     assert (plain(out.decode()), err) == ("web-01 Opus\n", b"")
@@ -50,7 +65,8 @@ def test_it_leaves_no_process_behind(command, code):
 
 def test_the_limit_holds_when_the_client_kills_the_script(command):
     script = command('touch "$HOME/started"; sleep 1000')
-    script.path.write_text(script.text.replace(" 0.2 ", " 3 "))
+    script.path.write_text(script.text.replace(" 0.2 ", " 30 "))
+    script.limit_jobs_to(3)
     with script.start() as process:
         process.stdin.close()
         eventually((script.home / "started").exists)
@@ -96,15 +112,13 @@ def test_the_cache_is_for_one_session_directory_and_command(command):
 def test_an_old_or_damaged_entry_is_replaced(command, saved):
     script = command(COUNT_RUNS, "cache = 3600").stretch_time_limits()
     script()
-    (entry,) = (script.state / "cache").iterdir()
-    claims, _, rest = entry.read_bytes().split(b"\0", 2)
-    entry.write_bytes(b"\0".join([claims, saved, rest]))
+    redate(script, saved)
     assert script() == script() == "web-01 2 Opus"
     assert not (script.home / "api/ran").exists()
 
 
 def test_the_cache_is_private_and_swept(command):
-    script = command("echo hi")
+    script = command("echo hi").stretch_time_limits()
     script()
     (old,) = (script.state / "cache").iterdir()
     os.utime(old, (1, 1))
@@ -128,3 +142,69 @@ def test_without_a_state_folder_it_shows_the_result_and_writes_nothing(command, 
     before = files_under(tmp_path)
     assert script(FLEET_STATE=os.devnull, TMPDIR=tmp_path) == "web-01 hi Opus"
     assert files_under(tmp_path) == before
+
+
+@pytest.mark.parametrize(("age", "meanwhile"), [(100, "1 "), (301, "")])
+def test_a_slow_result_shows_at_the_next_redraw_and_the_last_one_meanwhile(command, age, meanwhile):
+    script = command(WHEN_LET_GO, "cache = 90").limit_jobs_to(60)
+    assert script() == "web-01 Opus"
+    let_go(script)
+    assert script() == "web-01 1 Opus"
+    redate(script, b"%d" % (time.time() - age))
+    assert script() == script() == f"web-01 {meanwhile}Opus"
+    let_go(script)
+    assert script() == "web-01 2 Opus"
+
+
+def test_a_job_survives_the_script_and_a_redraw_does_not_wait_for_it(command):
+    script = command(WHEN_LET_GO, "cache = 3600").stretch_time_limits()
+    with script.start() as process:
+        process.stdin.write(json.dumps(script.payload()).encode())
+        process.stdin.close()
+        eventually((script.home / "runs").exists)
+        os.killpg(process.pid, signal.SIGKILL)
+        assert process.stdout.read() == b""  # the job does not hold the client's pipe open
+    assert script() == "web-01 Opus"
+    let_go(script)
+    assert script() == "web-01 1 Opus"
+
+
+def test_sessions_that_start_together_share_one_job_and_its_result(make):
+    script = make("[segments.disk]\ncache = 3600", rows=["disk"]).limit_jobs_to(60)
+    stand_in(script, "df", f'echo "disk $({WHEN_LET_GO})% /"')
+    sessions = [script.start() for _ in range(8)]
+    for number, process in enumerate(sessions):
+        process.stdin.write(json.dumps(script.payload(session_id=str(number))).encode())
+    for process in sessions:
+        process.stdin.close()
+    for process in sessions:
+        with process:
+            assert plain(process.stdout.read().decode()) == "web-01\n"
+    eventually(lambda: sum(bool(living_in_session(process.pid)) for process in sessions) == 1)
+    let_go(script)
+    assert script() == "web-01 disk 1%"
+
+
+@pytest.mark.parametrize("claim", [b"", b"\n1000 77\n", b"\n99999999999 77\n", b"\n1000 77\n\x001000\0key"])
+def test_the_claim_of_a_job_that_died_does_not_block_the_next(command, claim):
+    script = command(COUNT_RUNS, "cache = 0").stretch_time_limits()
+    script()
+    (entry,) = (script.state / "cache").iterdir()
+    entry.with_name(f"{entry.name}.running").write_bytes(claim)
+    assert script() == "web-01 2 Opus"
+
+
+def test_without_a_cache_a_job_ends_when_the_line_stops_waiting(command):
+    script = command("sleep 1000").limit_jobs_to(1000)
+    with script.start(FLEET_STATE=os.devnull) as process:
+        process.communicate(b"{}")
+    eventually(lambda: not living_in_session(process.pid))
+
+
+def test_a_command_gets_the_payloads_own_bytes_on_request_but_no_sample(command):
+    script = command('cat >"$HOME/got"; echo read', "payload = true\ncache = 0").stretch_time_limits()
+    payload = '{"big": 12345678901234567890, "model": {"display_name": "é \\n %s"}}\n'.encode()
+    assert script(payload, FLEET_TRIAL=1) == "web-01 <x> é  %s"
+    assert not (script.home / "got").exists()
+    assert script(payload) == "web-01 read é  %s"
+    assert (script.home / "got").read_bytes() == payload

@@ -1,10 +1,11 @@
-"""The degradation test: a status line must name its host on `{}`, on `<>` and on a full payload."""
+"""The degradation test: the line must name its host whatever it is given, from `{}` to a full payload."""
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from fleet.agents import Agent
 from fleet.host.checks.verdict import Verdict
 from fleet.host.dialogue import Answer, Call
 from fleet.host.files.content import Script
@@ -20,7 +21,13 @@ from fleet.samples import payload_for
 HANG_SECONDS = 10
 DEBOUNCE_MS = 300
 
-_INPUTS = {"empty": "{}", "garbage": "<>", "full": "a full payload"}
+_NON_ASCII_FOLDER = "déjà-vu-日本"
+_INPUTS = {
+    "empty": "{}",
+    "garbage": "<>",
+    "non_ascii": "a directory whose name is not ASCII",
+    "full": "a full payload",
+}
 _FAULTS = {
     "flood": "prints more than 8 KB",
     "hang": f"does not finish within {HANG_SECONDS} s, and was stopped",
@@ -31,7 +38,7 @@ _FAULTS = {
     "escapes_as_text": "prints escape codes as text",
     "label": "does not start with {label}",
     "null": "shows a value as null",
-    "model": "does not show the model",
+    "model": "does not show {name}",
 }
 
 
@@ -42,6 +49,7 @@ class DegradationTest:
     label: str
     remedy: str
     call: Call
+    commands: Sequence[Segment] = ()
 
     def judge(self, answer: Answer, machine: Machine) -> Verdict:
         findings = []
@@ -53,6 +61,8 @@ class DegradationTest:
             findings.append(Finding("jq", "error", message, "install a current jq on the host"))
             if runs and runs[-1]["fault"] == "model":
                 return Verdict(findings)
+        if "bash_env" in answer:
+            return Verdict([*findings, self._noisy_bash(answer)])
         if not answer.succeeded:
             return Verdict([*findings, self._failure(runs[-1] if runs else Answer(), machine)])
         # The best of two, so that one busy moment is no alarm.
@@ -63,7 +73,17 @@ class DegradationTest:
             )
             hint = "look at the host's load, and at what the script runs"
             findings.append(Finding("speed", "warning", message, hint, self.agent))
+        segments = {segment.name: segment for segment in self.commands}
+        for run in answer.split("hidden"):
+            if segment := segments.get(run["hidden"]):
+                findings += check_command(segment, run)
         return Verdict(findings, {self.agent: runs[-1]["output"].rstrip("\n")})
+
+    def _noisy_bash(self, answer: Answer) -> Finding:
+        noise = answer["bash_env_prints"].strip().partition("\n")[0][:200]
+        message = f"BASH_ENV makes every bash script read {answer['bash_env'][:200]}, which prints: {noise}"
+        hint = "make that file silent unless the shell is interactive, or unset BASH_ENV"
+        return Finding("bash", "error", message, hint, self.agent)
 
     def _failure(self, run: Answer, machine: Machine) -> Finding:
         if "fault" not in run:
@@ -78,7 +98,8 @@ class DegradationTest:
         if run["fault"] == "label" and f"{machine.hostname}?" in run["output"]:
             message = f"{self.subject} was deployed for another machine, and its line says so"
             return Finding("identity", "error", message, self.remedy, self.agent)
-        fault = _FAULTS.get(run["fault"], "fails").format(code=run["code"], label=self.label)
+        name = "the model" if run["input"] == "full" else f"{self.agent} in place of the model"
+        fault = _FAULTS.get(run["fault"], "fails").format(code=run["code"], label=self.label, name=name)
         message = f"given {_INPUTS.get(run['input'], 'input')}, {self.subject} {fault}"
         if complaint := run["errors"].strip():
             message += f": {complaint.splitlines()[0][:200]}"
@@ -92,45 +113,71 @@ def degradation_test_of(visit: Visit, plan: Plan, installation: Installation) ->
     label = (isinstance(intended, Script) and intended.label) or visit.host.label
     path, subject = script.path, script.path
     remedy = f"run it on the host to see more: echo '{{}}' | {command_for(path)}"
+    edited = False
     if step and step.changes_file:
         path, subject = staged_path(script.real), f"the new {script.path}"
         render = visit.suggest("render", connects=False)
         remedy = f"nothing was changed; look at your templates and segments with {render}"
     elif intended and script.actual.sha256 != intended.sha256:
+        edited = True
         remedy = f"{visit.suggest('deploy')} replaces it and keeps a backup"
     wanted = wanted_contents(visit.host, visit.scripts, plan.facts).get(script.path)
     current = bool(intended and wanted and intended.same_as(wanted))
-    call = _call(visit.host, installation, plan.facts.machine, command_for(path), label, current=current)
-    return DegradationTest(script.agent, subject, label, remedy, call)
+    arguments = _arguments(visit.host, installation.agent, plan.facts.machine, current=current, edited=edited)
+    call = Call("in_bash", "run_degradation_test", HANG_SECONDS, command_for(path), label, *arguments)
+    return DegradationTest(script.agent, subject, label, remedy, call, _commands(visit.host))
 
 
-def _call(
-    host: Host, installation: Installation, machine: Machine, command: str, label: str, *, current: bool
-) -> Call:
-    """`current` says that the script is the inventory's, so that its layout is known."""
-    payload = payload_for(installation.agent, machine.home)
-    segments = look_in_home(host, machine).layout.segments
-    shows_model = current and "jq" in machine.programs and any(each.kind.name == "model" for each in segments)
-    model = payload["model"]["display_name"] if shows_model else ""
-    # The user's own words may well be "null".
-    own_texts = {look.badge for look in host.looks}
+def _arguments(
+    host: Host, agent: Agent, machine: Machine, *, current: bool, edited: bool
+) -> Iterator[str | int]:
+    """Those of run_degradation_test after the label. `current`: fleet deployed the inventory's script."""
+    payload = payload_for(agent, machine.home)
+    yield agent.name
+    yield json.dumps({"cwd": f"{machine.home}/{_NON_ASCII_FOLDER}"}, ensure_ascii=False)
+    yield json.dumps(payload)
+    yield payload["model"]["display_name"] if "jq" in machine.programs else ""
+    # A script that reports nothing is an older fleet's, whose values are sound, or holds somebody's own code.
+    unreported = ["values"] if edited or host.templates else []
+    if current and not host.templates and all(map(_has_whole_model, host.looks)):
+        unreported.append("model")
+    yield " ".join(unreported)
+    for text in sorted(_own_texts(host)):
+        if "null" in text or "\\" in text:
+            yield from ("text", text)
+    for segment in _commands(host) if current else ():
+        seconds = int(segment.options["timeout_ms"]) // 1000 + 1
+        yield from ("command", segment.name, seconds, str(segment.options["command"]))
+
+
+def _has_whole_model(look: Look) -> bool:
+    return any(each.name == "model" and not each.options["max_width"] for each in look.layout.segments)
+
+
+def _own_texts(host: Host) -> Iterator[str]:
+    for look in host.looks:
+        yield from (look.badge, look.layout.separator)
     for segment in host.segments:
-        own_texts |= {segment.prefix or "", segment.suffix or "", str(segment.options.get("text", ""))}
-    arguments = (HANG_SECONDS, command, json.dumps(payload), label, model)
-    suspects = sorted(text for text in own_texts if "null" in text or "\\" in text)
-    return Call("in_bash", "run_degradation_test", *arguments, *suspects)
+        yield from (segment.prefix or "", segment.suffix or "", str(segment.options.get("text", "")))
+
+
+def _commands(host: Host) -> list[Segment]:
+    """Those that may be tried: one that takes the payload must not get a sample."""
+    return [each for each in host.segments if each.kind.name == "command" and not each.options["payload"]]
 
 
 def check_command(segment: Segment, run: Answer) -> Iterator[Finding]:
     """The script hides a `command` segment that fails, and keeps quiet about why."""
     limit = int(segment.options["timeout_ms"])
     if run["code"] and not run["output"].strip() and (complaint := run["errors"].strip()):
-        cause = f"says: {complaint.splitlines()[0][:200]}"
+        cause = f"is hidden, since its command says: {complaint.splitlines()[0][:200]}"
     elif not run["code"] or _milliseconds(run) > limit:
-        cause = f"takes longer than its timeout_ms of {limit}"
+        cause = (
+            f"shows at a later redraw at best, since its command takes longer than its timeout_ms of {limit}"
+        )
     else:
         return
-    message = f"in the home directory the segment {segment.name} is hidden, since its command {cause}"
+    message = f"in the home directory the segment {segment.name} {cause}"
     yield Finding("degradation", "note", message)
 
 
