@@ -58,10 +58,10 @@ try_hidden_commands() {
   done
 }
 
-# try_command CODE [SECONDS]
+# try_command CODE SECONDS
 try_command() {
   # shellcheck disable=SC2016 # for the inner shell
-  FLEET_COMMAND=$1 run_limited "${2-1}" 'bash --norc -c "$FLEET_COMMAND" </dev/null' ''
+  FLEET_COMMAND=$1 run_limited "$2" 'bash --norc -c "$FLEET_COMMAND" </dev/null' ''
   next_run
   say code "$code"
   say output "$output"

@@ -38,6 +38,7 @@ def test_a_good_line_passes(lab, web, row, more, shown):
     result = report(lab, "verify")
 
     assert (result.status, plain(result.lines["claude"]), result.said("degradation")) == ("ok", shown, "")
+    assert not (web.home / "ledger").exists()
 
 
 def test_a_template_may_show_something_else_for_the_model_but_not_null(lab, web):
@@ -80,6 +81,15 @@ def test_a_script_of_the_released_fleet_is_outdated_and_not_broken(lab, web, rel
 
     assert (result.status, result.checks("error")) == ("outdated", set())
     assert plain(result.lines["claude"]).endswith(" Opus")
+
+
+def test_only_the_commands_of_the_layout_that_the_script_chose_are_tried(lab, web):
+    (web.home / "link").symlink_to(".")
+    inventory(lab, "x", command("touch ~/ran") + '\n[hosts.web-01.projects."~/link"]\nlayout = "minimal"')
+    report(lab, "deploy")
+
+    assert report(lab, "verify").status == "ok"
+    assert not (web.home / "ran").exists()
 
 
 def test_a_long_wait_for_a_command_is_no_hang(lab, web):

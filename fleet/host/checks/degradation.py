@@ -76,7 +76,7 @@ class DegradationTest:
         segments = {segment.name: segment for segment in self.commands}
         for run in answer.split("hidden"):
             if segment := segments.get(run["hidden"]):
-                findings += check_command(segment, run)
+                findings += _why_hidden(segment, run)
         return Verdict(findings, {self.agent: runs[-1]["output"].rstrip("\n")})
 
     def _noisy_bash(self, answer: Answer) -> Finding:
@@ -166,7 +166,7 @@ def _commands(host: Host) -> list[Segment]:
     return [each for each in host.segments if each.kind.name == "command" and not each.options["payload"]]
 
 
-def check_command(segment: Segment, run: Answer) -> Iterator[Finding]:
+def _why_hidden(segment: Segment, run: Answer) -> Iterator[Finding]:
     """The script hides a `command` segment that fails, and keeps quiet about why."""
     limit = int(segment.options["timeout_ms"])
     if run["code"] and not run["output"].strip() and (complaint := run["errors"].strip()):
@@ -184,9 +184,3 @@ def check_command(segment: Segment, run: Answer) -> Iterator[Finding]:
 def _milliseconds(run: Answer) -> int:
     """`time` prints seconds with three decimals, after the locale's own point."""
     return int(re.sub(r"[^0-9]", "", run["elapsed"])[:9] or 0)
-
-
-def look_in_home(host: Host, machine: Machine) -> Look:
-    looks = {machine.expand(project.path).rstrip("/") + "/": project.look for project in host.projects}
-    containing = [path for path in looks if f"{machine.home}/".startswith(path)]
-    return looks[max(containing, key=len)] if containing else host.look

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from fleet.host.checks.client import check_client, check_trust
-from fleet.host.checks.degradation import DegradationTest, check_command, degradation_test_of, look_in_home
+from fleet.host.checks.degradation import DegradationTest, degradation_test_of
 from fleet.host.checks.overrides import (
     check_hooks,
     check_managed,
@@ -22,7 +22,6 @@ from fleet.host.files.plan import no_change
 from fleet.host.files.seen import FILE_LIMIT, File, ask_for_file
 from fleet.host.outcome import Finding
 from fleet.host.visit import Visit
-from fleet.inventory.model import Segment
 
 
 @dataclass(frozen=True)
@@ -33,13 +32,12 @@ class _Questions:
     places: list[dict[str, Call]]  # for each directory where a client may start: its settings files by path
     trust: list[Call]
     on_own_path: dict[str, Call]  # whether each program is on the PATH that the settings give the client
-    commands: dict[Call, Segment]
 
     @property
     def calls(self) -> list[Call]:
         files = [call for place in self.places for call in place.values()]
         test = [self.test.call] if self.test else []
-        return [*test, *self.commands, self.managed, *files, *self.trust, *self.on_own_path.values()]
+        return [*test, self.managed, *files, *self.trust, *self.on_own_path.values()]
 
 
 def run_checks(
@@ -65,7 +63,6 @@ def _questions(visit: Visit, facts: Facts, installation: Installation, *, can_ru
     trust = [Call("observe_trust", trust_file, machine.expand(project.path)) for project in host.projects]
     environment = installation.settings.settings.values.get("env")
     own_path = environment.get("PATH") if isinstance(environment, dict) else None
-    runnable = look_in_home(host, machine).layout.segments if can_run else ()
     return _Questions(
         installation,
         degradation_test_of(visit, no_change(facts, visit.signature), installation) if can_run else None,
@@ -76,11 +73,6 @@ def _questions(visit: Visit, facts: Facts, installation: Installation, *, can_ru
             name: Call("find_program", name, own_path)
             for name in machine.programs
             if isinstance(own_path, str)
-        },
-        {
-            Call("in_bash", "try_command", str(each.options["command"])): each
-            for each in host.segments
-            if each.kind.name == "command" and each in runnable
         },
     )
 
@@ -93,8 +85,6 @@ def _judge(visit: Visit, facts: Facts, questions: _Questions, reply: Reply) -> I
             message = f"env.PATH in {installation.settings.path} leaves out {name}, which the line needs"
             hint = f"add the directory of {facts.machine.programs[name]}; a $PATH in it is not expanded"
             yield Finding(name, "error", message, hint, agent.name)
-    for call, segment in questions.commands.items():
-        yield from check_command(segment, reply[call])
     managed = read_managed_sources(reply[questions.managed], facts.machine)
     yield from check_managed(managed, agent.name)
     yield from check_hooks(installation, managed)
