@@ -112,6 +112,40 @@ rename() {
   attempt "$2" mv -f "$1" "$2"
 }
 
+# commit_if_unchanged STAGE PATH REAL_PATH absent|file [CONTENT]. With an empty STAGE it deletes the file.
+# The client saves without a lock, so a save between the comparison and the rename would be lost. With -i,
+# mv starts up first and then waits for a yes, which leaves no program to start in between.
+# shellcheck disable=SC2094 # the prompt is meant to be seen while mv runs
+commit_if_unchanged() {
+  local stage="$1" prompt="$state_dir/.prompt.fleet-new"
+  shift
+  stage_file "$prompt" '' || return
+  if [ -f "$2" ] || expect_unchanged "$@"; then
+    agree_if_unchanged "$prompt" "$@" 2>/dev/null |
+      if [ -n "$stage" ]; then LC_ALL=C mv -i "$stage" "$2"; else LC_ALL=C rm -i "$2"; fi >"$prompt" 2>&1
+    [ -e "${stage:-$2}" ] || return 0
+  fi
+  # It was not done: either the file has changed, or the plain way will name the obstacle.
+  expect_unchanged "$@" || return
+  if [ -n "$stage" ]; then rename "$stage" "$2"; else delete "$2"; fi
+}
+
+# agree_if_unchanged PROMPT_FILE PATH REAL_PATH absent|file [CONTENT]
+# shellcheck disable=SC3013,SC2094 # every sh has -ef; the file is only read
+agree_if_unchanged() {
+  local prompt="$1" compared=/dev/fd/3 naps=0
+  shift
+  [ "$3" = file ] || return 0
+  {
+    # The client saves by rename, so the file is unchanged for as long as it is the one that was opened.
+    # Where /dev/fd cannot tell that, the comparison is the last word.
+    [ "$2" -ef "$compared" ] || compared=$2
+    expect_unchanged "$@" || return 0
+    until [ -s "$prompt" ] || [ $((naps += 1)) -gt 1000 ]; do sleep 0.002 || break; done
+    [ "$2" -ef "$compared" ] && echo y
+  } 3<"$2"
+}
+
 delete() {
   attempt "$1" rm -f "$1"
 }

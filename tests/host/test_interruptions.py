@@ -1,6 +1,7 @@
 """Whenever the work is cut off, every file is whole, a deploy converges and `remove` finds the originals."""
 
 import itertools
+import os
 import shutil
 import signal
 import subprocess
@@ -18,6 +19,7 @@ from tests.support.results import (
     report,
     snapshot,
     status_line,
+    write,
 )
 from tests.support.servers import wait_until
 from tests.support.tripwire import KILL_THE_SESSION, Tripwire
@@ -224,3 +226,34 @@ def test_a_host_that_never_speaks_is_given_up(lab, web):
 
     assert result.verdict == ("unreachable", 1)
     assert "within 1 s" in result.said("ssh")
+
+
+@pytest.mark.parametrize("own_files", [True, False], ids=["over a file", "where there was none"])
+def test_a_save_while_the_rename_is_starting_is_kept(lab, web, own_files):
+    if own_files:
+        give_own_files(web.home)
+    save = f"""echo '{{"model": "saved"}}' >~/../saved; /bin/mv ~/../saved ~/{SETTINGS}; : >~/../once"""
+    web.stand_in(
+        "mv",
+        f'case $* in */{SETTINGS}) [ -e ~/../once ] || {{ sleep 0.2; {save}; }} ;; esac; exec /bin/mv "$@"',
+    )
+
+    assert run_command(lab, "deploy").status == "changed"
+
+    assert "saved" in (web.home / SETTINGS).read_text()
+    assert status_line(web.home)["command"] == f"~/{SCRIPT}"
+
+
+def test_a_save_while_remove_deletes_the_file_is_kept(lab, deployed):
+    save = f"""jq '.model = "saved"' ~/{SETTINGS} >~/../saved; /bin/mv ~/../saved ~/{SETTINGS}"""
+    deployed.stand_in("rm", f'case $* in */{SETTINGS}) sleep 0.2; {save} ;; esac; exec /bin/rm "$@"')
+
+    assert run_command(lab, "remove").status == "changed"
+
+    assert ("saved" in (deployed.home / SETTINGS).read_text(), status_line(deployed.home)) == (True, None)
+
+
+def test_a_lock_whose_process_number_now_belongs_to_another_process_is_dead(lab, web):
+    write(web.home / STATE_DIR / f"lock.{os.getpid()}", "1")  # born in the machine's first instant
+
+    assert run_command(lab, "deploy").status == "changed"

@@ -75,17 +75,14 @@ def _calls(plan: Plan, state: State, tests: Sequence[Call], commits: Mapping[Cal
     yield Call("flush_staged")
 
     for step in plan.steps:
-        # Settings are compared below; here too only if their backup must be known to be true.
+        # Settings are compared as they are committed; here too only if their backup must be true.
         if step.before.backup or not _saves_settings(step):
             yield _expect_unchanged(step.file)
     for path in backups:
         yield Call("rename", staged_path(path), path)
     if moving:
         yield Call("rename", staged_intent, state_path)
-    for commit, step in commits.items():
-        if _saves_settings(step):
-            yield _expect_unchanged(step.file)  # last of all, since the client saves without a lock
-        yield commit
+    yield from commits
     yield Call("rename", staged_path(state_path), state_path) if state.files else Call("forget_host")
 
 
@@ -115,17 +112,20 @@ def _staging(step: Step) -> Iterator[Call]:
 
 def _commit(step: Step) -> Call:
     target = step.file.real
-    if step.source or step.new_text is not None:
-        return Call("rename", staged_path(target), target)
-    return Call("delete", target)
+    staged = staged_path(target) if step.source or step.new_text is not None else ""
+    if _saves_settings(step):
+        return Call("commit_if_unchanged", staged, *_as_observed(step.file))
+    return Call("rename", staged, target) if staged else Call("delete", target)
 
 
 def _expect_unchanged(file: File) -> Call:
+    return Call("expect_unchanged", *_as_observed(file))
+
+
+def _as_observed(file: File) -> tuple[str, ...]:
     if file.link is not None:
-        return Call("expect_unchanged", file.absolute, file.real, "link", file.link)
-    if file.text is None:
-        return Call("expect_unchanged", file.absolute, file.real, "absent")
-    return Call("expect_unchanged", file.absolute, file.real, "file", file.text)
+        return file.absolute, file.real, "link", file.link
+    return (file.absolute, file.real, *(["absent"] if file.text is None else ["file", file.text]))
 
 
 def write_failure(answer: Answer, machine: Machine) -> Finding:
