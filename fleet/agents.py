@@ -18,6 +18,10 @@ class Agent:
     missing_fields: tuple[str, ...]  # parts of the payload that it never sends
     shares_release_numbers: bool  # whether the catalogue's "since" releases apply to it
     boots_offline: bool  # whether a way to start it with no account and no request is known
+    asks_for_trust: bool = True
+    has_safe_mode: bool = False
+    judges_settings_since: str | None = None  # the oldest release whose `doctor` is known to need no terminal
+    reads_checkout_settings_since: str | None = None  # settings.local.json at the top of a git checkout
 
 
 CLAUDE = Agent(
@@ -34,6 +38,9 @@ CLAUDE = Agent(
     missing_fields=(),
     shares_release_numbers=True,
     boots_offline=True,
+    has_safe_mode=True,
+    judges_settings_since="2.1.358",
+    reads_checkout_settings_since="2.1.211",
 )
 
 VERBOO = Agent(
@@ -58,6 +65,7 @@ VERBOO = Agent(
     ),
     shares_release_numbers=False,
     boots_offline=False,
+    asks_for_trust=False,
 )
 
 AGENTS = {agent.name: agent for agent in (CLAUDE, VERBOO)}

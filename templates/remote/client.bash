@@ -9,32 +9,63 @@ ask_version() {
   [[ $code == 0 ]] && say version "$output"
 }
 
-# boot_client SECONDS PROGRAM COLUMNS ROWS SETTINGS COMMAND CONFIG_VARIABLE
-# Start the client on a terminal of its own, in a throw-away home, until its status line has been drawn.
-boot_client() {
-  local key=sk-ant-fleet-dummy-key-00000000000000000000 launch
-  command -v script >/dev/null || { say obstacle 'the program script, which provides a terminal, is missing'; return; }
+# run_through_prefix PROGRAM OPTIONS SECONDS: whether a command's output comes through it.
+run_through_prefix() {
+  # shellcheck disable=SC2016 # for the inner shell
+  FLEET_PREFIX=$1 run_limited "$3" '"$FLEET_PREFIX"'"$2 'echo fleet\"-\"was-here'" ''
+  next_run
+  say ran
+  [[ $code == 0 && $output == *fleet-was-here* ]]
+}
+
+# enter_throw_away_home PROGRAM CONFIG_VARIABLE, with the settings on stdin. Sets $client_variables, which
+# is all the environment that the client gets there.
+enter_throw_away_home() {
+  local key=sk-ant-fleet-dummy-key-00000000000000000000
   scratch='' terminal=''
   trap end_client EXIT
   trap 'exit 1' HUP INT PIPE TERM
+  command -v jq >/dev/null || { say obstacle 'jq is missing'; return 1; }
   if ! scratch=$(mktemp -d "${TMPDIR:-/tmp}/fleet-live.XXXXXX") || ! cd -P "$scratch" ||
-    ! mkdir home config work tmp || ! mkfifo keyboard || ! printf %s "$5" >config/settings.json ||
+    ! mkdir home config work tmp || ! mkfifo keyboard || ! cat >config/settings.json ||
     ! jq -n --arg key "${key: -20}" --arg work "$PWD/work" '{
         hasCompletedOnboarding: true, customApiKeyResponses: {approved: [$key]},
         projects: {($work): {hasTrustDialogAccepted: true}}}' >config/.claude.json; then
     say obstacle "no throw-away directory can be made in ${TMPDIR:-/tmp}"
-    return
+    return 1
   fi
+  # Nothing listens on port 1, and the key opens no account.
+  client_variables=(
+    PATH="${1%/*}:$PATH" TERM=xterm-256color SHELL=/bin/sh HOME="$PWD/home" TMPDIR="$PWD/tmp"
+    "$2=$PWD/config" ANTHROPIC_API_KEY="$key" ANTHROPIC_BASE_URL=http://127.0.0.1:1
+    CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1 DISABLE_AUTOUPDATER=1 FLEET_LIVE="$PWD" FLEET_CLIENT="$1"
+  )
+}
+
+# run_doctor SECONDS PROGRAM CONFIG_VARIABLE, with the settings on stdin.
+run_doctor() {
+  enter_throw_away_home "$2" "$3" || return
+  printf '%q ' exec env -i "${client_variables[@]}" "$2" doctor >doctor.bash
+  run_limited "$1" 'cd work && exec bash --norc ../doctor.bash </dev/null' ''
+  next_run
+  say output "$output"
+}
+
+# boot_client SECONDS PROGRAM CONFIG_VARIABLE SETTINGS COLUMNS ROWS COMMAND
+# Start the client on a terminal of its own, in a throw-away home, until its status line has been drawn.
+boot_client() {
+  local launch
+  command -v script >/dev/null || { say obstacle 'the program script, which provides a terminal, is missing'; return; }
+  enter_throw_away_home "$2" "$3" <<<"$4" || return
 
   # shellcheck disable=SC2016 # for the shell that script starts
-  launch='echo $$ >"$FLEET_LIVE/pid"; stty cols '"$3 rows $4"'; cd "$FLEET_LIVE/work" && exec "$FLEET_CLIENT"'
+  launch='echo $$ >"$FLEET_LIVE/pid"; stty cols '"$5 rows $6"'; cd "$FLEET_LIVE/work" && exec "$FLEET_CLIENT"'
   if [[ $OSTYPE == linux* ]]; then set -- "$@" -q -c "$launch" /dev/null; else set -- "$@" -q /dev/null sh -c "$launch"; fi
-  # Nothing listens on port 1, and the key opens no account.
-  env -i PATH="${2%/*}:$PATH" TERM=xterm-256color SHELL=/bin/sh HOME="$PWD/home" TMPDIR="$PWD/tmp" \
-    "$7=$PWD/config" ANTHROPIC_API_KEY=$key ANTHROPIC_BASE_URL=http://127.0.0.1:1 \
-    CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1 DISABLE_AUTOUPDATER=1 \
-    FLEET_LIVE="$PWD" FLEET_CLIENT="$2" FLEET_COMMAND="$6" FLEET_HOME="$HOME" \
-    script "${@:8}" <>keyboard >screen 2>&1 &
+  # A keyboard that stays silent until this shell closes it. Apple's script takes a pipe, but no FIFO.
+  exec 9<>keyboard
+  # shellcheck disable=SC2002
+  cat 9>&- <keyboard 2>/dev/null | env -i "${client_variables[@]}" FLEET_COMMAND="$7" FLEET_HOME="$HOME" \
+    script "${@:8}" 9>&- >screen 2>&1 &
   terminal=$!
 
   wait_for_line "$1"
@@ -68,6 +99,7 @@ end_client() {
     while kill -0 "$terminal" && ((naps++ < 40)); do nap; done
     [[ $client ]] && kill -KILL -- "-$client"
     kill -KILL "$terminal"
+    exec 9>&-
     wait "$terminal"
   fi
   cd / && [[ $scratch ]] && rm -rf "$scratch"

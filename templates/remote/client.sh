@@ -1,5 +1,5 @@
 # shellcheck shell=dash
-# Facts about an agent's program, and about the settings that can overrule the user's. Nothing here writes.
+# Facts about an agent's program, and the variables that steer it.
 
 # observe_client NAME FOLDER SECONDS
 observe_client() {
@@ -12,45 +12,40 @@ observe_client() {
   return 0
 }
 
-# observe_managed SIZE_LIMIT DIRECTORY...: each file in the order that the client reads them.
-observe_managed() {
-  local limit="$1" directory file
-  shift
-  for directory; do
-    directory=$system_root$directory
-    for file in "$directory/managed-settings.json" "$directory"/managed-settings.d/*.json; do
-      [ -e "$file" ] || continue
-      say file "$file"
-      if [ -r "$file" ] && [ "$(($(wc -c <"$file")))" -le "$limit" ]; then
-        say_output content cat "$file"
-      else
-        say unreadable
-      fi
-    done
-    [ -e "$directory/managed-mcp.json" ] && say starts_programs "$directory/managed-mcp.json"
+# observe_variables NAME...: their values here, and the lines that mention them in shells' start-up files.
+observe_variables() {
+  local name value pattern='' file
+  for name; do
+    eval "value=\${$name-}"
+    [ -n "$value" ] && say "$name" "$value"
+    pattern=$pattern${pattern:+|}$name
   done
+  set --
+  for file in "$system_root"/etc/profile "$system_root"/etc/profile.d/*.sh "$system_root"/etc/bash.bashrc \
+    "$HOME"/.profile "$HOME"/.bash_profile "$HOME"/.bash_login "$HOME"/.bashrc "$HOME"/.bash_aliases \
+    "$HOME"/.bashrc.d/* "${ZDOTDIR:-$HOME}"/.zshenv "${ZDOTDIR:-$HOME}"/.zprofile "${ZDOTDIR:-$HOME}"/.zshrc \
+    "${ZDOTDIR:-$HOME}"/.zlogin "$HOME"/.config/fish/config.fish "$HOME"/.config/fish/conf.d/*.fish \
+    "$HOME"/.cshrc "$HOME"/.tcshrc "$HOME"/.login "$HOME"/.kshrc; do
+    [ -f "$file" ] && set -- "$@" "$file"
+  done
+  # /dev/null makes grep name the file even if there is only one.
+  [ $# = 0 ] || say_output start_up_lines env LC_ALL=C grep -E "$pattern" /dev/null "$@" 2>/dev/null
   return 0
 }
 
-# observe_trust TRUST_FILE DIRECTORY
-# The file holds the sign-in, so only this leaves the host: which of the directory's parents are trusted.
-observe_trust() {
-  local directory root main=
-  cd -P "$2" 2>/dev/null || { say absent "$2"; return 0; }
-  directory=$PWD
-  go_home
-  say directory "$directory"
-  root=$directory
-  while [ -n "$root" ] && [ ! -e "$root/.git" ]; do root=${root%/*}; done
-  [ -n "$root" ] && say repository "$root"
-  if [ -f "$root/.git" ] && read -r _ main <"$root/.git"; then
-    main=${main%/.git/worktrees/*}
-    say main_worktree "$main"
-  fi
-  [ -e "$1" ] || return 0
-  # shellcheck disable=SC2016 # a jq program
-  say_output trusted jq -r --arg directory "$directory/" --arg main "$main" '
-    .projects | objects | to_entries[] | select(.value | objects | .hasTrustDialogAccepted == true) | .key
-    | select(. == $main or ((rtrimstr("/") + "/") as $parent | $directory | startswith($parent)))
-  ' "$1" 2>/dev/null || say unreadable
+# ask_doctor SECONDS PROGRAM CONFIG_VARIABLE SETTINGS. The settings go on stdin: an argument has a size
+# limit, and shows in ps.
+ask_doctor() {
+  flush
+  printf %s "$4" | in_bash run_doctor "$1" "$2" "$3"
+}
+
+# try_shell_prefix PROGRAM OPTIONS SECONDS. With 0 seconds it is only looked for.
+try_shell_prefix() {
+  case $1 in
+    /*) [ -f "$1" ] && [ -x "$1" ] ;;
+    */*) return 0 ;; # it depends on the directory that the client starts in
+    *) find_program "$1" ;;
+  esac || { say missing; return 1; }
+  [ "$3" = 0 ] || in_bash run_through_prefix "$@"
 }

@@ -1,12 +1,12 @@
 import pytest
 
-from tests.support.results import report
+from tests.support.results import client_of, report
 
 
 @pytest.fixture
 def web(lab):
     host = lab.host("web-01")
-    host.stand_in("claude", "echo '2.1.358 (Claude Code)'")
+    host.stand_in("claude", client_of("2.1.358"))
     return host
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pytest
 
-from tests.support.results import report, write
+from tests.support.results import client_of, report, write
 
 THEIRS = {"statusLine": {"type": "command", "command": "touch ~/ran"}}
 
@@ -103,7 +103,13 @@ def test_the_file_that_wins_decides(lab, host):
     assert alarms(lab) == set()
 
 
-@both_agents
+@pytest.mark.parametrize("agent", AGENTS[1:], ids=["verboo"])
+def test_verboo_asks_for_no_trust(lab, host, agent):
+    trust(host, agent)
+
+    assert alarms(lab) == set()
+
+
 def test_an_untrusted_project_is_a_warning_and_the_sign_in_stays_on_the_host(lab, host, agent):
     trust(host, agent, "src/api-staging", "src/ap")
     host.stand_in("cat", 'echo "$@" >>~/sent; exec /bin/cat "$@"')
@@ -170,7 +176,7 @@ def test_a_missing_client_is_a_warning(lab, deployed):
 )
 def test_a_client_off_the_path_is_found_and_its_upgrade_noted(lab, deployed, folder):
     deployed.remove_program("claude")
-    write(deployed.home / folder / "claude", "#!/bin/sh\necho '2.2.0 (Claude Code)'\n", 0o755)
+    write(deployed.home / folder / "claude", f"#!/bin/sh\n{client_of('2.2.0')}", 0o755)
 
     result = report(lab, "verify")
 
@@ -220,3 +226,31 @@ def test_a_project_that_is_not_on_the_host_is_noted(lab, host):
 
     assert (result.checks("warning"), result.checks("note")) == (set(), {"trust"})
     assert "the project ~/src/api is not a directory on this host" in result.said("trust")
+
+
+@pytest.mark.parametrize(("version", "expected"), [("2.1.358", {"shadowed"}), ("2.1.210", set())])
+def test_local_settings_at_the_top_of_the_checkout_count_in_newer_clients(
+    lab, host, agent, version, expected
+):
+    host.stand_in("claude", client_of(version))
+    host.run("git init -q src")
+    trust(host, agent, "src/api")
+    save(host.home / "src/.claude/settings.local.json", THEIRS)
+
+    assert alarms(lab) == expected
+
+
+@pytest.mark.parametrize(("values", "check"), [(THEIRS, "shadowed"), ({"disableAllHooks": True}, "hooks")])
+def test_a_trusted_directory_that_the_inventory_does_not_list_is_a_warning(lab, host, agent, values, check):
+    trust(host, agent, "src/api", "it's other", "private", "")
+    save(host.home / "it's other/.claude/settings.json", values)
+    save(host.home / "untrusted/.claude/settings.json", values)
+    save(host.home / "private/.claude/settings.json", {"model": "opus"})
+    host.stand_in("cat", 'echo "$@" >>~/sent; exec /bin/cat "$@"')
+
+    result = report(lab, "verify")
+
+    assert (result.verdict, result.checks("warning")) == (("ok", 0), {check})
+    assert result.said(check).startswith("~/it's other/.claude/settings.json")
+    assert "untrusted" not in result.text
+    assert not {"private", ".claude.json"} & set((host.home / "sent").read_text().replace("/", " ").split())

@@ -1,6 +1,7 @@
 """`verify --live` against stand-ins that go wrong as a future client might. See also test_real_client.py."""
 
 import json
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -8,7 +9,7 @@ import pytest
 
 from tests.support.command import FLEET
 from tests.support.needs import PAYLOADS
-from tests.support.results import report, snapshot, write
+from tests.support.results import client_of, edit_settings, report, snapshot, write
 from tests.support.servers import wait_until
 
 RUN_THE_LINE = 'sh -c "$(jq -r .statusLine.command "$CLAUDE_CONFIG_DIR/settings.json")"'
@@ -22,7 +23,7 @@ def web(lab):
 
 def client(host, script):
     booted = f"env >{host.folder}/env; sleep 600 & echo $$ $! >{host.folder}/pids"
-    host.stand_in("claude", f'[ "$1" = --version ] && exec echo 2.1.358\n{booted}\n{script}\nwait')
+    host.stand_in("claude", f"{client_of('2.1.358')}{booted}\n{script}\nwait")
 
 
 def sending(change="."):
@@ -133,3 +134,33 @@ def test_a_client_that_cannot_be_booted_safely_is_a_warning_and_stays_off(lab, d
     assert words in result.said("live")
     assert "s3cret" not in result.text
     assert not (deployed.folder / "pids").exists()
+
+
+def test_the_terminal_program_reads_a_pipe_since_apples_refuses_a_fifo(lab, deployed):
+    client(deployed, sending())
+    real = shutil.which("script")
+    deployed.stand_in("script", f'case $(readlink /proc/$$/fd/0) in pipe:*) exec {real} "$@" ;; esac')
+
+    assert "drew the line" in report(lab, "verify", "--live").said("live")
+
+
+@pytest.mark.parametrize(("change", "advised_again"), [(".", False), ("del(.model)", True)])
+def test_a_version_is_advised_for_live_until_it_has_passed(lab, web, change, advised_again):
+    deployed = report(lab, "deploy").deployed
+    client(web, sending(change))
+    assert "2.1.358 was installed after the deploy | fleet verify --live" in report(lab, "verify").said(
+        "client"
+    )
+
+    report(lab, "verify", "--live")
+
+    result = report(lab, "verify")
+    assert ("--live" in result.said("client"), result.deployed) == (advised_again, deployed)
+    assert report(lab, "rollback", "web-01").status == "changed"
+
+
+def test_the_line_is_not_said_to_be_drawn_where_the_users_settings_switch_it_off(lab, deployed):
+    client(deployed, sending())
+    edit_settings(deployed.home, disableAllHooks=True)
+
+    assert "was not booted" in report(lab, "verify", "--live").said("live")

@@ -1,16 +1,11 @@
-"""The real Claude Code, from npm, with no account: an empty environment, a dummy key and a dead address."""
-
-import json
-import shutil
+"""The line, and `verify --live`, under the real Claude Code."""
 
 import pytest
 
-from fleet.host.checks.own_files import COMMON_SETTINGS
-from tests.support.needs import TOOLS, need
-from tests.support.results import edit_settings, report, snapshot, write
-from tests.support.terminal import Terminal
+from fleet.host.checks.doctor import COMMON_SETTINGS
+from tests.support.real_client import install, on_a_terminal_of_sshd, start
+from tests.support.results import edit_settings, report, snapshot
 
-KEY = "sk-ant-dummy-00000000000000000000000000"
 RELEASES = ["2.1.153", "latest"]
 INVENTORY = """
 [hosts.web-01.projects."~/staging"]
@@ -23,37 +18,6 @@ rows = ["host dir > end"]
 [segments.end]
 text = "right-edge"
 """
-
-# sshd gives a terminal to the tty group, and drops the session where it may not.
-on_a_terminal_of_sshd = pytest.mark.root
-
-
-def install(host, release):
-    program = TOOLS / f"claude-{release}/node_modules/.bin/claude"
-    need(program.exists(), f"Claude Code {release} from npm")
-    link = host.home / ".local/bin/claude"
-    link.parent.mkdir(parents=True, exist_ok=True)
-    link.unlink(missing_ok=True)
-    link.symlink_to(program)
-    host.add_program("node", shutil.which("node"))
-
-
-def start(lab, host, directory, columns):
-    """Over ssh, as its user would."""
-    (host.home / directory).mkdir(exist_ok=True)
-    (host.home / "tmp").mkdir(exist_ok=True)
-    onboarded = {
-        "hasCompletedOnboarding": True,
-        "customApiKeyResponses": {"approved": [KEY[-20:]]},
-        "projects": {str(host.home / directory): {"hasTrustDialogAccepted": True}},
-    }
-    write(host.home / ".claude.json", json.dumps(onboarded))
-    command = (
-        f'cd ~/{directory} && exec env -i HOME="$HOME" PATH="$PATH" TMPDIR="$HOME/tmp" TERM=xterm-256color '
-        f"ANTHROPIC_API_KEY={KEY} ANTHROPIC_BASE_URL=http://127.0.0.1:1 DISABLE_AUTOUPDATER=1 "
-        "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1 ~/.local/bin/claude"
-    )
-    return Terminal(["ssh", "-tt", "-F", lab.ssh_config, host.name, command], columns)
 
 
 @pytest.fixture
@@ -99,7 +63,7 @@ def test_after_an_upgrade_verify_live_sees_the_line_and_the_payload_of_the_new_r
     assert report(lab, "deploy").clients == {"claude": "2.1.153"}
     assert "2.1.153 drew the line: web-01" in report(lab, "verify", "--live").said("live")
     install(host, "latest")
-    before = snapshot(host.home, times=True)
+    before = snapshot(host.home / ".claude", times=True), snapshot(host.home).keys()
 
     result = report(lab, "verify", "--live")
 
@@ -108,7 +72,8 @@ def test_after_an_upgrade_verify_live_sees_the_line_and_the_payload_of_the_new_r
     assert f"went from 2.1.153 to {new}" in result.said("client")
     assert "--live" not in result.said("client")
     assert f"{new} drew the line: web-01" in result.said("live")
-    assert snapshot(host.home, times=True) == before
+    assert (snapshot(host.home / ".claude", times=True), snapshot(host.home).keys()) == before
+    assert report(lab, "verify").said("client") == ""
     assert list((lab.directory / "tmp").iterdir()) == []
 
 

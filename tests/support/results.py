@@ -20,6 +20,15 @@ OWN_SETTINGS = """{
 }"""
 
 
+def client_of(version):
+    """The start of a stand-in for Claude Code, whose doctor accepts any settings."""
+    return f"""case $1 in
+  --version) exec echo '{version} (Claude Code)' ;;
+  doctor) exec echo 'Auto-update channel: stable' ;;
+esac
+"""
+
+
 def report(lab, command, *arguments, program=FLEET):
     """The one host's part of `--json`, with the exit code and the whole output beside it."""
     run = run_fleet(*lab.arguments(command, "--json", *arguments), program=program)

@@ -62,11 +62,15 @@ class Terminal:
 
     def wait_for(self, text):
         """The number of the first row that shows it."""
-        give_up = time.monotonic() + 120
-        while not (found := [number for number, row in enumerate(self.rows) if text in row]):
-            still_open = time.monotonic() < give_up and self._read()
-            assert still_open, f"no {text!r} on this screen:\n" + "\n".join(self.rows).rstrip()
-        return found[0]
+        assert self.shows(text), f"no {text!r} on this screen:\n" + "\n".join(self.rows).rstrip()
+        return next(number for number, row in enumerate(self.rows) if text in row)
+
+    def shows(self, text, within=120):
+        give_up = time.monotonic() + within
+        while not any(text in row for row in self.rows):
+            if time.monotonic() > give_up or not self._read():
+                return False
+        return True
 
     def finish(self):
         while self._read():

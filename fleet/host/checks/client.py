@@ -1,17 +1,12 @@
-"""The agent's own program: whether it is there, new enough, and allowed to run the line in a project."""
+"""The agent's own program: whether it is there, new enough, and the one that was last seen to work."""
 
 from collections.abc import Iterator
 
 from fleet.agents import Agent
-from fleet.host.dialogue import Answer
-from fleet.host.files.facts import Client, Facts, Installation, Machine
+from fleet.host.files.facts import Facts, is_older
 from fleet.host.outcome import Finding
 from fleet.host.visit import Visit
 from fleet.inventory.model import Segment
-
-
-def is_older(version: str, than: str) -> bool:
-    return [int(part) for part in version.split(".")] < [int(part) for part in than.split(".")]
 
 
 def is_too_old_for(segment: Segment, agent: Agent, version: str | None) -> bool:
@@ -55,44 +50,11 @@ def _check_version(visit: Visit, agent: Agent, version: str, facts: Facts) -> It
     if needs:
         message = f"{agent.title} {version} is too old for part of the line: {', '.join(needs)}"
         yield Finding("client", "warning", message, f"upgrade {agent.title} on the host", agent.name)
-    deployed_with = facts.state.clients.get(agent.name) if facts.state else None
-    if deployed_with and deployed_with != version:
-        message = f"{agent.title} went from {deployed_with} to {version} since the deploy"
-        hint = f"{visit.suggest('verify', '--live')} checks that it still sends what the layout reads"
+    known = facts.state.clients.get(agent.name) if facts.state else None
+    if known != version and facts.is_deployed(agent.name) and (known or not visit.job.live):
+        message = f"{agent.title} {version} was installed after the deploy"
+        if known:
+            message = f"{agent.title} went from {known} to {version} since the last deploy or live check"
+        hint = f"{visit.suggest('verify', '--live')} checks that it sends what the layout reads"
         worth_booting = agent.boots_offline and not visit.job.live
         yield Finding("client", "note", message, hint if worth_booting else "", agent.name)
-
-
-def check_trust(
-    installation: Installation, seen: Answer, client: Client | None, machine: Machine
-) -> Iterator[Finding]:
-    """`seen` is from observe_trust."""
-    agent = installation.agent
-    if "absent" in seen:
-        message = f"the project {machine.shorten(seen['absent'])} is not a directory on this host"
-        yield Finding("trust", "note", message, "if it should be, check its path in the inventory")
-    # Trust in the home directory is never saved: the client asks each time.
-    if "directory" not in seen or machine.shorten(seen["directory"]) == "~":
-        return
-    directory = machine.shorten(seen["directory"])
-    if "unreadable" in seen:
-        message = f"{installation.trust_file} cannot be read as JSON, so trust in {directory} was not checked"
-        yield Finding(
-            "trust", "warning", message, f"start {agent.name} there and see what it says", agent.name
-        )
-        return
-    trusted = [path.rstrip("/") for path in seen["trusted"].splitlines()]
-    until = agent.repositories_inherit_trust_until
-    inherits = until is None or (client and client.version and is_older(client.version, until))
-    if "repository" in seen and not inherits:
-        trusted = [
-            path
-            for path in trusted
-            if f"{path}/".startswith(f"{seen['repository']}/") or path == seen.get("main_worktree")
-        ]
-    if not trusted:
-        message = (
-            f"{directory} is not trusted in {installation.trust_file}, so the line does not run there yet"
-        )
-        hint = f"start {agent.name} in that directory and accept its trust dialog"
-        yield Finding("trust", "warning", message, hint, agent.name)

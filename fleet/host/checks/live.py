@@ -1,12 +1,13 @@
 """`verify --live`: boot the host's own client, and see our line on its screen."""
 
 import json
-from collections.abc import Iterator, Sequence
 
 import pyte
 
-from fleet.host.checks.overrides import Source
 from fleet.host.checks.schema import check_schema
+from fleet.host.checks.sources import Managed
+from fleet.host.checks.throw_away import why_not_started
+from fleet.host.checks.verdict import Verdict
 from fleet.host.dialogue import Answer, Call, remote_program
 from fleet.host.files.facts import Facts, Installation
 from fleet.host.files.settings import KEY
@@ -16,81 +17,43 @@ from fleet.host.visit import Visit
 BOOT_SECONDS = 30
 COLUMNS, ROWS = 200, 50
 
-# Managed settings reach the throw-away client too. Any other key could give it credentials, an address or
-# a program to run, and new keys keep coming: so this lists what is safe, not what is not.
-_HARMLESS_MANAGED_KEYS = {
-    "$schema",
-    "allowManagedHooksOnly",
-    "allowManagedMcpServersOnly",
-    "allowManagedPermissionRulesOnly",
-    "allowedMcpServers",
-    "attribution",
-    "availableModels",
-    "cleanupPeriodDays",
-    "companyAnnouncements",
-    "deniedMcpServers",
-    "disableAllHooks",
-    "includeCoAuthoredBy",
-    "model",
-    "outputStyle",
-    "permissions",
-    "strictKnownMarketplaces",
-}
-
 
 def check_live(
-    visit: Visit,
-    facts: Facts,
-    installation: Installation,
-    managed: Sequence[Source],
-    starts_programs: str | None,
-) -> Iterator[Finding]:
+    visit: Visit, facts: Facts, installation: Installation, managed: Managed, *, passed_the_other_checks: bool
+) -> Verdict:
     agent, client = installation.agent, facts.clients.get(installation.agent.name)
 
-    def not_booted(cause: str) -> Finding:
+    def not_booted(cause: str) -> Verdict:
         hint = f"{visit.suggest('capture')} shows the payload of a client that is in use"
-        return Finding("live", "warning", f"{agent.title} was not booted: {cause}", hint, agent.name)
+        message = f"{agent.title} was not booted: {cause}"
+        return Verdict(
+            [Finding("live", "warning", message, hint if passed_the_other_checks else "", agent.name)]
+        )
 
-    if cause := _why_unsafe(installation, facts, managed, starts_programs):
-        yield not_booted(cause)
-        return
+    # The booted client gets none of the user's other settings, so it would draw what theirs does not.
+    if not passed_the_other_checks:
+        return not_booted("the line must first pass the other checks")
+    if cause := why_not_started(agent, managed):
+        return not_booted(cause)
     if client is None:
-        yield not_booted("it is not installed")
-        return
+        return not_booted("it is not installed")
     deployed = installation.settings.settings.values[KEY]
     settings = json.dumps({KEY: deployed | {"command": remote_program("relay.sh")}})
-    arguments = (client.program, COLUMNS, ROWS, settings, deployed["command"], agent.config_variable)
+    arguments = (client.program, agent.config_variable, settings, COLUMNS, ROWS, deployed["command"])
     with visit.deadline.own_time(BOOT_SECONDS + visit.deadline.seconds):
         boot = visit.dialogue.ask_one(Call("in_bash", "boot_client", BOOT_SECONDS, *arguments))
     if "obstacle" in boot:
-        yield not_booted(boot["obstacle"])
-        return
-    yield _judge_screen(boot, installation, client.version, visit.suggest("capture"))
+        return not_booted(boot["obstacle"])
+    findings = [_judge_screen(boot, installation, client.version, visit.suggest("capture"))]
     if boot["payload"]:
         try:
-            yield from check_schema(visit.host, agent, client.version, dict(json.loads(boot["payload"])))
+            findings += check_schema(visit.host, agent, client.version, dict(json.loads(boot["payload"])))
         except (ValueError, TypeError, RecursionError):
             message = f"{agent.title} no longer sends one line with a JSON object"
-            yield Finding("schema", "error", message, "upgrade fleet", agent.name)
-
-
-def _why_unsafe(
-    installation: Installation, facts: Facts, managed: Sequence[Source], starts_programs: str | None
-) -> str | None:
-    if not installation.agent.boots_offline:
-        return "no way is known to start it without an account"
-    if "jq" not in facts.machine.programs:
-        return "jq is missing"
-    if starts_programs:
-        return f"{starts_programs.removeprefix(facts.machine.system_root)} would start programs"
-    for source in managed:
-        if not source.readable:
-            return f"{source.path} cannot be read, and could supply credentials, an address or hooks"
-        if keys := sorted(source.values.keys() - _HARMLESS_MANAGED_KEYS):
-            return (
-                f"{source.path} sets {', '.join(keys)}, which could supply credentials, an address or hooks"
-            )
-    return None
+            findings.append(Finding("schema", "error", message, "upgrade fleet", agent.name))
+    if client.version and all(finding.level == "note" for finding in findings):
+        return Verdict(findings, drawn_by={agent.name: client.version})
+    return Verdict(findings)
 
 
 def _judge_screen(

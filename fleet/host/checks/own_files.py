@@ -4,7 +4,6 @@ import json
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from fleet.agents import CLAUDE
 from fleet.host.files.content import command_in
 from fleet.host.files.facts import Facts, Installation, Machine
 from fleet.host.files.seen import ScriptFile
@@ -17,16 +16,6 @@ _VALID: dict[str, tuple[Callable[[object], bool], str]] = {
     "padding": (lambda value: isinstance(value, float), "a number"),
     "refreshInterval": (lambda value: isinstance(value, float) and value >= 1, "a number, at least 1"),
     "hideVimModeIndicator": (lambda value: isinstance(value, bool), "true or false"),
-}
-
-COMMON_SETTINGS: dict[str, tuple[type, str]] = {
-    "model": (str, "text"),
-    "cleanupPeriodDays": (float, "a number"),
-    "env": (dict, "an object"),
-    "permissions": (dict, "an object"),
-    "permissions.allow": (list, "a list"),
-    "permissions.ask": (list, "a list"),
-    "permissions.deny": (list, "a list"),
 }
 
 
@@ -77,17 +66,6 @@ def check_status_line(installation: Installation, deploy_command: str) -> Iterat
                 faults.append(f"{KEY}.{key} in {file.path} must be {wanted}")
     for fault in faults:
         yield Finding("settings", "error", fault, f"{deploy_command} puts fleet's line there", file.agent)
-
-
-def check_other_settings(installation: Installation) -> Iterator[Finding]:
-    """One wrong type anywhere makes Claude Code skip the whole file. These are the keys most often edited."""
-    file = installation.settings
-    for path, (wanted, words) in COMMON_SETTINGS.items() if installation.agent is CLAUDE else ():
-        parent, _, key = path.rpartition(".")
-        values = file.settings.values.get(parent) if parent else file.settings.values
-        if isinstance(values, dict) and key in values and not isinstance(values[key], wanted):
-            message = f"{path} in {file.path} must be {words}, so the client skips the whole file"
-            yield Finding("settings", "error", message, "mend it there", file.agent)
 
 
 def check_programs_on_path(machine: Machine) -> Iterator[Finding]:

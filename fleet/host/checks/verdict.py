@@ -1,8 +1,9 @@
 """What a check returns."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from fleet.host.dialogue import Answer, Call
 from fleet.host.outcome import Finding
 
 
@@ -10,3 +11,12 @@ from fleet.host.outcome import Finding
 class Verdict:
     findings: Sequence[Finding]
     lines: Mapping[str, str] = field(default_factory=dict)  # by agent, where its script passed the test
+    drawn_by: Mapping[str, str] = field(default_factory=dict)  # each agent's version that passed `--live`
+
+
+@dataclass(frozen=True)
+class Question:
+    """A check that needs to ask the host. Many travel in one exchange."""
+
+    call: Call
+    judge: Callable[[Answer], Iterable[Finding]]

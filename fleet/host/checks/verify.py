@@ -1,109 +1,113 @@
-"""Ask a host about every known cause of a blank line, in one exchange, and judge the answers."""
+"""Ask a host about every known cause of a blank line, and judge the answers."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
-from fleet.host.checks.client import check_client, check_trust
-from fleet.host.checks.degradation import DegradationTest, degradation_test_of
-from fleet.host.checks.overrides import (
-    check_hooks,
-    check_managed,
-    check_shadowed,
-    read_managed_sources,
-    read_source,
+from fleet.host.checks.client import check_client
+from fleet.host.checks.degradation import degradation_test_of
+from fleet.host.checks.doctor import DOCTOR_SECONDS, ask_the_doctor, check_common_settings
+from fleet.host.checks.environment import ask_about_path, ask_about_prefix, check_config_dir, check_switches
+from fleet.host.checks.overrides import check_hooks, check_managed, check_shadowed
+from fleet.host.checks.sources import (
+    Managed,
+    Source,
+    ask_for_directories,
+    ask_for_managed,
+    ask_for_trusted_directories,
+    read_directories,
+    read_managed,
+    users_source,
 )
-from fleet.host.checks.own_files import (
-    check_other_settings,
-)
-from fleet.host.checks.verdict import Verdict
-from fleet.host.dialogue import Call, Reply
+from fleet.host.checks.trust import ask_about_trust
+from fleet.host.checks.verdict import Question, Verdict
+from fleet.host.dialogue import Call
 from fleet.host.files.facts import Facts, Installation
 from fleet.host.files.plan import no_change
-from fleet.host.files.seen import FILE_LIMIT, File, ask_for_file
+from fleet.host.files.variables import SHELL_PREFIX
 from fleet.host.outcome import Finding
 from fleet.host.visit import Visit
 
-
-@dataclass(frozen=True)
-class _Questions:
-    installation: Installation
-    test: DegradationTest | None
-    managed: Call
-    places: list[dict[str, Call]]  # for each directory where a client may start: its settings files by path
-    trust: list[Call]
-    on_own_path: dict[str, Call]  # whether each program is on the PATH that the settings give the client
-
-    @property
-    def calls(self) -> list[Call]:
-        files = [call for place in self.places for call in place.values()]
-        test = [self.test.call] if self.test else []
-        return [*test, self.managed, *files, *self.trust, *self.on_own_path.values()]
+Check = Finding | Question
 
 
-def run_checks(
-    visit: Visit, facts: Facts, sound: Sequence[Installation], installations: Sequence[Installation]
-) -> Iterator[Verdict]:
-    """Of the `installations`, only the `sound` ones have a script and a statusLine that may be run."""
-    asked = [_questions(visit, facts, each, can_run=each in sound) for each in installations]
-    reply = visit.dialogue.ask([call for questions in asked for call in questions.calls])
-    for questions in asked:
-        if questions.test:
-            yield questions.test.judge(reply[questions.test.call], facts.machine)
-        yield Verdict(list(_judge(visit, facts, questions, reply)))
-        if visit.job.live:
-            yield Verdict(list(_boot(visit, facts, questions, reply)))
+def run_checks(visit: Visit, facts: Facts, installation: Installation, *, can_run: bool) -> Iterator[Verdict]:
+    """`can_run` says that the script and the statusLine are fleet's own, and sound.
+
+    One exchange runs the script and reads the other settings. A second asks what those settings give rise to.
+    """
+    agent, machine, client = installation.agent, facts.machine, facts.clients.get(installation.agent.name)
+    test = degradation_test_of(visit, no_change(facts, visit.signature), installation) if can_run else None
+    questions = list(ask_about_trust(visit.host, installation, facts))
+    managed_call = ask_for_managed(installation)
+    listed_call = ask_for_directories(installation, ["~", *(each.path for each in visit.host.projects)])
+    trusted_call = ask_for_trusted_directories(installation, machine)
+    calls = [*([test.call] if test else []), *(each.call for each in questions)]
+    reply = visit.dialogue.ask([*calls, managed_call, listed_call, trusted_call])
+
+    tested = test.judge(reply[test.call], machine) if test else Verdict([])
+    yield tested
+    managed = read_managed(reply[managed_call], machine)
+    everywhere = _answer(visit, _checks_for_everywhere(installation, managed, facts))
+    yield Verdict(everywhere)
+
+    def in_directories(call: Call) -> list[Finding]:
+        directories = read_directories(reply[call], installation, client, machine)
+        checks = (
+            each for sources in directories for each in _checks_in(sources, installation, managed, facts)
+        )
+        return _answer(visit, checks)
+
+    listed = in_directories(listed_call)
+    # The inventory makes no promise for a directory that it does not list.
+    unlisted = [_at_most_a_warning(each) for each in in_directories(trusted_call) if each not in listed]
+    answered = [finding for each in questions for finding in each.judge(reply[each.call])]
+    yield Verdict([*listed, *unlisted, *answered, *check_client(visit, agent, facts)])
+    if visit.job.live:
+        from fleet.host.checks.live import check_live  # its terminal emulator is slow to import
+
+        passed = bool(tested.lines) and all(finding.level != "error" for finding in everywhere)
+        yield check_live(visit, facts, installation, managed, passed_the_other_checks=passed)
 
 
-def _questions(visit: Visit, facts: Facts, installation: Installation, *, can_run: bool) -> _Questions:
-    host, machine, agent = visit.host, facts.machine, installation.agent
-    projects = [project.path.rstrip("/") for project in host.projects]
-    places = [[f"~/{agent.folder}/settings.local.json"]]
-    places += [[f"{path}/{agent.folder}/settings{kind}.json" for kind in (".local", "")] for path in projects]
-    trust_file = machine.expand(installation.trust_file)
-    trust = [Call("observe_trust", trust_file, machine.expand(project.path)) for project in host.projects]
-    environment = installation.settings.settings.values.get("env")
-    own_path = environment.get("PATH") if isinstance(environment, dict) else None
-    return _Questions(
-        installation,
-        degradation_test_of(visit, no_change(facts, visit.signature), installation) if can_run else None,
-        Call("observe_managed", FILE_LIMIT, *agent.managed_dirs),
-        [{path: ask_for_file(path) for path in place} for place in places],
-        trust if "jq" in machine.programs else [],
-        {
-            name: Call("find_program", name, own_path)
-            for name in machine.programs
-            if isinstance(own_path, str)
-        },
-    )
+def _checks_for_everywhere(installation: Installation, managed: Managed, facts: Facts) -> Iterator[Check]:
+    agent, sources = installation.agent, [*managed.sources, users_source(installation)]
+    yield from check_managed(managed.sources, agent.name)
+    yield from check_hooks(installation, managed.sources)
+    yield from check_switches(installation, sources, facts)
+    yield from check_config_dir(installation, facts)
+    yield from ask_about_path(sources, agent.name, facts)
+    yield from ask_about_prefix(sources, agent.name, facts, may_run="bash" in facts.machine.programs)
+    wrong_types = list(check_common_settings(installation))
+    yield from wrong_types
+    if installation.settings.text and not wrong_types:
+        yield ask_the_doctor(installation, managed, facts)
 
 
-def _judge(visit: Visit, facts: Facts, questions: _Questions, reply: Reply) -> Iterator[Finding]:
-    installation, agent = questions.installation, questions.installation.agent
-    yield from check_other_settings(installation)
-    for name, call in questions.on_own_path.items():
-        if not reply[call].succeeded:
-            message = f"env.PATH in {installation.settings.path} leaves out {name}, which the line needs"
-            hint = f"add the directory of {facts.machine.programs[name]}; a $PATH in it is not expanded"
-            yield Finding(name, "error", message, hint, agent.name)
-    managed = read_managed_sources(reply[questions.managed], facts.machine)
-    yield from check_managed(managed, agent.name)
-    yield from check_hooks(installation, managed)
-    for place in questions.places:
-        sources = [read_source(File(path, reply[call])) for path, call in place.items()]
-        yield from check_hooks(installation, [*managed, *sources])
-        yield from check_shadowed(installation, sources)
-    for call in questions.trust:
-        yield from check_trust(installation, reply[call], facts.clients.get(agent.name), facts.machine)
-    yield from check_client(visit, agent, facts)
+def _checks_in(
+    directory: Sequence[Source], installation: Installation, managed: Managed, facts: Facts
+) -> Iterator[Check]:
+    """Only what the directory's own files decide; the rest was checked for everywhere."""
+    agent = installation.agent.name
+    yield from check_shadowed(installation, directory)
+    if any("disableAllHooks" in source.values for source in directory):
+        yield from check_hooks(installation, [*managed.sources, *directory])
+    if any("PATH" in source.inside("env").values for source in directory):
+        yield from ask_about_path([*managed.sources, *directory], agent, facts)
+    if any(SHELL_PREFIX in source.inside("env").values for source in directory):
+        yield from ask_about_prefix([*managed.sources, *directory], agent, facts, may_run=False)
 
 
-def _boot(visit: Visit, facts: Facts, questions: _Questions, reply: Reply) -> Iterator[Finding]:
-    from fleet.host.checks.live import check_live  # its terminal emulator is slow to import
+def _answer(visit: Visit, checks: Iterable[Check]) -> list[Finding]:
+    """Put the questions among them to the host, in one exchange if there are any."""
+    checks = list(checks)
+    with visit.deadline.own_time(DOCTOR_SECONDS + visit.deadline.seconds):
+        reply = visit.dialogue.ask([each.call for each in checks if isinstance(each, Question)])
+    return [
+        finding
+        for each in checks
+        for finding in (each.judge(reply[each.call]) if isinstance(each, Question) else [each])
+    ]
 
-    agent, managed = questions.installation.agent, reply[questions.managed]
-    if questions.test and reply[questions.test.call].succeeded:
-        sources = read_managed_sources(managed, facts.machine)
-        yield from check_live(visit, facts, questions.installation, sources, managed.get("starts_programs"))
-    else:
-        message = f"{agent.title} was not booted: the line must first pass the other checks"
-        yield Finding("live", "warning", message, agent=agent.name)
+
+def _at_most_a_warning(finding: Finding) -> Finding:
+    return replace(finding, level="warning") if finding.level == "error" else finding

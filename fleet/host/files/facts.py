@@ -7,6 +7,7 @@ from fleet.agents import Agent
 from fleet.host.files.content import Content, Script
 from fleet.host.files.seen import File, ScriptFile, SettingsFile, TrackedFile
 from fleet.host.files.state import Record, State
+from fleet.host.files.variables import Variables
 
 NEEDED_PROGRAMS = ("bash", "jq")
 
@@ -37,6 +38,13 @@ class Client:
     program: str
     version: str | None
 
+    def is_older_than(self, release: str) -> bool:
+        return self.version is not None and is_older(self.version, release)
+
+
+def is_older(version: str, than: str) -> bool:
+    return [int(part) for part in version.split(".")] < [int(part) for part in than.split(".")]
+
 
 @dataclass(frozen=True)
 class Installation:
@@ -52,9 +60,13 @@ class Installation:
         return self.script, self.settings
 
     @property
+    def directory(self) -> str:
+        return self.settings.path.rpartition("/")[0]
+
+    @property
     def trust_file(self) -> str:
         in_home = self.agent.trust_file_in_home and not self.moved
-        return f"{'~' if in_home else self.settings.path.rpartition('/')[0]}/{self.agent.trust_file}"
+        return f"{'~' if in_home else self.directory}/{self.agent.trust_file}"
 
 
 @dataclass(frozen=True)
@@ -68,6 +80,7 @@ class Facts:
     other_files: tuple[TrackedFile, ...]  # those with a record that belong to none of the installations
     backups: Mapping[str, File]  # those that could bring one of `other_files` back
     clients: Mapping[str, Client]
+    variables: Variables
 
     @property
     def files(self) -> tuple[TrackedFile, ...]:

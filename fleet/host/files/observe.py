@@ -10,6 +10,7 @@ from fleet.host.dialogue import Answer, Call, Dialogue, Reply
 from fleet.host.files.facts import NEEDED_PROGRAMS, Client, Facts, Installation, Machine
 from fleet.host.files.seen import FILE_LIMIT, File, TrackedFile, ask_for_file, read_script, read_settings
 from fleet.host.files.state import STATE_FILE, Record, State, parse_state, settle
+from fleet.host.files.variables import ask_for_variables, read_variables
 from fleet.host.outcome import Failed, Finding
 from fleet.inventory.model import Host
 
@@ -23,7 +24,7 @@ class Scope:
     installations: bool = False  # the files that the inventory asks for
     # Of the files that the state names: "ever" adds those that the last deploy gave back.
     recorded: Literal["none", "current", "ever"] = "current"
-    clients: bool = False
+    clients: bool = False  # and the variables that steer them
 
 
 def observe(dialogue: Dialogue, host: Host, scope: Scope) -> Facts:
@@ -39,19 +40,22 @@ def observe(dialogue: Dialogue, host: Host, scope: Scope) -> Facts:
         for setup in (host.agents if scope.clients else ())
     }
     file_calls = [call for _, *calls in places for call in calls]
-    reply = dialogue.ask([machine_call, state_call, *file_calls, *client_calls.values()])
+    variables_call = ask_for_variables()
+    for_clients = [*client_calls.values(), variables_call] if scope.clients else []
+    reply = dialogue.ask([machine_call, state_call, *file_calls, *for_clients])
 
     machine = _machine(reply[machine_call])
     state_file = File(STATE_FILE, reply[state_call])
     state = _state(state_file)
     clients = _clients(client_calls, reply)
+    variables = read_variables(reply.get(variables_call, Answer()))
     installations = tuple(
         _installation(agent, reply[script], reply[settings], machine) for agent, script, settings in places
     )
     wanted = [file for each in installations for file in each.files]
     _refuse_shared_files(wanted)
     if state is None or scope.recorded == "none":
-        return Facts(machine, state_file, state, {}, False, installations, (), {}, clients)
+        return Facts(machine, state_file, state, {}, False, installations, (), {}, clients, variables)
 
     unseen = _unseen_records(state, wanted, given_back_too=scope.recorded == "ever")
     others, backups = _observe_recorded(dialogue, unseen)
@@ -59,7 +63,16 @@ def observe(dialogue: Dialogue, host: Host, scope: Scope) -> Facts:
     records = _follow_respelled_paths(records, wanted, others)
     still_recorded = tuple(file for file in others if file.path in records)
     return Facts(
-        machine, state_file, state, records, resuming, installations, still_recorded, backups, clients
+        machine,
+        state_file,
+        state,
+        records,
+        resuming,
+        installations,
+        still_recorded,
+        backups,
+        clients,
+        variables,
     )
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 
+from fleet.host.checks.environment import check_config_dir
 from fleet.host.checks.overrides import check_hooks
 from fleet.host.checks.own_files import as_deployed, check_programs_on_path, check_script
 from fleet.host.files.changes import obstacles
@@ -49,7 +50,7 @@ def chmod_script(visit: Visit, outcome: Outcome) -> None:
             intended = facts.intended(script)
             if intended is None or intended.sha256 != script.actual.sha256:
                 message = f"{script.path} is not the script that fleet wrote, so its mode was left alone"
-                stop_for([Finding("script", "error", message, "run push_script", script.agent)])
+                stop_for([Finding("script", "error", message, "run fab push-script", script.agent)])
             else:
                 wanted[script.path] = replace(intended, text=script.text)
         return plan_deploy(facts, wanted, visit.signature, give_back=False)
@@ -108,10 +109,11 @@ def _plan_only(visit: Visit, facts: Facts, files: Iterable[TrackedFile], *, give
 
 
 def _require_scripts(facts: Facts) -> None:
-    stop_for(fault for each in facts.installations for fault in check_script(each, facts, "push_script"))
+    stop_for(fault for each in facts.installations for fault in check_script(each, facts, "fab push-script"))
 
 
 def _what_may_still_hide_the_line(facts: Facts) -> Iterator[Finding]:
     yield from check_programs_on_path(facts.machine)
     for each in facts.installations:
+        yield from check_config_dir(each, facts)
         yield from (replace(finding, level="warning") for finding in check_hooks(each))

@@ -1,0 +1,97 @@
+"""Variables that keep the line from the screen, whether the shell sets them or `env` in a settings file."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from fleet.host.checks.sources import Source, deciding
+from fleet.host.checks.verdict import Question
+from fleet.host.dialogue import Answer, Call
+from fleet.host.files.facts import Facts, Installation
+from fleet.host.files.variables import NO_COLOR, RESTRICTED, SAFE_MODE, SHELL_PREFIX
+from fleet.host.outcome import Finding, Level
+
+PREFIX_SECONDS = 10
+
+_SHELL = "the environment of an SSH command"
+
+
+def check_config_dir(installation: Installation, facts: Facts) -> Iterator[Finding]:
+    """The user's own shell may send the client to a directory that an SSH command never hears of."""
+    agent, machine = installation.agent, facts.machine
+    served = [each.directory for each in facts.installations if each.agent is agent]
+    for export in facts.variables.exports(agent.config_variable):
+        directory = machine.shorten(machine.expand(export.value).rstrip("/"))
+        is_plain = directory.startswith(("/", "~/")) and not {"$", "`"} & set(directory)
+        if export.value and directory not in served and (is_plain or not installation.moved):
+            message = (
+                f"{machine.shorten(export.path)} sets {agent.config_variable} to {directory}, "
+                f"so {agent.title} started from that shell does not read {' or '.join(served)}"
+            )
+            value = f'= "{directory}"' if is_plain else "to that directory"
+            hint = f"set config_dir.{agent.name} {value} for this host in the inventory, and deploy"
+            yield Finding("settings", "warning", message, hint, agent.name)
+
+
+def check_switches(installation: Installation, sources: Sequence[Source], facts: Facts) -> Iterator[Finding]:
+    """`sources` are the managed files and the user's: a project cannot set these."""
+    agent = installation.agent
+    for name, can_be_set_in in ((SAFE_MODE, sources), (RESTRICTED, ())) if agent.has_safe_mode else ():
+        for where, value, level in _values_of(name, can_be_set_in, facts):
+            if value.strip().lower() in ("1", "true", "yes", "on"):
+                message = f"{where} sets {name}, under which {agent.title} draws no status line"
+                yield Finding("settings", level, message, "remove it there", agent.name)
+    for where, value, _ in _values_of(NO_COLOR, (), facts):
+        if value:
+            message = f"{where} sets {NO_COLOR}, so the line loses the host's colour"
+            yield Finding("settings", "warning", message, f"unset it for {agent.name}", agent.name)
+
+
+def ask_about_path(sources: Sequence[Source], agent: str, facts: Facts) -> Iterator[Question]:
+    def judge(program: str, path: str, answer: Answer) -> Iterator[Finding]:
+        if not answer.succeeded:
+            message = f"env.PATH in {path} leaves out {program}, which the line needs"
+            hint = f"add the directory of {facts.machine.programs[program]}; a $PATH in it is not expanded"
+            yield Finding(program, "error", message, hint, agent)
+
+    if source := deciding([each.inside("env") for each in sources], "PATH"):
+        for program in facts.machine.programs:
+            call = Call("find_program", program, _as_text(source.values["PATH"]))
+            yield Question(call, partial(judge, program, source.path))
+
+
+def ask_about_prefix(
+    sources: Sequence[Source], agent: str, facts: Facts, *, may_run: bool
+) -> Iterator[Question]:
+    """The client hands the line's command to this program. A project's is only looked for, never run."""
+
+    def judge(where: str, answer: Answer) -> Iterator[Finding]:
+        if not answer.succeeded:
+            cause = "is not a program that can be run" if "missing" in answer else "does not run a command"
+            message = f"{where} sets a {SHELL_PREFIX} that {cause}, and the line goes through it"
+            yield Finding("settings", "error", message, "mend it there, or remove it", agent)
+        elif "ran" not in answer:
+            message = f"{where} sets a {SHELL_PREFIX}, which the line goes through and fleet did not run"
+            yield Finding("settings", "note", message, agent=agent)
+
+    for where, prefix, level in _values_of(SHELL_PREFIX, sources, facts):
+        if prefix and level == "error":
+            # As the client does: all before the last option is the program's name, spaces included.
+            program, dash, options = prefix.rpartition(" -") if " -" in prefix else (prefix, "", "")
+            call = Call("try_shell_prefix", program, dash + options, PREFIX_SECONDS if may_run else 0)
+            yield Question(call, partial(judge, where))
+
+
+def _values_of(name: str, sources: Sequence[Source], facts: Facts) -> Iterator[tuple[str, str, Level]]:
+    """Where it is set, and to what. A start-up file is only read, so its line may not apply: a warning."""
+    if source := deciding([each.inside("env") for each in sources], name):
+        yield f"env in {source.path}", _as_text(source.values[name]), "error"
+    elif name in facts.variables.inherited:
+        yield _SHELL, facts.variables.inherited[name], "error"
+    else:
+        for export in facts.variables.exports(name):
+            yield facts.machine.shorten(export.path), export.value, "warning"
+
+
+def _as_text(value: object) -> str:
+    """The client turns a number or a boolean into text."""
+    return f"{value:g}" if isinstance(value, float) else str(value)

@@ -1,0 +1,78 @@
+"""The settings files that a client reads beside the user's: the managed ones, and those of a directory."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from fleet.host.dialogue import Answer, Call
+from fleet.host.files.facts import Client, Installation, Machine
+from fleet.host.files.seen import FILE_LIMIT
+from fleet.host.files.settings import InvalidSettings, Settings
+
+
+@dataclass(frozen=True)
+class Source:
+    """One settings file. A list of them starts with the one that wins."""
+
+    path: str
+    values: dict[str, Any]
+    readable: bool = True
+
+    def inside(self, key: str) -> "Source":
+        """The members of that object, which merge one by one."""
+        value = self.values.get(key)
+        return Source(self.path, value if isinstance(value, dict) else {})
+
+
+@dataclass(frozen=True)
+class Managed:
+    sources: Sequence[Source]
+    starts_programs: str | None  # the path of a file that lists MCP servers
+
+
+def deciding(sources: Sequence[Source], key: str) -> Source | None:
+    return next((source for source in sources if source.values.get(key) is not None), None)
+
+
+def users_source(installation: Installation) -> Source:
+    return Source(installation.settings.path, installation.settings.settings.values)
+
+
+def ask_for_managed(installation: Installation) -> Call:
+    return Call("observe_managed", FILE_LIMIT, *installation.agent.managed_dirs)
+
+
+def read_managed(seen: Answer, machine: Machine) -> Managed:
+    root = machine.system_root
+    sources = [_source(each["file"].removeprefix(root), each) for each in reversed(seen.split("file"))]
+    return Managed(sources, seen["starts_programs"].removeprefix(root) or None)
+
+
+def ask_for_directories(installation: Installation, directories: Sequence[str]) -> Call:
+    return Call("observe_directories", installation.agent.folder, FILE_LIMIT, *directories)
+
+
+def ask_for_trusted_directories(installation: Installation, machine: Machine) -> Call:
+    trust_file = machine.expand(installation.trust_file)
+    return Call("observe_trusted_directories", installation.agent.folder, FILE_LIMIT, trust_file)
+
+
+def read_directories(
+    seen: Answer, installation: Installation, client: Client | None, machine: Machine
+) -> Iterator[list[Source]]:
+    """For each directory, the files that count when the client starts there."""
+    since = installation.agent.reads_checkout_settings_since
+    with_checkout = since is not None and not (client and client.is_older_than(since))
+    for directory in seen.split("directory"):
+        yield [
+            _source(machine.shorten(each["file"]), each)
+            for each in directory.split("file")
+            if with_checkout or "of_checkout" not in each
+        ]
+
+
+def _source(path: str, seen: Answer) -> Source:
+    try:
+        return Source(path, Settings(seen["content"]).values, readable="unreadable" not in seen)
+    except InvalidSettings:
+        return Source(path, {})  # the client skips such a file

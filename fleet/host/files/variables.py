@@ -1,0 +1,70 @@
+"""The variables that matter to a client: in an SSH command's environment, and in shells' start-up files."""
+
+import re
+import shlex
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+
+from fleet.agents import AGENTS
+from fleet.host.dialogue import Answer, Call
+
+SAFE_MODE = "CLAUDE_CODE_SAFE_MODE"
+RESTRICTED = "CLAUDE_CODE_RESTRICTED"
+SHELL_PREFIX = "CLAUDE_CODE_SHELL_PREFIX"
+NO_COLOR = "NO_COLOR"
+
+_NAMES = (SAFE_MODE, RESTRICTED, SHELL_PREFIX, NO_COLOR, *(each.config_variable for each in AGENTS.values()))
+_LEADING_KEYWORDS = {"then", "else", "do", "and", "or", "{"}
+
+
+@dataclass(frozen=True)
+class Export:
+    path: str  # of the start-up file
+    name: str
+    value: str  # with `~` for $HOME, and any other expansion as it was written
+
+
+@dataclass(frozen=True)
+class Variables:
+    inherited: Mapping[str, str] = field(default_factory=dict)
+    in_start_up_files: Sequence[Export] = ()
+
+    def exports(self, name: str) -> list[Export]:
+        """The last one in each file."""
+        return list({each.path: each for each in self.in_start_up_files if each.name == name}.values())
+
+
+def ask_for_variables() -> Call:
+    return Call("observe_variables", *_NAMES)
+
+
+def read_variables(seen: Answer) -> Variables:
+    exports = [
+        Export(path, name, re.sub(r"^\$(HOME\b|\{HOME\})", "~", value))
+        for path, _, line in (found.partition(":") for found in seen["start_up_lines"].split("\n"))
+        for name, value in assignments_in(line)
+    ]
+    return Variables({name: seen[name] for name in _NAMES if name in seen}, exports)
+
+
+def assignments_in(line: str) -> Iterator[tuple[str, str]]:
+    """What a line of sh, fish or csh sets for later commands; not for one command, or in an alias."""
+    words = shlex.shlex(line, posix=True, punctuation_chars=";&|")
+    words.whitespace_split = True
+    try:
+        commands = [list(group) for _, group in groupby(words, key=lambda word: not word.strip(";&|"))]
+    except ValueError:  # a quote that ends on another line
+        return
+    for command in commands:
+        match [word for word in command if word not in _LEADING_KEYWORDS and not word.startswith("-")]:
+            case ["set" | "setenv", name, value]:
+                yield name, value
+            case ["export" | "declare" | "typeset", *pairs]:
+                yield from _split(pairs)
+            case pairs if all("=" in pair for pair in pairs):
+                yield from _split(pairs)
+
+
+def _split(pairs: Sequence[str]) -> Iterator[tuple[str, str]]:
+    return ((name, value) for name, equals, value in (pair.partition("=") for pair in pairs) if equals)

@@ -1,0 +1,110 @@
+# shellcheck shell=dash
+# The settings that can overrule the user's, and the directories that a client trusts. Nothing here writes.
+
+# send_settings SIZE_LIMIT FILE, if it exists.
+send_settings() {
+  [ -e "$2" ] || return
+  say file "$2"
+  if [ -f "$2" ] && [ -r "$2" ] && [ "$(($(wc -c <"$2")))" -le "$1" ]; then
+    say_output content cat "$2"
+  else
+    say unreadable
+  fi
+}
+
+# observe_managed SIZE_LIMIT DIRECTORY...: each file in the order that the client reads them.
+observe_managed() {
+  local limit="$1" directory file
+  shift
+  for directory; do
+    directory=$system_root$directory
+    for file in "$directory/managed-settings.json" "$directory"/managed-settings.d/*.json; do
+      send_settings "$limit" "$file"
+    done
+    [ -e "$directory/managed-mcp.json" ] && say starts_programs "$directory/managed-mcp.json"
+  done
+  return 0
+}
+
+# find_checkout DIRECTORY sets $real_directory, the $root of its git checkout, and for a linked worktree
+# the $main one. It fails if there is no such directory.
+find_checkout() {
+  cd -P "$1" 2>/dev/null || return
+  real_directory=$PWD root=$PWD main=
+  go_home
+  while [ -n "$root" ] && [ ! -e "$root/.git" ]; do root=${root%/*}; done
+  [ -f "$root/.git" ] && read -r _ main <"$root/.git"
+  case $main in
+    /*/.git/worktrees/*) main=${main%/.git/worktrees/*} ;;
+    *) main= ;;
+  esac
+}
+
+# for_settings_in FOLDER DIRECTORY COMMAND...: run it with each settings file that could count there,
+# starting with the one that wins.
+# shellcheck disable=SC3013 # every sh has -ef
+for_settings_in() {
+  local folder="$1" directory="${2%/}" above
+  shift 2
+  find_checkout "$directory/" || return 0
+  for above in "$main" "$root"; do
+    [ -n "$above" ] && [ "$above" != "$real_directory" ] &&
+      "$@" "$above/$folder/settings.local.json" && say of_checkout
+  done
+  "$@" "$directory/$folder/settings.local.json"
+  # In the home, the other file is the user's own.
+  [ "$directory/" -ef "$HOME" ] || "$@" "$directory/$folder/settings.json"
+  return 0
+}
+
+# observe_directories FOLDER SIZE_LIMIT DIRECTORY...
+observe_directories() {
+  local folder="$1" limit="$2" directory
+  shift 2
+  for directory; do
+    expand_home "$directory"
+    say directory
+    for_settings_in "$folder" "$expanded" send_settings "$limit"
+  done
+}
+
+# observe_trusted_directories FOLDER SIZE_LIMIT TRUST_FILE
+# Of all the trusted directories, only those files leave the host that could bear on the line.
+observe_trusted_directories() {
+  [ -f "$3" ] || return 0
+  flush
+  list_trusted "$3" | {
+    while IFS= read -r directory; do
+      say directory
+      case $directory in /*) for_settings_in "$1" "$directory" send_if_it_matters "$2" ;; esac
+    done
+    flush
+  }
+}
+
+send_if_it_matters() {
+  [ -f "$2" ] && grep -q -e '"statusLine"' -e '"disableAllHooks"' -e '"PATH"' -e SHELL_PREFIX "$2" 2>/dev/null &&
+    send_settings "$@"
+}
+
+# list_trusted TRUST_FILE [FILTER [JQ_OPTION...]]
+list_trusted() {
+  local file="$1" filter="${2-.}"
+  shift $(($# > 1 ? 2 : 1))
+  jq -r "$@" '.projects | objects | to_entries[] | select(.value | objects | .hasTrustDialogAccepted == true)
+    | .key | '"$filter" "$file" 2>/dev/null
+}
+
+# observe_trust TRUST_FILE DIRECTORY
+# The file holds the sign-in, so only this leaves the host: which of the directory's parents are trusted.
+observe_trust() {
+  find_checkout "$2" || { say absent "$2"; return 0; }
+  say directory "$real_directory"
+  [ -n "$root" ] && say repository "$root"
+  [ -n "$main" ] && say main_worktree "$main"
+  [ -e "$1" ] || return 0
+  # shellcheck disable=SC2016 # a jq program
+  say_output trusted list_trusted "$1" '
+    select(. == $main or ((rtrimstr("/") + "/") as $parent | $directory | startswith($parent)))
+  ' --arg directory "$real_directory/" --arg main "$main" || say unreadable
+}
