@@ -22,7 +22,8 @@ def look_alikes(wishes: Sequence[Wish]) -> list[list[int]]:
     """Sets of hosts, by index, whose colours are not all the same but look like one unpinned host's."""
     colors = assign_colors(wishes)
     picked = dict.fromkeys(color for color, wish in zip(colors, wishes, strict=True) if _is_unpinned(wish))
-    near = {one: {other for other in set(colors) if look_alike(one, other)} for one in picked}
+    in_use = set(colors)
+    near = {one: {other for other in in_use if look_alike(one, other)} for one in picked}
     groups, covered = [], set[Color]()
     for centre in sorted(near, key=lambda color: -len(near[color])):
         if centre not in covered and len(set(map(rgb, near[centre]))) > 1:

@@ -41,7 +41,8 @@ def color_warnings(inventory: Inventory, selected: Sequence[Host]) -> Iterator[s
     yield from map(_hint, dict.fromkeys(clash.hint for clash in found))
 
     groups = _look_alikes(inventory, selected)
-    if not groups:
+    # Where "distinct" has run out of colours, that is all there is to say.
+    if not groups or any(clash.hint == _CURES["distinct"] for clash in found):
         return
     names = ([paint(host.name, host.color.foreground) for host in group] for group in groups)
     yield from _warnings(
