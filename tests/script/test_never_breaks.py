@@ -145,6 +145,8 @@ def test_the_directory_falls_back_to_cwd(make_on_each_jq, workspace):
 
 
 def test_the_standard_layout_starts_one_jq_and_nothing_else(make):
+    if subprocess.check_output([BASH, "-c", "echo $BASH_VERSINFO"]) == b"3\n":
+        pytest.skip("bash 3.2 has no command_not_found_handle")
     script = make(hostname=HOSTNAME)
     repository(script.home / "api")
     # Every program that it looks for is logged; then jq is run.
@@ -162,7 +164,9 @@ def test_the_standard_layout_starts_one_jq_and_nothing_else(make):
 def test_half_a_surrogate_pair_costs_no_other_field(make_on_each_jq, half, indent):
     script = make_on_each_jq()
     payload = script.payload("/srv/éé🚀", session_name=f"cut {half}")
-    assert script(json.dumps(payload, indent=indent).encode()) == "web-01 /srv/éé🚀 Opus"
+    # As the client writes it: UTF-8, with an escape only for what cannot be encoded.
+    sent = json.dumps(payload, indent=indent, ensure_ascii=False).encode(errors="backslashreplace")
+    assert script(sent) == "web-01 /srv/éé🚀 Opus"
 
 
 def test_a_missing_or_mistyped_field_moves_no_other(make_on_each_jq):
