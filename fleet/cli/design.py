@@ -1,0 +1,45 @@
+"""The `design` command."""
+
+import os
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import click
+
+from fleet.cli.options import inventory_option
+from fleet.report.text import show
+
+
+@click.command()
+@inventory_option
+@click.option(
+    "--port", type=click.IntRange(0, 65535), default=0, metavar="N", help="Listen here, not on any free port."
+)
+@click.option("--no-open", is_flag=True, help="Only print the address; open no browser.")
+def design(inventory_path: Path | None, port: int, no_open: bool) -> None:
+    """Design the lines by eye, in the browser.
+
+    The page draws with the real scripts and saves to the inventory; without one, it offers to write one. It
+    listens on loopback only, and connects to no host. The first line printed is its address.
+    """
+    import webbrowser
+    from threading import Thread
+
+    from fleet.designer.server import listening
+
+    with suppress(KeyboardInterrupt), listening(inventory_path, port) as designer:
+        show([designer.address])
+        show(
+            ["Open this address to design; anyone who has it can edit the inventory. Ctrl-C stops."],
+            sys.stderr,
+        )
+        if not no_open and _has_a_browser():
+            # Some browsers return only when they are closed.
+            Thread(target=webbrowser.open, args=[designer.address], daemon=True).start()
+        designer.server.serve_forever()
+
+
+def _has_a_browser() -> bool:
+    """With no display, webbrowser would start a text browser, which cannot run the page."""
+    return sys.platform == "darwin" or any(map(os.environ.get, ("BROWSER", "DISPLAY", "WAYLAND_DISPLAY")))

@@ -1,0 +1,1 @@
+"""`fleet design`: the server behind the page in page/."""

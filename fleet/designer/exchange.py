@@ -1,0 +1,62 @@
+"""A line from elsewhere into the draft, and the draft's look out of it."""
+
+from itertools import chain, count
+
+from fleet.designer.drafts import Draft
+from fleet.designer.forms import settings_of
+from fleet.designer.questions import Export
+from fleet.designer.subject import Subject, subject_of
+from fleet.importers.ccstatusline import from_ccstatusline
+from fleet.importers.ps1 import from_ps1
+from fleet.inventory.toml_text import table_text
+from fleet.prompt import request_for
+
+_SOURCE = "The pasted text"
+
+
+def imported(draft: Draft, text: str) -> dict[str, object]:
+    is_settings = text.lstrip().startswith(('{"', "{\n", "{\r", "{ ", "{}"))
+    stem = "ccstatusline" if is_settings else "ps1"
+    names = (f"{stem}{number}" for number in chain([""], count(2)))
+    name = next(each for each in names if each not in draft.inventory.layouts)
+    taken = draft.inventory.segments
+    if is_settings:
+        result = from_ccstatusline(text, name, taken, source=_SOURCE)
+    else:
+        result = from_ps1(text, name, taken, source=_SOURCE, is_prompt=text.strip().count("\n") < 3)
+    # The command line writes these as comments, which a draft cannot hold.
+    commands = [
+        f"{table[1]} is empty. To run its command on your hosts, add a command segment: {keys['command']}"
+        for table, keys in result.commands.items()
+    ]
+    return {
+        "layout": name,
+        "edits": [{"keys": table, "value": keys} for table, keys in result.tables.items()],
+        "notes": [*result.notes, *commands],
+    }
+
+
+def exported(draft: Draft, question: Export) -> str:
+    subject = subject_of(draft, question)
+    place = subject.place
+    if question.form == "prompt":
+        return request_for(place.look, place.scene.host if subject.real and not place.project else None)
+    wanted = {
+        "layouts": [place.look.layout.name],
+        "themes": [place.look.theme.name],
+        "segments": dict.fromkeys(segment.name for segment in place.look.layout.segments),
+    }
+    tables = [
+        table_text((section, name), draft.document[section][name])
+        for section, names in wanted.items()
+        for name in names
+        if name in draft.document.get(section, {})
+    ]
+    return "\n".join([table_text(subject.scope, _settings(subject)), *tables])
+
+
+def _settings(subject: Subject) -> dict[str, object]:
+    """The scope's own values and those that it inherits, so that the copy looks the same anywhere."""
+    scopes = subject.place.chain[: subject.place.chain.index(subject.scope) + 1]
+    values = {key: value for scope in scopes for key, value in subject.places.tables[scope].items()}
+    return {key: values[key] for key in settings_of(subject.scope) if key in values}

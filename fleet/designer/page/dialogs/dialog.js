@@ -1,0 +1,56 @@
+// Modal dialogs. The browser keeps the focus inside one, and gives it back when it closes.
+
+/** @import { Child } from "../dom.js" */
+import { button, h, newId } from "../dom.js";
+import { icon, iconButton } from "../icons.js";
+
+/** @param {string} title @param {Child[]} body @param {Child[]} actions */
+export function openDialog(title, body, actions = [], style = "") {
+  const heading = h("h2", { id: newId() }, title);
+  /** @type {HTMLDialogElement} */
+  const dialog = h(
+    "dialog",
+    { class: style, "aria-labelledby": heading.id, onclose: () => dialog.remove() },
+    h("div", { class: "dialog-head" }, heading, iconButton("close", "Close", () => dialog.close())),
+    h("div", { class: "dialog-body" }, body),
+    actions.length > 0 && h("div", { class: "dialog-actions" }, actions),
+  );
+  document.body.append(dialog);
+  dialog.showModal();
+  return dialog;
+}
+
+/**
+ * The index of the answer, of which the last is the safe one; null if the user backs out.
+ * @param {string} title @param {string} text @param {string[]} answers @returns {Promise<number | null>}
+ */
+export function choose(title, text, answers) {
+  const buttons = answers.map((answer, index) => {
+    const safe = index === answers.length - 1;
+    return button(answer, () => dialog.close(String(index)), { class: safe && "primary", autofocus: safe });
+  });
+  const dialog = openDialog(title, [h("p", {}, text)], buttons);
+  return new Promise((resolve) => {
+    dialog.addEventListener("close", () => resolve(dialog.returnValue ? Number(dialog.returnValue) : null));
+  });
+}
+
+/** @param {string} label @param {HTMLElement} control @param {Child | Child[]} help */
+export function labelled(label, control, help = null) {
+  control.id ||= newId();
+  const name = h("label", { class: "label", for: control.id }, label);
+  return h("div", { class: "field" }, name, control, help && h("p", { class: "note" }, help));
+}
+
+/** @param {() => string} text @param {Record<string, unknown>} attributes */
+export function copyButton(text, attributes = {}) {
+  const label = h("span", { "aria-live": "polite" }, "Copy");
+  async function copy() {
+    label.textContent = await navigator.clipboard.writeText(text()).then(
+      () => "Copied",
+      () => "Not allowed; select the text",
+    );
+    setTimeout(() => (label.textContent = "Copy"), 2500);
+  }
+  return button([icon("copy"), label], copy, attributes);
+}

@@ -1,0 +1,99 @@
+// The scope's layout, and changes to it.
+
+/** @import { Table } from "./types.js" */
+/** @import { Position, Row } from "./rows.js" */
+import { choose } from "../dialogs/dialog.js";
+import { named, projectOf, scopeOwner, speak, toast } from "../words.js";
+import { arranged, described, parseRows, writeRows } from "./rows.js";
+import { agreeToChange, change, mayChange, setting, state } from "./state.js";
+import { freeName, get, put, same, tableAt } from "./tables.js";
+
+export function layoutNames() {
+  const own = Object.keys(tableAt(state.draft, ["layouts"]));
+  return [...new Set([...state.catalogue.presets.map((preset) => preset.name), ...own])];
+}
+
+/** An inventory may spell a name in any case. @param {unknown} written @param {string[]} names */
+export function meant(written, names) {
+  return names.includes(String(written)) ? String(written) : String(written).trim().toLowerCase();
+}
+
+export function layoutName() {
+  return meant(setting("layout"), layoutNames());
+}
+
+/** @returns {Table} */
+export function layoutTable() {
+  const preset = state.catalogue.presets.find(({ name }) => name === layoutName());
+  return { rows: preset?.rows, ...tableAt(state.draft, ["layouts", layoutName()]) };
+}
+
+export function currentRows() {
+  return parseRows([layoutTable().rows ?? "host"].flat().map(String));
+}
+
+/** @param {string} name as a row spells it */
+export function segmentNamed(name) {
+  const { segments } = state.view;
+  return [name, name.toLowerCase()].map((each) => segments.find((segment) => segment.name === each)).find(Boolean);
+}
+
+/** The scope's name, in the letters that the name of a layout or a segment may have. */
+export function scopeWord() {
+  const { scope } = state.view;
+  const name = projectOf(scope)?.split("/").findLast(Boolean) ?? scope[1] ?? "";
+  return (name.split(".")[0].match(/[A-Za-z0-9]+/g) ?? ["custom"]).join("-").slice(0, 24);
+}
+
+/**
+ * The draft with this key of the layout changed, or null if the user backs out. A preset is copied first, and
+ * so is a layout that others share, unless the user wants them changed too.
+ * @param {string} key @param {unknown} value
+ */
+export async function withLayoutKey(key, value) {
+  const { scope, layouts } = state.view;
+  const name = layoutName();
+  const table = ["layouts", name];
+  const sharers = layouts.find((layout) => layout.name === name)?.sharers;
+  let copy = get(state.draft, table) === undefined;
+  if (!copy && sharers && !mayChange(table, sharers)) {
+    const answer = await choose(
+      `Others share the layout “${name}”`,
+      `A change to it also reaches ${named(sharers, 5)}.`,
+      ["Change it for all", `Copy it for ${scopeOwner(scope)}`],
+    );
+    if (answer === null) return null;
+    copy = answer === 1;
+    if (!copy) agreeToChange(table);
+  }
+  if (!copy) {
+    const changed = put(tableAt(state.draft, table), [key], value);
+    return put(state.draft, table, Object.keys(changed).length ? changed : null);
+  }
+  const copyName = freeName(scopeWord(), layoutNames());
+  toast(`Made the layout “${copyName}” from “${name}”.`);
+  const draft = put(state.draft, ["layouts", copyName], put(layoutTable(), [key], value));
+  return put(draft, [...scope, "layout"], copyName);
+}
+
+/**
+ * Adds, moves or removes a segment, and returns where it is now.
+ * @param {string} name @param {Position | null} from @param {Position | null} to
+ * @param {(draft: Table) => Table} also more changes in the same step
+ */
+export async function place(name, from, to, also = (draft) => draft) {
+  const { rows, at } = arranged(currentRows(), name, from, to);
+  const draft = same(rows, currentRows()) ? null : await withLayoutKey("rows", writeRows(rows));
+  if (!draft) return from;
+  const selected = from && same(from, state.selected) ? at : null;
+  change(also(draft), { selected, target: at ? { row: at.row, side: at.side } : { row: 0, side: 0 } });
+  speak(at ? `${name} is in ${described(at)}.` : `Removed ${name}.`);
+  return at;
+}
+
+/** @param {Row[]} rows @param {(draft: Table) => Table} also @param {Position | null} selected */
+export async function setRows(rows, also = (draft) => draft, selected = null) {
+  const kept = rows.filter((sides, number) => number === 0 || sides.flat().length);
+  const draft = await withLayoutKey("rows", writeRows(kept));
+  if (draft) change(also(draft), { selected, target: { row: 0, side: 0 } });
+}

@@ -1,0 +1,121 @@
+// All that the page knows, and the history of the draft.
+
+/** @import { Catalogue, Edit, InventoryFile, Keys, Table, View } from "./types.js" */
+/** @import { Position, Side } from "./rows.js" */
+import { editsBetween, get, put, same } from "./tables.js";
+
+const MOST_UNDO_STEPS = 500;
+
+/**
+ * @typedef {object} Terminal
+ * @property {number} width
+ * @property {boolean} light
+ * @property {string} scenario
+ * @property {string | null} payload a pasted one, which replaces the scenario
+ */
+
+// No part is drawn before openSession has filled in the first three.
+export const state = {
+  catalogue: /** @type {Catalogue} */ ({}),
+  file: /** @type {InventoryFile} */ ({}),
+  view: /** @type {View} */ ({}),
+  /** The file's tables, with the unsaved changes. @type {Table} */
+  draft: {},
+  /** The table that is being designed. @type {Keys} */
+  scope: ["defaults"],
+  /** Which of the scope's hosts to preview. @type {string | null} */
+  host: null,
+  /** @type {Terminal} */
+  terminal: { width: innerWidth < 700 ? 50 : 100, light: false, scenario: "working", payload: null },
+  /** The segment whose options are open. @type {Position | null} */
+  selected: null,
+  /** Where the palette adds to. @type {Side} */
+  target: { row: 0, side: 0 },
+  /** The shared tables that the user has agreed to change, each with its scope. @type {string[]} */
+  agreed: [],
+  waiting: false, // for a newer view
+  serverGone: false,
+  fileChanged: false,
+};
+
+/** @type {(() => void)[]} */
+const subscribers = [];
+/** @type {Record<"past" | "future", {draft: Table, scope: Keys}[]>} */
+export const history = { past: [], future: [] };
+let typingIn = "";
+
+/** Calls it now, and after every update. @param {() => void} subscriber */
+export function subscribe(subscriber) {
+  subscribers.push(subscriber);
+  subscriber();
+}
+
+/** @param {Partial<typeof state>} changes */
+export function update(changes) {
+  Object.assign(state, changes);
+  for (const subscriber of subscribers) subscriber();
+}
+
+/** @param {Partial<Terminal>} changes */
+export function setTerminal(changes) {
+  update({ terminal: { ...state.terminal, ...changes } });
+}
+
+/** @param {Keys} scope @param {string | null} host */
+export function goTo(scope, host = null) {
+  typingIn = "";
+  update({ scope, host, selected: null, target: { row: 0, side: 0 } });
+}
+
+/**
+ * One step of undo. Changes in a row with the same `field` are typing, and make one step together.
+ * @param {Table} draft
+ * @param {Partial<typeof state> & {field?: string}} more
+ */
+export function change(draft, { field = "", ...more } = {}) {
+  if (editsBetween(state.draft, draft).length) {
+    if (!field || field !== typingIn) history.past.push({ draft: state.draft, scope: state.scope });
+    history.past.splice(0, history.past.length - MOST_UNDO_STEPS);
+    history.future = [];
+    typingIn = field;
+  }
+  update({ ...more, draft });
+}
+
+/**
+ * The draft with this value. One that would hold anyway is not written, unless the file has the key already.
+ * @param {Table} draft @param {Keys} keys @param {unknown} value @param {unknown} fallback
+ */
+export function withValue(draft, keys, value, fallback) {
+  const needless = same(value, fallback) && get(state.file.document, keys) === undefined;
+  return put(draft, keys, needless ? null : value);
+}
+
+/** @param {"past" | "future"} to */
+export function travel(to) {
+  const step = history[to].pop();
+  if (!step) return;
+  history[to === "past" ? "future" : "past"].push({ draft: state.draft, scope: step.scope });
+  typingIn = "";
+  update(same(step.scope, state.scope) ? step : { ...step, host: null, selected: null });
+}
+
+/** @returns {Edit[]} */
+export function unsaved(draft = state.draft) {
+  return editsBetween(state.file.document, draft);
+}
+
+/** What the scope's key comes to: its own value, else the one that it inherits. @param {string} key */
+export function setting(key) {
+  return get(state.draft, [...state.view.scope, key]) ?? state.view.settings[key]?.inherited;
+}
+
+/** Whether the table is the scope's to change: nobody else uses it, or the user has agreed. */
+export function mayChange(/** @type {Keys} */ table, /** @type {{count: number} | undefined} */ sharers) {
+  return !sharers?.count || state.agreed.includes(JSON.stringify([state.view.scope, table]));
+}
+
+/** @param {Keys} table */
+export function agreeToChange(table) {
+  update({ agreed: [...state.agreed, JSON.stringify([state.view.scope, table])] });
+}

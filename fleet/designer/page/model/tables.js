@@ -1,0 +1,84 @@
+// The inventory as nested tables. A change makes a new one, so that the old one can be gone back to.
+
+/** @import { Edit, Keys, Table } from "./types.js" */
+
+/** @param {unknown} value @returns {value is Table} */
+export function isTable(value) {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/** @param {unknown} one @param {unknown} other */
+export function same(one, other) {
+  return JSON.stringify(one) === JSON.stringify(other);
+}
+
+/** @param {Keys} keys @param {Keys} start */
+export function startsWith(keys, start) {
+  return start.every((key, index) => keys[index] === key);
+}
+
+/** @param {unknown} table @param {Keys} keys @returns {unknown} */
+export function get(table, keys) {
+  return keys.reduce((inner, key) => (isTable(inner) && Object.hasOwn(inner, key) ? inner[key] : undefined), table);
+}
+
+/** @param {Table} table @param {Keys} keys @returns {Table} */
+export function tableAt(table, keys) {
+  const found = get(table, keys);
+  return isTable(found) ? found : {};
+}
+
+/** @param {Table} table @param {Keys} keys @param {unknown} value null deletes @returns {Table} */
+export function put(table, [key, ...rest], value) {
+  if (value === null && get(table, [key, ...rest]) === undefined) return table;
+  const changed = { ...table, [key]: rest.length ? put(tableAt(table, [key]), rest, value) : value };
+  if (changed[key] === null) delete changed[key];
+  return changed;
+}
+
+/** @param {Table} table @param {Edit[]} edits */
+export function applied(table, edits) {
+  // An empty table only asks for one to exist.
+  const needed = edits.filter(({ keys, value }) => !(same(value, {}) && isTable(get(table, keys))));
+  return needed.reduce((result, { keys, value }) => put(result, keys, value), table);
+}
+
+/**
+ * The edits that lead from one to the other: one for each value, so that they touch nothing else in the file.
+ * @param {unknown} old @param {unknown} now @param {Keys} keys @returns {Edit[]}
+ */
+export function editsBetween(old, now, keys = []) {
+  if (old === now) return [];
+  // A section is emptied table by table, which spares any that another writer has added to it.
+  if (now === undefined && keys.length === 1) now = {};
+  const before = old ?? {};
+  if (!isTable(before) || !isTable(now) || (keys.at(-1) === "wrap" && !existsWhenEmpty(keys))) {
+    return same(old, now) ? [] : [{ keys, value: now ?? null }];
+  }
+  const names = [...new Set([...Object.keys(before), ...Object.keys(now)])];
+  if (!names.length && old === undefined && existsWhenEmpty(keys)) return [{ keys, value: {} }];
+  return names.flatMap((name) => editsBetween(get(before, [name]), get(now, [name]), [...keys, name]));
+}
+
+/** A host, a group and a project need no key. @param {Keys} keys */
+function existsWhenEmpty(keys) {
+  return keys.length === 2 ? ["groups", "hosts"].includes(keys[0]) : keys.at(-2) === "projects";
+}
+
+/** @param {string} wanted @param {string[]} taken */
+export function freeName(wanted, taken) {
+  let name = wanted;
+  for (let number = 2; taken.includes(name); number++) name = `${wanted}${number}`;
+  return name;
+}
+
+/** Every table that can set a look: the defaults, groups and hosts, each before its projects. @param {Table} draft */
+export function scopesOf(draft) {
+  const named = ["groups", "hosts"].flatMap((section) =>
+    Object.keys(tableAt(draft, [section])).map((name) => [section, name]),
+  );
+  return [["defaults"], ...named].flatMap((scope) => [
+    scope,
+    ...Object.keys(tableAt(draft, [...scope, "projects"])).map((path) => [...scope, "projects", path]),
+  ]);
+}

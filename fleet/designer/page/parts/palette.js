@@ -1,0 +1,109 @@
+// Every segment that can be added, with its example.
+
+/** @import { Segment } from "../model/types.js" */
+import { textInput } from "../controls/basic.js";
+import { addOwnSegment } from "../dialogs/own-segment.js";
+import { button, fill, h, redraw } from "../dom.js";
+import { icon } from "../icons.js";
+import { currentRows, place } from "../model/layouts.js";
+import { SIDES } from "../model/rows.js";
+import { state } from "../model/state.js";
+import { draggable } from "./drag.js";
+
+/** @param {HTMLElement} root */
+export function palette(root) {
+  const search = textInput({
+    type: "search",
+    placeholder: "Search segments",
+    "aria-label": "Search segments",
+    "data-id": "search",
+    oninput: draw,
+    onkeydown,
+  });
+  const target = h("span", { class: "note" });
+  const list = h("div", { class: "offers", onkeydown: walk });
+  const makers = state.catalogue.kinds
+    .filter((kind) => kind.custom)
+    .map((kind) =>
+      button([icon("plus"), kind.name], () => addOwnSegment(kind), {
+        title: kind.summary,
+        "aria-label": `Add a ${kind.name} segment`,
+      }),
+    );
+  const head = h("div", { class: "section-head" }, h("h2", {}, "Segments"), target);
+  fill(root, head, search, list, h("div", { class: "makers" }, makers));
+
+  /** @param {KeyboardEvent} event */
+  function onkeydown(event) {
+    const best = list.querySelector("button");
+    if (event.key === "ArrowDown") best?.focus();
+    else if (event.key === "Enter" && search.value && best) {
+      best.click();
+      search.value = "";
+      draw();
+    } else return;
+    event.preventDefault();
+  }
+
+  /** The list is one stop for Tab; the arrow keys move inside it. @param {KeyboardEvent} event */
+  function walk(event) {
+    const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+    if (!step) return;
+    event.preventDefault();
+    const stops = [search, ...list.querySelectorAll("button")];
+    stops[stops.findIndex((stop) => stop === event.target) + step]?.focus();
+  }
+
+  function draw() {
+    const rows = currentRows();
+    const used = rows.flat(2);
+    const found = matching(search.value);
+    const { row, side } = state.target;
+    target.textContent = `Adds to ${row < rows.length ? `row ${row + 1}` : "a new row"}, ${SIDES[side]}`;
+    const inputs = found.map(({ name, example, hex }) => [name, example, hex, used.includes(name)]);
+    redraw(list, [inputs, !search.value], () => [
+      ...found.flatMap((segment, index) => [
+        !search.value && segment.group !== found[index - 1]?.group && h("h3", {}, segment.group),
+        offer(segment, used.includes(segment.name), index === 0),
+      ]),
+      !found.length && h("p", { class: "note" }, "No segment matches. You can make your own, below."),
+    ]);
+  }
+
+  return draw;
+}
+
+/** The segments with every word of the query; those whose name has it come first. @param {string} query */
+function matching(query) {
+  const words = query.toLowerCase().split(/\s+/).filter(Boolean);
+  const [first = ""] = words;
+  /** @param {Segment} segment */
+  const rank = ({ name }) => [name === first, name.startsWith(first), name.includes(first), true].indexOf(true);
+  return state.view.segments
+    .filter(({ name }) => name !== "host")
+    .filter(({ name, example, summary }) =>
+      words.every((word) => `${name} ${example} ${summary}`.toLowerCase().includes(word)),
+    )
+    .toSorted((one, other) => rank(one) - rank(other));
+}
+
+/** @param {Segment} segment @param {boolean} used @param {boolean} first */
+function offer({ name, example, summary, hex }, used, first) {
+  const element = button(
+    [
+      h("span", { class: "grip" }, icon("grip")),
+      h("span", { class: "unseen" }, used ? "Add another" : "Add"),
+      h("span", { class: "name" }, name),
+      h("span", { class: "example" }, example),
+    ],
+    () => place(name, null, { ...state.target, index: Infinity }),
+    {
+      class: used ? "offer used" : "offer",
+      title: summary.replaceAll("`", ""),
+      "data-id": `offer-${name}`,
+      tabindex: first ? 0 : -1,
+      "--color": hex,
+    },
+  );
+  return draggable(element, name, null);
+}

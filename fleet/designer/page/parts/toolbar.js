@@ -1,0 +1,61 @@
+// The bar at the top: the scope, undo and redo, import, copy and save.
+
+import { exportLine, importLine } from "../dialogs/exchange.js";
+import { review } from "../dialogs/save.js";
+import { chooseScope } from "../dialogs/scopes.js";
+import { button, fill, h, redraw } from "../dom.js";
+import { icon, iconButton } from "../icons.js";
+import { history, state, travel, unsaved } from "../model/state.js";
+import { counted, scopeKind, scopeName } from "../words.js";
+
+/** @param {HTMLElement} root */
+export function toolbar(root) {
+  const scope = button(null, chooseScope, { class: "scope", "aria-haspopup": "dialog" });
+  const undo = iconButton("undo", "Undo", () => travel("past"));
+  const redo = iconButton("redo", "Redo", () => travel("future"));
+  const save = button(null, review, { class: "primary", id: "save" });
+  const file = h("span", { class: "file", title: state.file.path }, state.file.path.split("/").at(-1));
+  fill(
+    root,
+    h("h1", {}, h("img", { src: "icon.svg", alt: "" }), "fleet ", h("span", {}, "design")),
+    scope,
+    file,
+    h(
+      "div",
+      { class: "actions" },
+      undo,
+      redo,
+      button("Import", importLine, { class: "quiet" }),
+      button("Copy", exportLine, { class: "quiet" }),
+    ),
+    save,
+  );
+
+  addEventListener("keydown", (event) => {
+    const key = event.key.toLowerCase();
+    if (!(event.ctrlKey || event.metaKey) || document.querySelector("dialog[open]")) return;
+    if (key === "s") save.click();
+    else if (key === "y" || (key === "z" && event.shiftKey)) redo.click();
+    else if (key === "z" && !document.activeElement?.matches("[type=search]")) undo.click();
+    else return;
+    event.preventDefault();
+  });
+
+  return () => {
+    const { view } = state;
+    const changes = unsaved().length;
+    redraw(scope, view.scope, () => [
+      h("span", { class: "unseen" }, "Design for: "),
+      h("span", { class: "tag" }, scopeKind(view.scope)),
+      " ",
+      h("strong", {}, scopeName(view.scope)),
+      icon("open"),
+    ]);
+    undo.disabled = !history.past.length;
+    redo.disabled = !history.future.length;
+    const nothingToSave = !changes && Boolean(state.file.version);
+    save.disabled = nothingToSave || view.mistakes.length > 0 || state.serverGone;
+    save.textContent = changes ? `Save ${counted(changes, "change")}` : nothingToSave ? "Saved" : "Save";
+    document.title = `${changes ? "• " : ""}fleet design`;
+  };
+}

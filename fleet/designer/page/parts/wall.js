@@ -1,0 +1,145 @@
+// Every host's line. Only those in view are in the page, and only their scripts are run.
+
+/** @import { Drawing, Edit, WallEntry } from "../model/types.js" */
+import { textInput } from "../controls/basic.js";
+import { button, fill, h, redraw } from "../dom.js";
+import { icon } from "../icons.js";
+import { about, ask, follow, reasonOf } from "../model/server.js";
+import { change, goTo, state } from "../model/state.js";
+import { applied } from "../model/tables.js";
+import { counted, projectOf, toast } from "../words.js";
+import { line } from "./preview.js";
+
+const ROW_PER_CELL = 22 / 9; // in a line's picture
+// These are in pixels.
+const [NARROWEST_CELL, WIDEST_CELL] = [7, 9.6];
+const CAPTION = 36;
+const MARGIN = 100; // drawn beyond each edge, so that a short scroll shows no gap
+const TALLEST = 560;
+const QUIET_MILLISECONDS = 120; // the main preview goes first
+
+/** @param {HTMLElement} root */
+export function wall(root) {
+  /** @type {WallEntry[]} */
+  let entries = [];
+  /** @type {{entry: WallEntry, top: number, height: number}[]} */
+  let inView = [];
+  /** @type {Map<string, Drawing>} */
+  let drawings = new Map();
+  let timer = 0;
+
+  const search = textInput({ type: "search", placeholder: "Find hosts", "aria-label": "Find hosts", oninput });
+  const count = h("span", { class: "note", role: "status" });
+  const pin = button([icon("warning"), "Pin colours apart"], pinApart, { class: "caution", hidden: true });
+  const sheet = h("div", { class: "sheet" });
+  const scroller = h("div", { class: "wall", tabindex: 0, role: "group", "aria-label": "Lines", onscroll }, sheet);
+  scroller.style.maxHeight = `${TALLEST}px`;
+  const tools = h("div", { class: "tools" }, pin, search);
+  fill(root, h("div", { class: "section-head" }, h("h2", {}, "Every host"), count, tools), scroller);
+  new ResizeObserver(onscroll).observe(scroller);
+
+  const fetchEntries = follow("wall", () => ({ ...about(), scope: state.scope }), (answer) => {
+    entries = answer.entries;
+    onscroll();
+  });
+  const fetchLines = follow("lines", linesQuestion, (answer, { places }) => {
+    drawings = new Map(places.map((place, index) => [String(place), answer.lines[index]]));
+    draw();
+  });
+
+  /** The preview's, unless that would be too small to read here. */
+  function columns() {
+    return Math.max(30, Math.min(state.terminal.width, Math.floor(sheet.clientWidth / NARROWEST_CELL)));
+  }
+
+  function linesQuestion() {
+    const width = columns();
+    const places = inView.map(({ entry }) => placeOf(entry));
+    return places.length && !state.waiting ? { ...about(), ...state.terminal, width, places } : null;
+  }
+
+  function oninput() {
+    scroller.scrollTop = 0;
+    onscroll();
+  }
+
+  function onscroll() {
+    draw();
+    fetchSoon();
+  }
+
+  function fetchSoon() {
+    clearTimeout(timer);
+    timer = setTimeout(() => state.waiting || (fetchEntries(), fetchLines()), QUIET_MILLISECONDS);
+  }
+
+  function draw() {
+    const found = matching(entries, search.value);
+    const [from, to] = [scroller.scrollTop - MARGIN, scroller.scrollTop + TALLEST + MARGIN];
+    scroller.hidden = !found.length;
+    const cell = Math.min(WIDEST_CELL, sheet.clientWidth / columns());
+    let top = 0;
+    inView = [];
+    for (const entry of found) {
+      const height = Math.ceil(CAPTION + entry.rows * cell * ROW_PER_CELL);
+      if (top + height > from && top < to) inView.push({ entry, top, height });
+      top += height;
+    }
+    const hosts = (/** @type {WallEntry[]} */ some) => new Set(some.map(({ host }) => host)).size;
+    count.textContent = `${search.value ? `${hosts(found)} of ` : ""}${counted(hosts(entries), "host")}`;
+    pin.hidden = !entries.some((entry) => entry.clash);
+    sheet.style.setProperty("--cell", `${cell}px`);
+    sheet.style.height = `${top}px`;
+    const shown = inView.map((each) => ({ ...each, drawing: drawings.get(String(placeOf(each.entry))) }));
+    redraw(sheet, shown, () => shown.map(tile));
+  }
+
+  return () => {
+    scroller.classList.toggle("light", state.terminal.light);
+    fetchSoon();
+  };
+}
+
+/** @param {WallEntry} entry */
+function placeOf({ host, project }) {
+  return [host, project];
+}
+
+/** @param {WallEntry[]} entries @param {string} query */
+function matching(entries, query) {
+  const words = query.toLowerCase().split(/\s+/).filter(Boolean);
+  return entries.filter(({ host, project, tags, clash }) => {
+    const text = [host, project, ...tags, clash && "clash"].join(" ").toLowerCase();
+    return words.every((word) => text.includes(word));
+  });
+}
+
+/** @param {{entry: WallEntry, top: number, height: number, drawing?: Drawing}} tile */
+function tile({ entry, top, height, drawing }) {
+  const title = entry.project ? `${entry.host} in ${entry.project}` : entry.host;
+  const staying = entry.inScope && Boolean(entry.project) === Boolean(projectOf(state.scope));
+  const open = () => goTo(staying ? state.scope : entry.scope, entry.host);
+  return h(
+    "div",
+    { class: entry.inScope ? "tile in-scope" : "tile", "--top": `${top}px`, "--height": `${height}px` },
+    h(
+      "div",
+      { class: "caption" },
+      button(title, open, { title: staying ? "Preview it" : "Design for it", "data-id": title }),
+      h("span", { class: "tags" }, entry.tags.join(" · ")),
+      entry.clash && h("span", { class: "clash", title: entry.clash }, icon("warning"), entry.clash),
+    ),
+    drawing && line(drawing),
+  );
+}
+
+async function pinApart() {
+  try {
+    /** @type {{edits: Edit[], summary: string}} */
+    const { edits, summary } = await ask("pins", about());
+    change(applied(state.draft, edits));
+    toast(summary);
+  } catch (error) {
+    toast(reasonOf(error));
+  }
+}

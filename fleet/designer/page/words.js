@@ -1,0 +1,79 @@
+// How the page names things.
+
+/** @import { Crowd, Keys, Mistake } from "./model/types.js" */
+import { byId, h } from "./dom.js";
+
+const TOAST_MILLISECONDS = 6000;
+
+/** @param {number} count @param {string} noun */
+export function counted(count, noun) {
+  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** @param {Crowd} crowd */
+export function named({ count, names }, most = 3) {
+  const shown = names.slice(0, count === most + 1 ? count : most);
+  const rest = count > shown.length ? [counted(count - shown.length, "other")] : [];
+  return new Intl.ListFormat("en-GB").format([...shown, ...rest]);
+}
+
+/** @param {Keys} scope */
+export function projectOf(scope) {
+  return scope.length > 2 ? scope[scope.length - 1] : null;
+}
+
+/** @param {Keys} scope */
+export function scopeKind(scope) {
+  if (projectOf(scope)) return "Project";
+  return { groups: "Group", hosts: "Host" }[scope[0]] ?? "Defaults";
+}
+
+/** @param {Keys} scope */
+export function scopeName(scope) {
+  const owner = scope[0] === "defaults" ? "all hosts" : scope[1];
+  return projectOf(scope) ? `${projectOf(scope)} on ${owner}` : owner;
+}
+
+/** As in "Copy it for …". @param {Keys} scope */
+export function scopeOwner(scope) {
+  return scope.length === 1 ? "the defaults" : scopeName(scope);
+}
+
+/** The table's header, as the inventory has it. @param {Keys} keys */
+export function header(keys) {
+  return `[${keys.map((key) => (/^[\w-]+$/.test(key) ? key : JSON.stringify(key))).join(".")}]`;
+}
+
+/** @param {string} text */
+export function capitalised(text) {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
+/** @param {string} key such as badge_color */
+export function labelOf(key) {
+  return capitalised(key.replaceAll("_", " ").replace("color", "colour"));
+}
+
+/** @param {Mistake} mistake */
+export function explained({ message, hint }) {
+  return hint ? `${message}; ${hint}` : message;
+}
+
+/** The catalogue's texts put code between backticks. @param {string} text */
+export function withCode(text) {
+  return text.split("`").map((part, index) => (index % 2 ? h("code", {}, part) : part));
+}
+
+/** For screen readers, of what others can see happen. @param {string} text */
+export function speak(text) {
+  byId("spoken").textContent = text;
+}
+
+let toastTimer = 0;
+
+/** @param {string} text */
+export function toast(text) {
+  byId("toast").textContent = text;
+  clearTimeout(toastTimer);
+  toastTimer = setTimeout(() => byId("toast").replaceChildren(), TOAST_MILLISECONDS);
+}

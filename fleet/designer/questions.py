@@ -1,0 +1,76 @@
+"""What the page may send."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, JsonValue, field_validator
+
+from fleet.errors import Keys
+from fleet.inventory.writer import Edits
+from fleet.preview.payloads import parse_payload
+from fleet.preview.scenarios import SCENARIOS
+from fleet.preview.stage import Session
+
+MOST_LINES_AT_ONCE = 60
+
+_Keys = Annotated[Keys, Field(min_length=1, max_length=8)]
+
+
+class Question(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+
+class Edit(Question):
+    keys: _Keys
+    value: JsonValue  # null deletes
+
+
+class AboutDraft(Question):
+    """A draft is one version of the file, and the page's unsaved edits to it."""
+
+    version: str
+    edits: tuple[Edit, ...] = ()
+
+    @property
+    def changes(self) -> Edits:
+        return {edit.keys: edit.value for edit in self.edits}
+
+
+class AboutScope(AboutDraft):
+    scope: _Keys = ("defaults",)
+    host: str | None = None  # which of the scope's hosts to show
+
+
+class AboutTerminal(AboutDraft):
+    width: Annotated[int, Field(ge=30, le=200)] = 100
+    light: bool = False
+    scenario: str = "working"
+    payload: str | None = None  # a pasted one, which replaces the scenario
+
+    @field_validator("scenario")
+    @classmethod
+    def _known(cls, name: str) -> str:
+        if name not in SCENARIOS:
+            raise ValueError(f"choose from {', '.join(SCENARIOS)}")
+        return name
+
+    def session(self) -> Session:
+        if self.payload is None:
+            return SCENARIOS[self.scenario]
+        return parse_payload(self.payload, "The pasted payload")
+
+
+class View(AboutScope, AboutTerminal):
+    pass
+
+
+class Lines(AboutTerminal):
+    # Each is a host's name, and a project's path or null.
+    places: Annotated[tuple[tuple[str, str | None], ...], Field(max_length=MOST_LINES_AT_ONCE)]
+
+
+class Export(AboutScope):
+    form: Literal["toml", "prompt"]
+
+
+class Import(AboutDraft):
+    text: str

@@ -1,0 +1,84 @@
+"""Serves the designer on loopback."""
+
+import secrets
+import socket
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from threading import Condition
+from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
+
+from werkzeug.serving import BaseWSGIServer, WSGIRequestHandler, make_server
+
+from fleet.designer.app import create_app
+from fleet.designer.drafts import Drafts
+from fleet.errors import InputError, Mistake
+from fleet.preview.stage import open_stage
+
+_LOOPBACK = "127.0.0.1"
+_LAST_ANSWER_SECONDS = 15
+
+
+@dataclass(frozen=True)
+class Designer:
+    address: str
+    server: BaseWSGIServer
+
+
+class _Handler(WSGIRequestHandler):
+    disable_nagle_algorithm = True
+
+    def log(self, type: str, message: str, *args: object) -> None:
+        """Nothing: every request's address holds the secret."""
+
+
+class _Answering:
+    """The app, and a way to let the requests in progress finish before their scratch folder goes."""
+
+    def __init__(self, app: WSGIApplication) -> None:
+        self._app = app
+        self._change = Condition()
+        self._requests = 0
+        self._closed = False
+
+    def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        with self._change:
+            self._change.wait_for(lambda: not self._closed)  # a latecomer ends with the process
+            self._requests += 1
+        try:
+            return self._app(environ, start_response)
+        finally:
+            with self._change:
+                self._requests -= 1
+                self._change.notify_all()
+
+    def close(self) -> None:
+        with self._change:
+            self._closed = True
+            self._change.wait_for(lambda: not self._requests, _LAST_ANSWER_SECONDS)
+
+
+@contextmanager
+def listening(named_inventory: Path | None, port: int) -> Iterator[Designer]:
+    """Port 0 is any free one. Requests are answered once the caller runs `server.serve_forever`."""
+    drafts = Drafts(named_inventory)
+    drafts.open()  # so that a mistaken inventory is reported here, like by any other command
+    secret = secrets.token_urlsafe(24)
+    with open_stage() as stage, _bound(port) as listener:
+        port = listener.getsockname()[1]
+        app = _Answering(create_app(drafts, stage, secret))
+        server = make_server(
+            _LOOPBACK, port, app, threaded=True, request_handler=_Handler, fd=listener.fileno()
+        )
+        with closing(app), server:
+            yield Designer(f"http://{_LOOPBACK}:{port}/{secret}/", server)
+
+
+def _bound(port: int) -> socket.socket:
+    try:
+        return socket.create_server((_LOOPBACK, port))
+    except OSError as error:
+        reason = str(error.strerror).partition(" (")[0]
+        hint = "give another, or leave out --port to get a free one"
+        raise InputError(Mistake("--port", f"cannot listen on port {port}: {reason}", hint)) from None

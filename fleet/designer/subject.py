@@ -1,0 +1,37 @@
+"""The line that stands for a scope in the preview."""
+
+from dataclasses import dataclass
+
+from fleet.designer.drafts import Draft
+from fleet.designer.questions import AboutScope
+from fleet.designer.scopes import DEFAULTS, Place, Places
+from fleet.errors import Keys
+from fleet.inventory.load import from_document
+from fleet.inventory.tables import LookTable
+
+_STAND_IN = "example"
+
+
+@dataclass(frozen=True)
+class Subject:
+    scope: Keys
+    place: Place
+    places: Places  # those that `place` is among
+    real: bool
+
+
+def subject_of(draft: Draft, question: AboutScope) -> Subject:
+    """The host that was asked for, else the one that follows the scope most, else a made-up one."""
+    places = draft.places
+    scope = question.scope if question.scope in places.tables else DEFAULTS
+    members = places.under(scope)
+    if chosen := next((place for place in members if place.host.name == question.host), None):
+        return Subject(scope, chosen, places, real=True)
+    if followers := [place for place in members if places.follows(place, scope, "layout")]:
+        keys = (*LookTable.model_fields, "wrap")
+        closest = max(followers, key=lambda place: sum(places.follows(place, scope, key) for key in keys))
+        return Subject(scope, closest, places, real=True)
+    groups = [scope[1]] if scope[0] == "groups" else []
+    document = draft.document | {"hosts": {_STAND_IN: {"groups": groups}}}
+    places = Places(document, from_document(document, draft.path))
+    return Subject(scope, places.under(scope)[0], places, real=False)

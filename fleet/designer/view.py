@@ -1,0 +1,104 @@
+"""All that the page shows of one scope of a draft."""
+
+from collections import Counter, defaultdict
+from dataclasses import asdict
+
+from fleet.designer.drafts import Draft
+from fleet.designer.forms import SETTINGS, hex_of, settings_of
+from fleet.designer.questions import AboutTerminal, View
+from fleet.designer.scopes import Place, crowd
+from fleet.designer.subject import Subject, subject_of
+from fleet.errors import InputError
+from fleet.inventory.model import Theme
+from fleet.inventory.resolve import DEFAULTS
+from fleet.preview.stage import Preview, Stage
+from fleet.report.segments import listing
+from fleet.report.spots import marked, spots
+from fleet.report.svg import footer
+from fleet.report.text import colors_only, without_colors
+
+_SWATCHED_SEGMENTS = ("dir", "branch", "git_status", "model", "context")
+
+
+def view(draft: Draft, stage: Stage, question: View) -> dict[str, object]:
+    subject = subject_of(draft, question)
+    inventory, look = draft.inventory, subject.place.look
+    members = draft.places.under(subject.scope)
+    layout_sharers, segment_sharers = _sharers(draft, subject)
+    return {
+        "mistakes": [asdict(mistake) for mistake in draft.mistakes],
+        "scope": subject.scope,
+        "members": crowd(members),
+        "groupSizes": list(Counter(group for host in inventory.hosts for group in host.groups).items()),
+        "subject": {
+            "host": subject.place.host.name,
+            "title": subject.place.title,
+            "real": subject.real,
+            "agent": subject.place.host.agents[0].agent.title,
+            "hex": hex_of(subject.place.host.color),
+            "overrides": [
+                key
+                for key in settings_of(subject.scope)
+                if not subject.places.follows(subject.place, subject.scope, key)
+            ],
+        },
+        "settings": {key: _setting(draft, subject, members, key) for key in SETTINGS},
+        "layouts": [{"name": name, "sharers": crowd(layout_sharers[name])} for name in inventory.layouts],
+        "themes": [{"name": name, "swatches": _swatches(theme)} for name, theme in inventory.themes.items()],
+        "segments": [
+            {
+                "name": (name := each.segment.name),
+                "kind": each.segment.kind.name,
+                "group": each.group,
+                "example": each.example,
+                "summary": each.summary,
+                "hex": hex_of(each.segment.color or look.theme.colors.get(name)),
+                "sharers": crowd(segment_sharers[name]),
+            }
+            for each in listing(inventory)
+        ],
+        **_drawing(stage, subject.place, question),
+    }
+
+
+def drawn(place: Place, preview: Preview, terminal: AboutTerminal) -> dict[str, object]:
+    padding = place.host.padding or 0
+    return {
+        "svg": footer(preview.lines, terminal.width, padding=padding, light=terminal.light),
+        "rows": [without_colors(colors_only(line)) for line in preview.lines],
+        "width": terminal.width,
+    }
+
+
+def _drawing(stage: Stage, place: Place, question: View) -> dict[str, object]:
+    try:
+        real, probe = stage.run([place.scene, marked(place.scene)], [question.width], question.session())
+    except InputError as error:
+        return {"drawing": None, "trouble": asdict(error.mistakes[0])}
+    found = [asdict(spot) for spot in spots(place.scene, real, probe)]
+    return {"drawing": drawn(place, real, question) | {"spots": found}, "trouble": None}
+
+
+def _setting(draft: Draft, subject: Subject, members: list[Place], key: str) -> dict[str, object]:
+    origin = subject.places.inherited(subject.place, subject.scope, key)
+    return {
+        "inherited": subject.places.tables[origin][key] if origin else DEFAULTS.get(key),
+        "origin": origin,
+        "exempt": crowd(place for place in members if not draft.places.follows(place, subject.scope, key)),
+    }
+
+
+def _sharers(draft: Draft, subject: Subject) -> tuple[dict[str, list[Place]], dict[str, list[Place]]]:
+    """For each layout, and for each segment, who else shows it."""
+    by_layout: dict[str, list[Place]] = defaultdict(list)
+    by_segment: dict[str, list[Place]] = defaultdict(list)
+    for place in draft.places.outsiders(subject.scope):
+        by_layout[place.look.layout.name].append(place)
+    for layout, places in by_layout.items():
+        for name in {segment.name for segment in draft.inventory.layouts[layout].segments}:
+            by_segment[name] += places
+    return by_layout, by_segment
+
+
+def _swatches(theme: Theme) -> list[str | None]:
+    return [hex_of(theme.colors.get(name)) for name in _SWATCHED_SEGMENTS]
