@@ -66,7 +66,8 @@ class Stage:
     def _play(self, scene: Scene, widths: Sequence[int], session: Session) -> list[Preview]:
         agent = scene.host.agents[0].agent
         environment = {key: os.environ[key] for key in _PASSED_ON if key in os.environ}
-        environment["FLEET_STATE"] = os.devnull
+        # In a trial the script shows a placeholder for a wrapped line, which is meant for the host.
+        environment |= {"FLEET_STATE": os.devnull, "FLEET_TRIAL": "1"}
         directory = self._scratch
         if isinstance(session, RealPayload):
             payload = session.text
