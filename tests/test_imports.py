@@ -16,6 +16,8 @@ HOMES = {
     "click": {"cli"},
     "rich": {"report"},
     "jinja2": {"render"},
+    "flask": {"designer"},
+    "werkzeug": {"designer"},
     "fabric": {"ssh", "tasks"},
     "invoke": {"ssh", "tasks"},
     "paramiko": {"ssh", "demo"},

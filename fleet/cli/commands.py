@@ -10,6 +10,7 @@ MODULES = {
     "hosts": "offline",
     "render": "offline",
     "preview": "preview",
+    "design": "design",
     "segments": "segments",
     "init": "offline",
     "import": "importing",
