@@ -1,13 +1,16 @@
 """fleet from Python; docs/python.md is the manual. The commands, the tasks and the demo all come this way."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, replace
 from os import PathLike
 from pathlib import Path
 
 from fleet.errors import InputError, Mistake
+from fleet.host.dialogue import to_bytes
 from fleet.host.outcome import Change, Finding, Outcome
 from fleet.host.visit import Job
+from fleet.inventory.files import find_inventory
+from fleet.inventory.lines import save_line
 from fleet.inventory.load import load
 from fleet.inventory.model import Host
 from fleet.inventory.select import select, select_one
@@ -70,6 +73,10 @@ class Fleet:
     def remove(self, *targets: str, exclude: Sequence[str] = ()) -> Result:
         return self.run("remove", self.hosts(*_at_least_one(targets), exclude=exclude))
 
+    def pull(self, name: str) -> Result:
+        """Save the host's own status line beside the inventory; the outcome's `own_line` says where."""
+        return self.run("pull", [self.host(name)])
+
     def run(
         self,
         command: str,
@@ -89,7 +96,13 @@ class Fleet:
         job = Job(sign(command), adopt, live, wait, self.sudo_password, inventory, ssh_config)
         connect = ConnectOptions(ssh_config, self.accept_new, self.password, self.confirm, self.ask_secret)
         pace = Pace(self.parallel, self.timeout, canary or 0, max_fail)
-        return roll_out(job, hosts, connect, pace, self.on_done)
+        result = roll_out(job, hosts, connect, pace, self.on_done)
+        for outcome in result.outcomes:
+            if line := outcome.own_line:
+                folder = (inventory or find_inventory() or Path()).parent
+                saved_as = save_line(folder, outcome.name, line.ending, to_bytes(line.script))
+                outcome.own_line = replace(line, saved_as=saved_as)
+        return result
 
 
 def _path(path: str | PathLike[str] | None) -> Path | None:

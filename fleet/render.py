@@ -24,6 +24,7 @@ from fleet.resources import TEMPLATES
 
 _CLIENT_MARGIN = 4
 _HOSTNAME_LINE = re.compile(r"^deployed_hostname=''$", re.MULTILINE)
+_WRAP_MARKS = ("client_environment=", "draw_wrapped && return", "result_bytes:-", "take_payload()")
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 # Shell variables, and the jq expressions that fill them.
@@ -37,7 +38,11 @@ def render(host: Host, agent: Agent) -> str:
     try:
         if host.templates:
             _refuse_misnamed_segments(host.templates)
-        return _render(_environment(host.templates), host, agent)
+        script = _render(_environment(host.templates), host, agent)
+        if host.wrap and not all(mark in script for mark in _WRAP_MARKS):
+            hint = "copy statusline.sh.j2 and parts/ from this release again, and redo your changes"
+            raise InputError(Mistake(str(host.templates), "overrides a template that wrap needs", hint))
+        return script
     except Exception as error:
         # A user's template is code, and can raise anything.
         if host.templates is None or isinstance(error, InputError):
@@ -48,6 +53,11 @@ def render(host: Host, agent: Agent) -> str:
 def with_hostname(script: str, hostname: str) -> str:
     """The script, bound to the machine with this short hostname."""
     return _HOSTNAME_LINE.sub(lambda _: f"deployed_hostname={_text(hostname)}", script, count=1)
+
+
+def is_rendered_script(text: str) -> bool:
+    """Whether some fleet made it, even if it was edited since."""
+    return "\ndeployed_hostname=" in text
 
 
 def _render(environment: jinja2.Environment, host: Host, agent: Agent) -> str:
@@ -62,6 +72,8 @@ def _render(environment: jinja2.Environment, host: Host, agent: Agent) -> str:
     if any("timeout_ms" in segment.options for segment in host.segments):
         reads |= _CACHE_READS
         parts.append("slow")
+    if host.wrap:
+        parts += ["slow", "wrap"]
     names = ["host", *(f"project_{number}" for number in range(1, len(host.looks)))]
     return environment.get_template("statusline.sh.j2").render(
         host=host,
@@ -135,6 +147,7 @@ def _environment(overrides: Path | None) -> jinja2.Environment:
         "jq_path": _jq_path,
         "identifier": _identifier,
         "fingerprint": _fingerprint,
+        "checksum": _checksum,
         "drawing_style": _drawing_style,
     }
     environment.globals["lettering"] = _lettering
@@ -217,7 +230,11 @@ def _identifier(segment: Segment) -> str:
 
 def _fingerprint(segment: Segment) -> str:
     """Names its cache file, so that a changed command does not show the old one's result."""
-    return f"{zlib.crc32(repr((segment.kind.name, sorted(segment.options.items()))).encode()):08x}"
+    return _checksum(repr((segment.kind.name, sorted(segment.options.items()))))
+
+
+def _checksum(text: str) -> str:
+    return f"{zlib.crc32(text.encode(errors='backslashreplace')):08x}"
 
 
 def _lettering(background: Color) -> int:

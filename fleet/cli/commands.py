@@ -7,6 +7,7 @@ MODULES = {
     "rollback": "connecting",
     "remove": "connecting",
     "capture": "connecting",
+    "pull": "connecting",
     "hosts": "offline",
     "render": "offline",
     "preview": "preview",

@@ -135,6 +135,24 @@ def capture(host_name: str, as_json: bool, verbose: bool, quiet: bool, **options
     return result.exit_code
 
 
+@click.command()
+@host_argument
+@_connects
+def pull(host_name: str, as_json: bool, verbose: bool, quiet: bool, **options: Any) -> int:
+    """Save a host's own status line, to spread it with wrap.
+
+    It writes lines/HOST.sh beside the inventory, overwrites nothing and runs nothing.
+    """
+    from fleet.report.outcomes import show_pulled, show_result
+
+    result = _run("pull", host_name=host_name, quiet=quiet, **options)
+    if as_json or quiet or result.exit_code:
+        show_result(result, as_json=as_json, verbose=verbose, quiet=quiet)
+    else:
+        show_pulled(result)
+    return result.exit_code
+
+
 def _require_targets(targets: tuple[str, ...], everywhere: bool) -> None:
     if bool(targets) == everywhere:
         message = "give targets or --all, not both" if everywhere else "name the hosts, or give --all"

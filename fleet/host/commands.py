@@ -38,6 +38,7 @@ _COMMANDS = (
     Command(inspecting.diff, _FILES, renders=True, only_plans=True),
     Command(inspecting.verify, _FILES_AND_CLIENTS, renders=True, reports_clients=True),
     Command(inspecting.capture, Scope(recorded="none")),
+    Command(inspecting.pull, _FILES),
     Command(undoing.rollback, Scope(recorded="ever"), signs_as="rollback"),
     Command(undoing.remove, Scope(), signs_as="remove"),
 )

@@ -37,6 +37,17 @@ class Signature:
     at: str
 
 
+@dataclass(frozen=True)
+class OwnLine:
+    """A host's own status line, from `pull`."""
+
+    command: str
+    script: str
+    ending: str  # for its file name
+    is_script: bool  # else `script` only runs the command
+    saved_as: str | None = None  # relative to the inventory
+
+
 class Failed(Exception):
     """The work on this host stops here, for these reasons."""
 
@@ -58,6 +69,7 @@ class Outcome:
     deployed: Signature | None = None
     route: str | None = None
     payload: object = None  # from `capture`
+    own_line: OwnLine | None = None
 
     @property
     def status(self) -> Status:

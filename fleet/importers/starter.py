@@ -22,6 +22,7 @@ _OPENING = """\
 [defaults]
 color = "distinct"        # a colour of its own for each host; or "cksum", "red", 208, "#ff8700"
 # layout = "dashboard"    # standard, minimal, compact, dashboard or ops
+# wrap = "existing"       # keep the status line that a host has, with the host's name in front
 # user = "deploy"         # address, user, port and key come from your SSH configuration unless set
 
 # To mark production, give a group a badge and add groups = ["prod"] to its hosts:

@@ -9,7 +9,7 @@ from fleet.inventory.reader import Keys, Reader
 from fleet.inventory.tables import HostTable, SharedTable, given
 from fleet.inventory.wording import Refusal, header, nearest, shown
 
-_NESTED_KEYS = ("projects", "config_dir")
+_NESTED_KEYS = ("projects", "config_dir", "wrap")
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any, Literal
 
 from fleet.agents import Agent
@@ -56,6 +56,7 @@ class Look:
     style: Style = "plain"
     badge: str = ""
     badge_color: Color | None = None  # None leaves it to the style
+    wraps: bool = True  # the host's `wrap` applies; not in a project that sets a layout
 
 
 @dataclass(frozen=True)
@@ -83,6 +84,25 @@ class AgentSetup:
 
 
 @dataclass(frozen=True)
+class Wrap:
+    """Another status line, shown after the host's name: a command, a file, or the one that the host has."""
+
+    command: str = ""
+    file: str = ""  # as the inventory names it
+    file_text: str = field(default="", repr=False)
+    existing: bool = False
+
+    @property
+    def summary(self) -> str:
+        return "existing" if self.existing else self.file or self.command
+
+    @property
+    def name_on_host(self) -> str | None:
+        """The file keeps its ending, which tells some interpreters how to read it."""
+        return f"fleet-wrapped{PurePath(self.file).suffix}" if self.file else None
+
+
+@dataclass(frozen=True)
 class Host:
     name: str
     label: str
@@ -99,6 +119,7 @@ class Host:
     refresh_interval: int | None = None  # as the inventory gives it, without a layout's default
     install_jq: bool = True
     templates: Path | None = None  # the user's folder of overrides
+    wrap: Wrap | None = None
 
     @property
     def looks(self) -> tuple[Look, ...]:

@@ -66,16 +66,16 @@ class Reader:
 
     def table(self, kind: type[T], raw: object, table: Keys) -> T:
         """The table without its mistaken keys, so that checks across tables can still run."""
-        keys = self.mapping(raw, table)
+        keys, context = self.mapping(raw, table), {**self.defined, "folder": self.path.parent}
         try:
-            return kind.model_validate(keys, context=self.defined)
+            return kind.model_validate(keys, context=context)
         except ValidationError as error:
             problems = error.errors(include_url=False)
         for problem in problems:
             self._explain(problem, kind, table)
         mistaken = {problem["loc"][0] for problem in problems}
         sound = {key: value for key, value in keys.items() if key not in mistaken}
-        return kind.model_validate(sound, context=self.defined)
+        return kind.model_validate(sound, context=context)
 
     def _explain(self, problem: ErrorDetails, kind: type[Table], table: Keys) -> None:
         key = tuple(part for part in problem["loc"] if isinstance(part, str) and part != "[key]") or (

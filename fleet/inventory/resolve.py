@@ -14,6 +14,7 @@ from fleet.inventory.reader import Reader
 from fleet.inventory.tables import LookTable
 from fleet.inventory.wording import Refusal, dotted, header, shown
 
+SCRIPT_BESIDE_WRAPPED = "fleet-statusline.sh"  # so that the user's own statusline.sh can stay
 DEFAULTS: Mapping[str, object] = {
     "transport": "auto",
     "groups": (),
@@ -35,7 +36,8 @@ Values = Mapping[str, Any]
 
 
 def merged(layers: Sequence[Layer]) -> Values:
-    return {**DEFAULTS, **{key: value for layer in layers for key, value in layer.values.items()}}
+    written = {key: value for layer in layers for key, value in layer.values.items()}
+    return {**DEFAULTS, **({"script": SCRIPT_BESIDE_WRAPPED} if written.get("wrap") else {}), **written}
 
 
 def origins(layers: Sequence[Layer]) -> dict[str, str]:
@@ -77,6 +79,7 @@ class Resolver:
                 refresh_interval=values.get("refresh_interval"),
                 install_jq=values["install_jq"],
                 templates=self.templates,
+                wrap=values.get("wrap") or None,
             )
             for (name, label, entry, values), color in zip(members, colors, strict=True)
         )
@@ -120,13 +123,14 @@ class Resolver:
             transport=values["transport"],
         )
 
-    def _look(self, values: Values) -> Look:
+    def _look(self, values: Values, *, wraps: bool = True) -> Look:
         return Look(
             self.layouts[values["layout"]],
             self.themes[values["theme"]],
             values["style"],
             values["badge"],
             values["badge_color"] or None,
+            wraps,
         )
 
     def _projects_of(self, layers: Sequence[Layer], values: Values) -> tuple[Project, ...]:
@@ -136,8 +140,11 @@ class Resolver:
             by_path: dict[str, Values] = {}
             for layer in layers:
                 for path, keys in layer.projects.items():
-                    by_path[path] = {**by_path.get(path, values), **keys}
-            self._projects[inputs] = tuple(Project(path, self._look(keys)) for path, keys in by_path.items())
+                    by_path[path] = {**by_path.get(path, {}), **keys}
+            self._projects[inputs] = tuple(
+                Project(path, self._look({**values, **keys}, wraps="layout" not in keys))
+                for path, keys in by_path.items()
+            )
         return self._projects[inputs]
 
 

@@ -8,8 +8,8 @@ from pydantic import BaseModel, ConfigDict, Field, PlainValidator, ValidationInf
 
 from fleet.agents import AGENTS
 from fleet.catalogue import CUSTOM_KINDS, PRESETS, SEGMENTS, THEMES, Option
-from fleet.inventory import values
-from fleet.inventory.model import Style, Transport
+from fleet.inventory import values, wraps
+from fleet.inventory.model import Style, Transport, Wrap
 from fleet.inventory.values import STRING, checked, number_between, one_of, one_or_more, string_like
 
 SECTIONS = ("defaults", "groups", "hosts", "layouts", "segments", "themes")
@@ -78,6 +78,9 @@ class SharedTable(LookTable):
     )
     config_dir: Annotated[dict[_Agent, _Directories], _BY_AGENT] = _key(
         "For each agent, where its settings.json is."
+    )
+    wrap: Annotated[Wrap | bool, *checked(wraps.read_wrap, wraps.SCHEMA)] = _key(
+        "Another status line to show after the host's name, in place of the layout."
     )
     script: Annotated[str, *checked(values.script_name, STRING)] = _key("The script's file name.")
     check_identity: values.Switch = _key("False for a machine whose hostname wanders.")

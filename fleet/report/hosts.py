@@ -115,6 +115,7 @@ def _own_values(host: Host) -> dict[str, Any]:
         "label": host.label,
         "color": host.color.name,
         **_look_values(host.look),
+        "wrap": host.wrap and host.wrap.summary,
         "script": host.script,
         "check_identity": host.check_identity,
         "padding": host.padding,

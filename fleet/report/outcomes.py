@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 
 from fleet.host.commands import COMMANDS, Command
-from fleet.host.outcome import STATUSES, Change, Finding, Outcome, Status
+from fleet.host.outcome import STATUSES, Change, Finding, Outcome, OwnLine, Status
 from fleet.report.text import colors_only, inert, paint, show, show_json, without_colors
 from fleet.rollout import Result
 
@@ -64,6 +64,23 @@ def show_payload(result: Result, *, verbose: bool) -> None:
         print(json.dumps(outcome.payload, indent=2))
 
 
+def show_pulled(result: Result) -> None:
+    """Only the key goes to stdout, ready to paste."""
+    for outcome in result.outcomes:
+        if line := outcome.own_line:
+            what = "the script of" if line.is_script else "a script that only runs"
+            said = [
+                f"saved {line.saved_as}: {what} `{line.command[:200]}` on {outcome.name}",
+                "read it, since every host that wraps it will run it; then put this in the inventory:",
+            ]
+            show(map(inert, said), sys.stderr)
+            show([_wrap_key(line)])
+
+
+def _wrap_key(line: OwnLine) -> str:
+    return f"wrap = {{ file = {json.dumps(line.saved_as, ensure_ascii=False)} }}"
+
+
 def _summary(outcomes: Sequence[Outcome]) -> dict[Status, int]:
     counts = Counter(outcome.status for outcome in outcomes)
     return {status: counts[status] for status in STATUSES}
@@ -87,7 +104,11 @@ def _as_json(outcome: Outcome) -> dict[str, object]:
         "clients": outcome.clients,
         "deployed": outcome.deployed and asdict(outcome.deployed),
         "route": outcome.route,
-    } | ({} if outcome.payload is None else {"payload": outcome.payload})
+        **({} if outcome.payload is None else {"payload": outcome.payload}),
+        **(
+            {"pulled": {"command": line.command, "file": line.saved_as}} if (line := outcome.own_line) else {}
+        ),
+    }
 
 
 def _worst_first(findings: Sequence[Finding]) -> list[Finding]:

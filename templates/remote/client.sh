@@ -1,12 +1,35 @@
 # shellcheck shell=dash
 # Facts about an agent's program, and the variables that steer it.
 
-# observe_client NAME FOLDER SECONDS
-observe_client() {
+# find_users_program NAME AGENT_FOLDER sets $found, also where only the user's own shell would look.
+find_users_program() {
   local directory places="$PATH:$HOME/$2/local:$HOME/.npm-global/bin:$HOME/.bun/bin:$HOME/.volta/bin"
   local nvm=
   for directory in "$HOME"/.nvm/versions/node/*/bin; do nvm=:$directory$nvm; done
-  find_program "$1" "$places$nvm" || return 0
+  find_program "$1" "$places$nvm"
+}
+
+# observe_program NAME_OR_PATH AGENT_FOLDER says what keeps it from running, if anything.
+observe_program() {
+  local first='' second=''
+  expand_home "$1"
+  case $expanded in
+    /*) ;;
+    */*) return 0 ;; # it depends on the directory that the client starts in
+    *) command -v -- "$1" >/dev/null || find_users_program "$@" || say not_found; return 0 ;;
+  esac
+  [ -f "$expanded" ] || { say absent; return 0; }
+  [ -x "$expanded" ] || say not_executable
+  { read -r first second _ <"$expanded"; } 2>/dev/null
+  case $first:$second in
+    '#!'*/env:[!-]*) find_users_program "$second" "$2" || say interpreter_missing "$second" ;;
+    '#!/'*) [ -x "${first#??}" ] || say interpreter_missing "${first#??}" ;;
+  esac
+}
+
+# observe_client NAME FOLDER SECONDS
+observe_client() {
+  find_users_program "$1" "$2" || return 0
   say program "$found"
   in_bash ask_version "$3" "$found" 2>/dev/null
   return 0

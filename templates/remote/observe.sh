@@ -93,6 +93,14 @@ observe_config_file() {
   expand_home "${2:-${moved_to:-$HOME/$4}}"
   case $expanded in
     /*) observe_file "$1" "${expanded%/}/$5" "$6" ;;
-    *) say relative "$expanded" ;;
+    *) say relative "$expanded"; return 0 ;;
   esac
+  [ "$1" = follow_links ] || say_repository_of "$located"
+}
+
+# say_repository_of REAL_PATH, if it lies in a git repository that does not ignore it.
+say_repository_of() {
+  local root="${1%/*}"
+  while [ -n "$root" ] && [ ! -e "$root/.git" ]; do root=${root%/*}; done
+  [ -z "$root" ] || git -C "$root" -c core.fsmonitor= check-ignore -q "$1" 2>/dev/null || say repository "$root"
 }

@@ -3,13 +3,14 @@
 import itertools
 import json
 import shutil
-from pathlib import Path
+import subprocess
 
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
 
 from fleet.inventory.load import parse
+from tests.script.harness import plain
 from tests.support.in_process import run_on
 from tests.support.results import STATE_DIR, backups, snapshot, write
 from tests.support.servers import real_programs
@@ -29,7 +30,7 @@ class Life(RuleBasedStateMachine):
         self.works = set()  # every piece of someone's work that they have not overwritten themselves
         self.rules = {}  # the other settings, by folder
         self.originals = None
-        self.change_the_inventory("", ["claude"], 0, "statusline.sh")
+        self.change_the_inventory("", ["claude"], 0, "statusline.sh", False)
 
     def visible(self):
         return {name: about for name, about in snapshot(self.home).items() if not name.startswith(STATE_DIR)}
@@ -42,6 +43,21 @@ class Life(RuleBasedStateMachine):
 
     def read(self, path):
         return path.read_text() if path.exists() else ""
+
+    def draw(self, folder):
+        command = (
+            json.loads(self.read(self.home / folder / "settings.json") or "{}")
+            .get("statusLine", {})
+            .get("command")
+        )
+        return subprocess.run(
+            ["/bin/sh", "-c", command or ":"], input="{}", capture_output=True, text=True
+        ).stdout
+
+    def their_lines(self):
+        """What each of the inventory's agents shows now, where that is someone's own line."""
+        lines = {each.agent.folder: self.draw(each.agent.folder) for each in self.hosts[0].agents}
+        return {folder: line for folder, line in lines.items() if line.startswith("work-")}
 
     @initialize(scripts=st.sets(folders), lines=st.sets(folders))
     def start_with_someones_files(self, scripts, lines):
@@ -62,7 +78,10 @@ class Life(RuleBasedStateMachine):
         values = json.loads(self.read(path) or "{}")
         old = values.get("statusLine", {})
         work = self.new_work(json.dumps(old))
-        values["statusLine"] = {"command": old.get("command") if same_command else "other", "note": work}
+        values["statusLine"] = {
+            "command": old.get("command") if same_command else f"echo {work}",
+            "note": work,
+        }
         write(path, json.dumps(values))
 
     @rule(folder=folders)
@@ -77,23 +96,29 @@ class Life(RuleBasedStateMachine):
         agents=st.sampled_from([["claude"], ["verboo"], ["claude", "verboo"]]),
         padding=st.integers(0, 1),
         script=st.sampled_from(["statusline.sh", "statusline.sh", "other.sh"]),
+        wrap=st.sampled_from([False, "existing", "existing", "file"]),
     )
-    def change_the_inventory(self, badge, agents, padding, script):
+    def change_the_inventory(self, badge, agents, padding, script, wrap):
         values = {
             "badge": badge,
             "agents": agents,
             "padding": padding,
-            "script": script,
             "transport": "local",
         }
+        values |= {"wrap.file": "line.sh"} if wrap == "file" else {"wrap": wrap}
+        values |= {} if wrap else {"script": script}
+        self.wraps_existing = wrap == "existing"
         text = "[hosts.here]\n" + "".join(f"{key} = {json.dumps(value)}\n" for key, value in values.items())
-        self.hosts = parse(text, Path("/nowhere/inventory.toml")).hosts
+        self.hosts = parse(text, self.home.with_name("inventory.toml")).hosts
 
     @rule(command=commands)
     def run(self, command):
+        theirs = self.their_lines()
         outcome = run_on(self.hosts, command)
         assert outcome.exit_code == 0, outcome.findings
         if command == "deploy":
+            for folder, line in theirs.items() if self.wraps_existing else ():
+                assert plain(self.draw(folder)).endswith(f" {line}")
             assert run_on(self.hosts, "diff").status == "ok"
         elif command == "rollback":
             assert run_on(self.hosts, "rollback").status == "ok"
@@ -128,6 +153,7 @@ def test_over_deploys_hand_edits_inventory_changes_cuts_rollbacks_and_removes(tm
     home, programs = tmp_path / "home", tmp_path / "bin"
     home.mkdir()
     programs.mkdir()
+    write(tmp_path / "line.sh", "#!/bin/sh\necho spread")
     tripwire = Tripwire(programs, ["mv"])
     for name in real_programs().keys() - {"mv"}:
         (programs / name).symlink_to(real_programs()[name])

@@ -10,7 +10,7 @@ from tests.support.needs import need_program
 from tests.support.relay import Relay
 from tests.support.servers import ScratchHost, new_key
 
-CONNECTING_COMMANDS = {"deploy", "diff", "verify", "rollback", "remove", "capture"}
+CONNECTING_COMMANDS = {"deploy", "diff", "verify", "rollback", "remove", "capture", "pull"}
 
 
 class Lab:

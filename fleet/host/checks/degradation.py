@@ -8,11 +8,12 @@ from dataclasses import dataclass
 from fleet.agents import Agent
 from fleet.host.checks.verdict import Verdict
 from fleet.host.dialogue import Answer, Call
+from fleet.host.files.command_words import command_for
 from fleet.host.files.content import Script
 from fleet.host.files.facts import Installation, Machine
 from fleet.host.files.plan import Plan
 from fleet.host.files.transaction import staged_path
-from fleet.host.files.wanted import command_for, wanted_contents
+from fleet.host.files.wanted import wanted_contents
 from fleet.host.outcome import Finding
 from fleet.host.visit import Visit
 from fleet.inventory.model import Host, Look, Segment

@@ -1,12 +1,10 @@
 """Other settings that switch our line off or put another in its place: managed, a project's, the user's."""
 
-import re
-import shlex
 from collections.abc import Iterator, Sequence
 
 from fleet.host.checks.sources import Source, deciding, users_source
+from fleet.host.files.command_words import runs
 from fleet.host.files.facts import Installation
-from fleet.host.files.seen import File
 from fleet.host.files.settings import KEY
 from fleet.host.outcome import Finding
 
@@ -38,21 +36,12 @@ def check_shadowed(installation: Installation, project: Sequence[Source]) -> Ite
     agent = installation.agent.name
     yield from _unreadable("shadowed", project, agent)
     source = deciding([each.inside(KEY) for each in project], "command")
-    if source and not _runs(str(source.values["command"]), installation.script):
+    if source and not runs(source.values["command"], installation.script):
         message = f"{source.path} has a {KEY} of its own, which hides fleet's there"
         hint = (
             f"remove {KEY} from that file; for another look there, give the project a layout in the inventory"
         )
         yield Finding("shadowed", "error", message, hint, agent)
-
-
-def _runs(command: str, script: File) -> bool:
-    """Whether it is that script and nothing else, however it is spelled."""
-    try:
-        words = [re.sub(r"^\$(HOME|\{HOME\})/", "~/", word) for word in shlex.split(command)]
-    except ValueError:
-        return False
-    return any(words in ([path], ["bash", path]) for path in (script.path, script.absolute))
 
 
 def _switching_on(sources: Sequence[Source], key: str) -> Source | None:

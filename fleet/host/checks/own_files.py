@@ -4,11 +4,11 @@ import json
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
+from fleet.host.files.command_words import command_for
 from fleet.host.files.content import command_in
 from fleet.host.files.facts import Facts, Installation, Machine
 from fleet.host.files.seen import ScriptFile
 from fleet.host.files.settings import KEY
-from fleet.host.files.wanted import command_for
 from fleet.host.outcome import Finding
 
 _VALID: dict[str, tuple[Callable[[object], bool], str]] = {

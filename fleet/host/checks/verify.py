@@ -20,6 +20,7 @@ from fleet.host.checks.sources import (
 )
 from fleet.host.checks.trust import ask_about_trust
 from fleet.host.checks.verdict import Question, Verdict
+from fleet.host.checks.wrapped import ask_about_wrapped
 from fleet.host.dialogue import Call
 from fleet.host.files.facts import Facts, Installation
 from fleet.host.files.plan import no_change
@@ -37,7 +38,10 @@ def run_checks(visit: Visit, facts: Facts, installation: Installation, *, can_ru
     """
     agent, machine, client = installation.agent, facts.machine, facts.clients.get(installation.agent.name)
     test = degradation_test_of(visit, no_change(facts, visit.signature), installation) if can_run else None
-    questions = list(ask_about_trust(visit.host, installation, facts))
+    questions = [
+        *ask_about_trust(visit.host, installation, facts),
+        *ask_about_wrapped(visit.host, installation, facts),
+    ]
     managed_call = ask_for_managed(installation)
     listed_call = ask_for_directories(installation, ["~", *(each.path for each in visit.host.projects)])
     trusted_call = ask_for_trusted_directories(installation, machine)

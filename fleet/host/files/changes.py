@@ -8,9 +8,10 @@ from typing import NamedTuple
 from fleet.host.dialogue import to_bytes
 from fleet.host.files.content import Content, Script
 from fleet.host.files.plan import Plan, Step
+from fleet.host.files.replacing import before_replacing
 from fleet.host.files.seen import FILE_LIMIT, File, TrackedFile
 from fleet.host.files.settings import KEY
-from fleet.host.outcome import Action, Change, Finding, Level, Status
+from fleet.host.outcome import Action, Change, Finding, Status
 
 # difflib is quadratic on large, repetitive files.
 _DIFF_LIMIT = 256 * 2**10
@@ -66,35 +67,40 @@ def differences(plan: Plan, deploy_command: str) -> Iterator[Difference]:
             "outdated", Finding("drift", "warning", message, f"{deploy_command} puts the host right")
         )
     for file in facts.files:
-        for status, level, message, hint in _differences_of(file, plan, deploy_command):
-            yield Difference(status, Finding("drift", level, message, hint, file.agent), file.path)
+        for status, finding in _differences_of(file, plan, deploy_command):
+            yield Difference(status, finding, file.path)
 
 
-def _differences_of(file: TrackedFile, plan: Plan, deploy: str) -> Iterator[tuple[Status, Level, str, str]]:
+def _differences_of(file: TrackedFile, plan: Plan, deploy: str) -> Iterator[tuple[Status, Finding]]:
     facts, step = plan.facts, plan.step_for(file)
     intended, dropped = facts.intended(file), file in facts.other_files
     if dropped and intended:
-        yield "outdated", "note", f"the inventory no longer asks for {file.title}", f"{deploy} undoes it"
+        message = f"the inventory no longer asks for {file.title}"
+        yield "outdated", Finding("drift", "note", message, f"{deploy} undoes it", file.agent)
     if not step:
         return
-    replaces = f"{deploy} replaces it and keeps a backup"
     if intended and not file.actual.same_as(intended):
-        hint = replaces if step.before.backup else f"{deploy} puts it right"
-        yield "drifted", "warning", _what_drifted(file, intended), hint
+        message = _what_drifted(file, intended)
+        if step.before.backup:
+            yield "drifted", before_replacing(step, plan, message, deploy)
+        else:
+            yield "drifted", Finding("drift", "warning", message, f"{deploy} puts it right", file.agent)
     elif not dropped:
         status: Status = "outdated" if facts.is_deployed(file.agent) else "missing"
         message = _what_moved_on(step, intended)
         if status == "missing":
             message = f"never deployed for {file.agent}" if facts.records else "never deployed"
-        yield status, "note", message, f"run {deploy}"
+        yield status, Finding("drift", "note", message, f"run {deploy}", file.agent)
         if step.before.backup:
-            yield status, "warning", f"{file.title} was not written by fleet", replaces
+            yield status, before_replacing(step, plan, f"{file.title} was not written by fleet", deploy)
 
 
 def _what_moved_on(step: Step, intended: Content | None) -> str:
     old, new = _choices(intended), _choices(step.after)
     changed = [
-        f"{key} {old.get(key) or 'none'} -> {new[key] or 'none'}" for key in new if old.get(key) != new[key]
+        f"{key} {old.get(key) or 'none'} -> {new[key] or 'none'}"
+        for key in new
+        if (old.get(key) or "") != new[key]
     ]
     if old and changed:
         return f"the inventory has changed: {', '.join(changed)}"

@@ -54,10 +54,15 @@ class Installation:
     script: ScriptFile
     settings: SettingsFile
     moved: bool  # the client gets this directory from its variable
+    wrapped: ScriptFile | None = None  # the copy of the inventory's `wrap.file`
 
     @property
-    def files(self) -> tuple[TrackedFile, TrackedFile]:
-        return self.script, self.settings
+    def scripts(self) -> tuple[ScriptFile, ...]:
+        return (self.wrapped, self.script) if self.wrapped else (self.script,)
+
+    @property
+    def files(self) -> tuple[TrackedFile, ...]:
+        return (*self.scripts, self.settings)
 
     @property
     def directory(self) -> str:

@@ -31,7 +31,7 @@ def observe(dialogue: Dialogue, host: Host, scope: Scope) -> Facts:
     """One exchange, and a second only for files that the state names and the inventory does not."""
     machine_call, state_call = Call("observe_machine"), ask_for_file(STATE_FILE)
     places = [
-        (setup.agent, *_ask_for_installation(directory, setup.agent, host.script))
+        (setup.agent, _ask_for_installation(directory, setup.agent, host))
         for setup in (host.agents if scope.installations else ())
         for directory in setup.config_dirs or ("",)
     ]
@@ -39,7 +39,7 @@ def observe(dialogue: Dialogue, host: Host, scope: Scope) -> Facts:
         setup.agent.name: Call("observe_client", setup.agent.name, setup.agent.folder, VERSION_SECONDS)
         for setup in (host.agents if scope.clients else ())
     }
-    file_calls = [call for _, *calls in places for call in calls]
+    file_calls = [call for _, calls in places for call in calls]
     variables_call = ask_for_variables()
     for_clients = [*client_calls.values(), variables_call] if scope.clients else []
     reply = dialogue.ask([machine_call, state_call, *file_calls, *for_clients])
@@ -50,7 +50,7 @@ def observe(dialogue: Dialogue, host: Host, scope: Scope) -> Facts:
     clients = _clients(client_calls, reply)
     variables = read_variables(reply.get(variables_call, Answer()))
     installations = tuple(
-        _installation(agent, reply[script], reply[settings], machine) for agent, script, settings in places
+        _installation(agent, [reply[call] for call in calls], machine) for agent, calls in places
     )
     wanted = [file for each in installations for file in each.files]
     _refuse_shared_files(wanted)
@@ -76,13 +76,14 @@ def observe(dialogue: Dialogue, host: Host, scope: Scope) -> Facts:
     )
 
 
-def _ask_for_installation(directory: str, agent: Agent, script: str) -> tuple[Call, Call]:
-    """A link in the script's place is replaced; one in the place of the settings is followed."""
+def _ask_for_installation(directory: str, agent: Agent, host: Host) -> list[Call]:
+    """A link in the place of the settings is followed; one in a script's place is replaced."""
     place = (directory, agent.config_variable, agent.folder)
-    return (
-        Call("observe_config_file", "locate", *place, script, FILE_LIMIT),
+    scripts = filter(None, (host.script, host.wrap.name_on_host if host.wrap else None))
+    return [
         Call("observe_config_file", "follow_links", *place, "settings.json", FILE_LIMIT),
-    )
+        *(Call("observe_config_file", "locate", *place, name, FILE_LIMIT) for name in scripts),
+    ]
 
 
 def _machine(seen: Answer) -> Machine:
@@ -103,16 +104,18 @@ def _state(file: File) -> State | None:
     return None if file.text is None else parse_state(file.text)
 
 
-def _installation(agent: Agent, script: Answer, settings: Answer, machine: Machine) -> Installation:
-    if "relative" in script:
-        message = f"{agent.config_variable} is a relative path on the host: {script['relative']}"
+def _installation(agent: Agent, answers: Sequence[Answer], machine: Machine) -> Installation:
+    settings, script, *wrapped = (File(machine.shorten(seen["path"]), seen) for seen in answers)
+    if "relative" in script.seen:
+        message = f"{agent.config_variable} is a relative path on the host: {script.seen['relative']}"
         hint = f"make it absolute, or set config_dir.{agent.name} in the inventory"
         raise Failed(Finding("settings", "error", message, hint, agent.name))
     return Installation(
         agent,
-        read_script(agent.name, File(machine.shorten(script["path"]), script)),
-        read_settings(agent.name, File(machine.shorten(settings["path"]), settings)),
-        moved="moved" in script or script["path"].rpartition("/")[0] != machine.expand(f"~/{agent.folder}"),
+        read_script(agent.name, script),
+        read_settings(agent.name, settings),
+        moved="moved" in script.seen or script.path.rpartition("/")[0] != f"~/{agent.folder}",
+        wrapped=read_script(agent.name, wrapped[0]) if wrapped else None,
     )
 
 
@@ -142,7 +145,7 @@ def _observe_recorded(
     backups = {
         content.backup: ask_for_file(content.backup, follow_link=False)
         for record in records.values()
-        for content in (record.original, record.previous)
+        for content in (record.original, record.previous, record.theirs)
         if record.kind == "script" and content and content.backup
     }
     reply = dialogue.ask([*calls.values(), *backups.values()])

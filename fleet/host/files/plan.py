@@ -9,7 +9,9 @@ from fleet.host.files.content import Content, Script, command_in, digest
 from fleet.host.files.facts import Facts
 from fleet.host.files.seen import File, TrackedFile
 from fleet.host.files.state import BACKUP_DIR, STATE_FILE, Record
+from fleet.host.files.their_line import is_theirs, latest_of_theirs
 from fleet.host.outcome import Failed, Finding, Signature
+from fleet.inventory.model import Wrap
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,7 @@ class Plan:
     records: dict[str, Record]  # the state's, once it is done
     steps: list[Step] = field(default_factory=list)  # one may change only the record of its file
     findings: list[Finding] = field(default_factory=list)
+    wraps_their_line: bool = False
     clears_leftovers: bool = False  # of a killed run, which taking the lock is enough to do
 
     @property
@@ -97,23 +100,26 @@ def no_change(facts: Facts, signature: Signature) -> Plan:
 
 
 def plan_deploy(
-    facts: Facts, wanted: Mapping[str, Content], signature: Signature, *, give_back: bool = True
+    facts: Facts,
+    wanted: Mapping[str, Content],
+    signature: Signature,
+    *,
+    give_back: bool = True,
+    wrap: Wrap | None = None,
 ) -> Plan:
     """Make the `wanted` paths so; with `give_back`, also undo the files that the inventory has dropped."""
-    plan = no_change(facts, signature)
+    plan = replace(no_change(facts, signature), wraps_their_line=bool(wrap and wrap.existing))
     touched: dict[str, Record] = {}
     for file in facts.files:
         intended = facts.intended(file)
         if (content := wanted.get(file.path)) is not None:
             if not (intended and intended.same_as(content) and file.actual.same_as(content)):
-                before = plan.add_step(file, content).before
-                original = facts.records[file.path].original if intended else before
-                # The state keeps only the hash of the current script, whose text is on the host.
-                written = replace(content, text=None) if file.kind == "script" else content
-                touched[file.path] = Record(file.kind, file.agent, original, written, before, intended)
+                touched[file.path] = _record_of(plan.add_step(file, content), facts)
         elif intended and give_back and file in facts.other_files:
             record = facts.records[file.path]
-            if step := plan.undo(file, record.original):
+            # A wrapped line may run this script, so the user's latest comes back, and not their first.
+            latest = latest_of_theirs(file, facts) if wrap and file.kind == "script" else None
+            if latest is not file.actual and (step := plan.undo(file, latest or record.original)):
                 touched[file.path] = replace(
                     record, intended=None, previous=step.before, previously_intended=intended
                 )
@@ -122,6 +128,16 @@ def plan_deploy(
     if touched:
         plan.records = _with_one_step_back(plan.records, touched, resuming=facts.resuming)
     return plan
+
+
+def _record_of(step: Step, facts: Facts) -> Record:
+    file, intended = step.file, facts.intended(step.file)
+    original = facts.records[file.path].original if intended else step.before
+    # The state keeps only the hash of the current script, whose text is on the host.
+    written = replace(step.after, text=None) if file.kind == "script" else step.after
+    theirs = step.before if is_theirs(file, facts) else latest_of_theirs(file, facts)
+    later = None if theirs is original else theirs
+    return Record(file.kind, file.agent, original, written, step.before, intended, later)
 
 
 def _with_one_step_back(
@@ -150,7 +166,7 @@ def plan_rollback(facts: Facts, signature: Signature, verify_command: str) -> Pl
         if intended:
             # A file that had been given back is taken again as it is now.
             original = step.before if step and not record.intended else record.original
-            plan.records[file.path] = Record(file.kind, file.agent, original, intended)
+            plan.records[file.path] = Record(file.kind, file.agent, original, intended, theirs=record.theirs)
         else:
             del plan.records[file.path]
     return plan

@@ -22,7 +22,7 @@ _CONTENT_READERS: dict[str, TypeAdapter[Any]] = {
     "script": TypeAdapter(Script),
     "settings": TypeAdapter(StatusLine),
 }
-_CONTENT_MEMBERS = ("original", "intended", "previous", "previously_intended")
+_CONTENT_MEMBERS = ("original", "intended", "previous", "previously_intended", "theirs")
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,7 @@ class Record:
     intended: Content | None  # what fleet last wrote; None once a deploy has given the file back
     previous: Content | None = None  # what the last changing deploy replaced; `rollback` brings it back
     previously_intended: Content | None = None
+    theirs: Content | None = None  # someone's own line that a later deploy replaced; `wrap` takes it up
 
     def without_previous(self) -> "Record":
         return replace(self, previous=None, previously_intended=None)

@@ -29,7 +29,7 @@ def deploy(visit: Visit, outcome: Outcome) -> None:
 
 
 def plan_everything(visit: Visit, facts: Facts) -> Plan:
-    return plan_deploy(facts, wanted_contents(visit.host, visit.scripts, facts), visit.signature)
+    return _plan_for(visit, facts, facts.files, give_back=True)
 
 
 def install_jq(visit: Visit, outcome: Outcome) -> None:
@@ -38,7 +38,7 @@ def install_jq(visit: Visit, outcome: Outcome) -> None:
 
 def push_script(visit: Visit, outcome: Outcome) -> None:
     def plan(facts: Facts) -> Plan:
-        return _plan_only(visit, facts, (each.script for each in facts.installations), give_back=False)
+        return _plan_for(visit, facts, _scripts(facts), give_back=False)
 
     carry_out(visit, outcome, _facts_with_bash(visit, outcome), plan)
 
@@ -46,7 +46,7 @@ def push_script(visit: Visit, outcome: Outcome) -> None:
 def chmod_script(visit: Visit, outcome: Outcome) -> None:
     def plan(facts: Facts) -> Plan:
         wanted = {}
-        for script in (each.script for each in facts.installations):
+        for script in _scripts(facts):
             intended = facts.intended(script)
             if intended is None or intended.sha256 != script.actual.sha256:
                 message = f"{script.path} is not the script that fleet wrote, so its mode was left alone"
@@ -62,7 +62,7 @@ def merge_settings(visit: Visit, outcome: Outcome) -> None:
     def plan(facts: Facts) -> Plan:
         _require_scripts(facts)
         # Only now that no statusLine points at them can the files that the inventory dropped go.
-        return _plan_only(visit, facts, (each.settings for each in facts.installations), give_back=True)
+        return _plan_for(visit, facts, (each.settings for each in facts.installations), give_back=True)
 
     done = carry_out(visit, outcome, _facts_with_bash(visit, outcome), plan)
     outcome.add(*_what_may_still_hide_the_line(done.facts))
@@ -102,10 +102,14 @@ def _facts_with_bash(visit: Visit, outcome: Outcome) -> Facts:
     return facts
 
 
-def _plan_only(visit: Visit, facts: Facts, files: Iterable[TrackedFile], *, give_back: bool) -> Plan:
+def _plan_for(visit: Visit, facts: Facts, files: Iterable[TrackedFile], *, give_back: bool) -> Plan:
     wanted = wanted_contents(visit.host, visit.scripts, facts)
-    part = {file.path: wanted[file.path] for file in files}
-    return plan_deploy(facts, part, visit.signature, give_back=give_back)
+    part = {file.path: wanted[file.path] for file in files if file.path in wanted}
+    return plan_deploy(facts, part, visit.signature, give_back=give_back, wrap=visit.host.wrap)
+
+
+def _scripts(facts: Facts) -> list[TrackedFile]:
+    return [script for each in facts.installations for script in each.scripts]
 
 
 def _require_scripts(facts: Facts) -> None:

@@ -1,6 +1,6 @@
 """The two things that most operations do: observe the host, and carry out a plan."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 
 from fleet.host.checks.degradation import DegradationTest, degradation_test_of
 from fleet.host.checks.identity import check_identity
@@ -8,7 +8,8 @@ from fleet.host.checks.verdict import Verdict
 from fleet.host.files.changes import change_of, obstacles
 from fleet.host.files.facts import Facts
 from fleet.host.files.observe import observe
-from fleet.host.files.plan import Plan, Step
+from fleet.host.files.plan import Plan
+from fleet.host.files.replacing import after_replacing, scripts_in_repositories
 from fleet.host.files.state import State
 from fleet.host.files.transaction import Applied, apply
 from fleet.host.outcome import Failed, Finding, Outcome
@@ -64,7 +65,7 @@ def carry_out(visit: Visit, outcome: Outcome, facts: Facts, planner: Planner) ->
     else:
         message = f"{applied.changed_meanwhile} kept changing while fleet worked, {ATTEMPTS} times over"
         raise Failed(Finding("write", "error", message, "try again when it is at rest"))
-    outcome.add(*plan.findings)
+    outcome.add(*plan.findings, *scripts_in_repositories(plan))
     return plan
 
 
@@ -77,7 +78,11 @@ def _apply(visit: Visit, outcome: Outcome, plan: Plan, state: State) -> Applied:
         message = f"the {plan.signature.command} may be half done; every file is whole, either old or new"
         outcome.add(Finding("state", "warning", message, "run the same command again to finish it"))
         raise Unreachable(error.message) from error  # its hint is about logging in, which worked
-    _add_changes(outcome, applied.made)
+    for step in applied.made:
+        outcome.marks.add("changed")
+        outcome.changes.append(change_of(step, made=True))
+        if step.before.backup:
+            outcome.add(after_replacing(step, plan, visit.suggest("rollback")))
     machine = plan.facts.machine
     verdicts = [
         test.judge(applied.tested[test.call], machine) for test in tests if test.call in applied.tested
@@ -100,15 +105,6 @@ def _apply(visit: Visit, outcome: Outcome, plan: Plan, state: State) -> Applied:
 def _tests(visit: Visit, plan: Plan) -> list[DegradationTest]:
     """Only scripts that fleet wrote are run, never someone else's."""
     return [degradation_test_of(visit, plan, each) for each in plan.facts.installations]
-
-
-def _add_changes(outcome: Outcome, made: Sequence[Step]) -> None:
-    for step in made:
-        outcome.marks.add("changed")
-        outcome.changes.append(change_of(step, made=True))
-        if backup := step.before.backup:
-            message = f"{step.file.title} held work that was not fleet's, which is saved in {backup}"
-            outcome.add(Finding("drift", "warning", message, agent=step.file.agent))
 
 
 def _state_after(visit: Visit, plan: Plan) -> State:

@@ -1,0 +1,242 @@
+"""`wrap` and `fleet pull` on real hosts: people keep their line, and lose nothing."""
+
+import json
+import shutil
+import sys
+
+import pytest
+
+from tests.script.harness import plain
+from tests.support.command import FLEET
+from tests.support.needs import PAYLOADS, TOOLS, need
+from tests.support.real_client import install, on_a_terminal_of_sshd, start
+from tests.support.results import (
+    SCRIPT,
+    SETTINGS,
+    edit_settings,
+    report,
+    snapshot,
+    status_line,
+    without_backups,
+    write,
+)
+
+EXISTING = '[hosts.web-01]\nbadge = "PROD"\nwrap = "existing"'
+PAYLOAD = (PAYLOADS / "2.1.358-reply.json").read_text()
+LEDGER = "#!/bin/sh\necho >>~/../ledger; echo {}\n"
+MINE = LEDGER.format("mine")
+PYTHON = "import json, sys\nprint('\\033[35mpy', json.load(sys.stdin)['version'], '\\033[0m\\nrow two')\n"
+
+
+def has_line(host, command=f"~/{SCRIPT}", text=MINE, **members):
+    if text:
+        write(host.home / command.rpartition("~/")[2], text, 0o755)
+    if not (host.home / SETTINGS).exists():
+        write(host.home / SETTINGS, '{"model": "opus"}')
+    edit_settings(host.home, statusLine={"type": "command", "command": command, **members})
+
+
+def drawn(host):
+    """As the client would run it."""
+    return host.run(status_line(host.home)["command"], input=PAYLOAD).stdout
+
+
+def sh_script(host):
+    has_line(host, padding=2, refreshInterval=5)
+
+
+def python_script(host):
+    host.add_program("python3", sys.executable)
+    has_line(host, "python3 ~/.claude/line.py", PYTHON)
+
+
+def linked_by_stow(host):
+    write(host.home / "dotfiles/line.sh", LEDGER.format("stowed"), 0o755)
+    has_line(host, text=None)
+    (host.home / SCRIPT).symlink_to("../dotfiles/line.sh")
+
+
+def ccstatusline(host):
+    program = TOOLS / "ccstatusline/node_modules/.bin/ccstatusline"
+    need(program.exists(), "ccstatusline from npm")
+    host.add_program("node", shutil.which("node"))
+    host.add_program("ccstatusline", program)
+    has_line(host, "ccstatusline", None)
+
+
+@pytest.mark.parametrize("give_line", [sh_script, python_script, linked_by_stow, ccstatusline])
+@pytest.mark.parametrize("replaced_before", [False, True], ids=["fresh", "after the released fleet"])
+def test_their_line_stays_as_it_was_behind_the_name(lab, web, released, give_line, replaced_before):
+    give_line(web)
+    theirs, members = drawn(web), status_line(web.home)
+    originals = snapshot(web.home)
+    (web.folder / "ledger").unlink(missing_ok=True)
+    if replaced_before:
+        report(lab, "deploy", program=released)
+    lab.inventory(EXISTING)
+
+    deploy, verify = report(lab, "deploy"), report(lab, "verify")
+
+    assert (deploy.lines, deploy.checks("warning")) == ({"claude": "web-01 PROD <your line>"}, set())
+    assert (verify.status, verify.checks("warning")) == ("ok", set())
+    assert not (web.folder / "ledger").exists()
+    assert status_line(web.home) == members | {"command": "~/.claude/fleet-statusline.sh"}
+    line = next(
+        filter(lambda line: line.endswith(theirs), (drawn(web) for _ in range(9))), ""
+    )  # it may be slow
+    assert plain(line.removesuffix(theirs)) == "web-01 PROD "
+    report(lab, "remove", "web-01")
+    assert without_backups(web.home) == originals
+
+
+def test_a_host_with_no_line_shows_the_layout_until_it_gets_one(lab, web):
+    lab.inventory(EXISTING)
+    assert report(lab, "deploy").lines == {"claude": "web-01 PROD ~ Opus"}
+
+    has_line(web, "bash ~/.claude/statusline-command.sh", "echo new")
+
+    assert report(lab, "diff").status == "drifted"
+    assert "its own line follows" in report(lab, "deploy").said("drift")
+    lab.inventory(EXISTING.replace("PROD", "DEV"))
+    report(lab, "deploy")
+    assert (plain(drawn(web)), report(lab, "diff").status) == ("web-01 DEV new\n", "ok")
+
+
+@pytest.mark.parametrize("command", [f"~/{SCRIPT}", "~/other.sh"], ids=["in fleet's place", "elsewhere"])
+@pytest.mark.parametrize(
+    "deploys", [[], ["released"], ["this", "this"]], ids=["still there", "released", "this"]
+)
+def test_the_latest_of_their_lines_is_the_one_that_is_wrapped(lab, web, released, command, deploys):
+    has_line(web)
+    report(lab, "deploy")
+    has_line(web, command, "#!/bin/sh\necho later")
+    for number, which in enumerate(deploys):
+        lab.inventory(f"[hosts.web-01]\npadding = {number}")
+        report(lab, "deploy", program=released if which == "released" else FLEET)
+    lab.inventory(EXISTING)
+
+    report(lab, "deploy")
+
+    assert (plain(drawn(web)), report(lab, "diff").status) == ("web-01 PROD later\n", "ok")
+
+
+def test_rollback_goes_back_to_the_line_before_the_wrap(lab, web):
+    has_line(web)
+    report(lab, "deploy")
+    before = snapshot(web.home / ".claude")
+    lab.inventory(EXISTING)
+    report(lab, "deploy")
+
+    assert report(lab, "rollback", "web-01").status == "changed"
+
+    assert snapshot(web.home / ".claude") == before
+
+
+def test_a_script_name_that_would_replace_the_wrapped_line_is_refused(lab, web):
+    has_line(web)
+    lab.inventory(f'{EXISTING}\nscript = "statusline.sh"')
+    before = snapshot(web.home)
+
+    assert report(lab, "deploy").checks("error") == {"wrap"}
+    assert snapshot(web.home) == before
+
+
+def test_a_file_is_pushed_and_managed_like_fleets_own(lab, web):
+    write(lab.directory / "lines/mine.py", f"#!{sys.executable}\n{PYTHON}")
+    lab.inventory('[hosts.web-01]\nwrap = { file = "lines/mine.py" }')
+    report(lab, "deploy")
+    assert plain(drawn(web)) == "web-01 py 2.1.358 \nrow two\n"
+
+    write(web.home / ".claude/fleet-wrapped.py", "#!/nowhere/python\n", 0o755)
+
+    assert "fleet-wrapped.py was edited on the host" in report(lab, "diff").said("drift")
+    assert "needs /nowhere/python" in report(lab, "verify").said("wrap")
+    report(lab, "deploy")
+    report(lab, "remove", "web-01")
+    assert without_backups(web.home) == {}
+
+
+@pytest.mark.parametrize(
+    ("command", "status", "words"),
+    [
+        ("X=1 bash $HOME/gone.sh", "failed", "~/gone.sh does not exist"),
+        ("~/.claude/settings.json", "failed", "is not executable"),
+        ("npx-gone -y ccstatusline", "ok", "npx-gone is not on the PATH"),
+    ],
+)
+def test_verify_looks_for_the_wrapped_program(lab, web, command, status, words):
+    lab.inventory(f"[hosts.web-01]\nwrap.command = {json.dumps(command)}")
+    report(lab, "deploy")
+
+    result = report(lab, "verify")
+
+    assert (result.status, words in result.said("wrap")) == (status, True)
+
+
+def test_before_and_after_replacing_a_line_one_hint_names_the_ways_back(lab, web):
+    linked_by_stow(web)
+    web.run("git init -q ~")
+
+    for command in "diff", "deploy":
+        said = report(lab, command).said("drift")
+        assert said.count('wrap = "existing"') == said.count("fleet rollback") == 1
+        assert "a link to ../dotfiles/line.sh" in said
+        assert "~/.claude leads into the git repository ~, " in said
+    with (web.home / SCRIPT).open("a") as script:
+        script.write("# my tweak\n")
+    assert not {"wrap", "repository"} & set(report(lab, "deploy").said("drift").split())
+
+
+@on_a_terminal_of_sshd
+def test_the_real_client_draws_the_wrapped_line_and_so_does_verify_live(lab, web):
+    web.remove_program("claude")
+    install(web, "latest")
+    has_line(web, text="#!/bin/sh\nprintf '\\033[35mmine\\033[0m %s\\nrow two' \"$(jq -r .version)\"")
+    lab.inventory(EXISTING)
+    report(lab, "deploy")
+
+    with start(lab, web, "api", 120) as terminal:
+        row = terminal.wait_for("web-01 PROD mine 2.")
+        assert terminal.screen.buffer[row][terminal.rows[row].index("mine")].fg == "magenta"
+        assert terminal.wait_for("row two") == row + 1
+    assert "drew the line: web-01 PROD mine 2." in report(lab, "verify", "--live").said("live")
+
+
+@pytest.mark.parametrize(
+    ("give_line", "name", "text"),
+    [
+        (sh_script, "web-01.sh", MINE),
+        (linked_by_stow, "web-01.sh", LEDGER.format("stowed")),
+        (python_script, "web-01.py", f"#!/usr/bin/env python3\n{PYTHON}"),
+        (
+            lambda host: has_line(host, "npx -y ccstatusline", None),
+            "web-01.sh",
+            "#!/bin/sh\nnpx -y ccstatusline\n",
+        ),
+        (lambda host: has_line(host, "~/a.toml"), "web-01.sh", MINE),
+    ],
+    ids=["sh", "link", "python", "command", "odd ending"],
+)
+@pytest.mark.parametrize("replaced", [False, True], ids=["in use", "replaced"])
+def test_pull_saves_their_line_beside_the_inventory(lab, web, give_line, name, text, replaced):
+    give_line(web)
+    if replaced:
+        report(lab, "deploy")
+    before = snapshot(web.home, times=True)
+
+    run = lab.fleet("pull", "web-01")
+
+    assert (run.code, run.out) == (0, f'wrap = {{ file = "lines/{name}" }}\n')
+    assert (lab.directory / "lines" / name).read_text() == text
+    assert snapshot(web.home, times=True) == before
+    assert not (web.folder / "ledger").exists()
+
+
+def test_pull_overwrites_nothing_and_needs_a_line(lab, deployed):
+    assert "has no status line of its own" in report(lab, "pull", "web-01").said("wrap")
+    has_line(deployed)
+    saved = write(lab.directory / "lines/web-01.sh", "my work")
+
+    run = lab.fleet("pull", "web-01")
+
+    assert (run.code, "never overwrites" in run.err, saved.read_text()) == (2, True, "my work")
