@@ -17,7 +17,7 @@ Field = dict[str, Any]
 
 # Beside a project's keys, those of a host that change how its line looks.
 _HOST_KEYS = ("color", "wrap")
-SETTINGS = tuple(key for key in (*LookTable.model_fields, *_HOST_KEYS) if key in SharedTable.model_fields)
+SETTINGS = (*LookTable.model_fields, *_HOST_KEYS)
 
 
 def catalogue() -> dict[str, object]:

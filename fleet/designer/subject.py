@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 from fleet.designer.drafts import Draft
+from fleet.designer.forms import settings_of
 from fleet.designer.questions import AboutScope
 from fleet.designer.scopes import DEFAULTS, Place, Places
 from fleet.errors import Keys
 from fleet.inventory.load import from_document
-from fleet.inventory.tables import LookTable
 
 _STAND_IN = "example"
 
@@ -28,7 +28,7 @@ def subject_of(draft: Draft, question: AboutScope) -> Subject:
     if chosen := next((place for place in members if place.host.name == question.host), None):
         return Subject(scope, chosen, places, real=True)
     if followers := [place for place in members if places.follows(place, scope, "layout")]:
-        keys = (*LookTable.model_fields, "wrap")
+        keys = settings_of(scope)
         closest = max(followers, key=lambda place: sum(places.follows(place, scope, key) for key in keys))
         return Subject(scope, closest, places, real=True)
     groups = [scope[1]] if scope[0] == "groups" else []

@@ -1,7 +1,7 @@
 """All that the page shows of one scope of a draft."""
 
 from collections import Counter, defaultdict
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from fleet.designer.drafts import Draft
 from fleet.designer.forms import SETTINGS, hex_of, settings_of
@@ -71,18 +71,25 @@ def drawn(place: Place, preview: Preview, terminal: AboutTerminal) -> dict[str, 
 
 
 def _drawing(stage: Stage, place: Place, question: View) -> dict[str, object]:
+    """The rows are always drawn, since they are what is arranged; a wrapped line is drawn beside them."""
+    rows = replace(place.scene, host=replace(place.scene.host, wrap=None))
+    scenes = [rows, marked(rows), *([place.scene] if place.host.wrap and place.look.wraps else [])]
     try:
-        real, probe = stage.run([place.scene, marked(place.scene)], [question.width], question.session())
+        real, probe, *wrapped = stage.run(scenes, [question.width], question.session())
     except InputError as error:
         return {"drawing": None, "trouble": asdict(error.mistakes[0])}
-    found = [asdict(spot) for spot in spots(place.scene, real, probe)]
-    return {"drawing": drawn(place, real, question) | {"spots": found}, "trouble": None}
+    more = {
+        "spots": [asdict(spot) for spot in spots(rows, real, probe)],
+        "wrapped": drawn(place, wrapped[0], question) if wrapped else None,
+    }
+    return {"drawing": drawn(place, real, question) | more, "trouble": None}
 
 
 def _setting(draft: Draft, subject: Subject, members: list[Place], key: str) -> dict[str, object]:
     origin = subject.places.inherited(subject.place, subject.scope, key)
+    default = DEFAULTS.get(key, False)  # a key that has none, such as wrap, is off
     return {
-        "inherited": subject.places.tables[origin][key] if origin else DEFAULTS.get(key),
+        "inherited": subject.places.tables[origin][key] if origin else default,
         "origin": origin,
         "exempt": crowd(place for place in members if not draft.places.follows(place, subject.scope, key)),
     }

@@ -51,8 +51,10 @@ def host_scenes(inventory: Inventory, hosts: Sequence[Host], choices: Choices) -
         own = host.look
         if choices:
             tried = product(layouts or [own.layout], themes or [own.theme], choices.styles or [own.style])
+            # Whoever asks for a layout wants to see it, not the line that it is the fallback for.
+            shown = replace(host, wrap=None) if layouts else host
             scenes += [
-                alone(host, replace(own, layout=layout, theme=theme, style=style))
+                alone(shown, replace(own, layout=layout, theme=theme, style=style))
                 for layout, theme, style in tried
             ]
         else:

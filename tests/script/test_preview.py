@@ -120,6 +120,14 @@ def test_rows_from_the_command_line_make_one_layout(preview, tmp_path):
     assert not (tmp_path / "ran").exists()
 
 
+def test_a_wrapped_line_is_not_run_and_gives_way_to_a_layout_that_is_tried(preview, tmp_path):
+    (tmp_path / "inventory.toml").write_text(f'[hosts.a]\nwrap = {{ command = "touch {tmp_path}/ran" }}')
+    tries = [[], ["--payload", PAYLOADS / "2.1.358-reply.json"], ["--row", "cost"]]
+    lines = [preview(*arguments, "--json").json["previews"][0]["lines"] for arguments in tries]
+    assert lines == [["a <your line>"], ["a <your line>"], ["a $1.27"]]
+    assert not (tmp_path / "ran").exists()
+
+
 def test_a_verboo_host_gets_only_what_verboo_sends(preview, tmp_path):
     (tmp_path / "inventory.toml").write_text('[hosts.a]\n[hosts.b]\nagents = ["verboo"]')
     run = preview("--row", "effort fast > model", "--width", 24, "--json")

@@ -2,6 +2,7 @@
 
 /** @import { Catalogue, Edit, InventoryFile, Keys, Table, View } from "./types.js" */
 /** @import { Position, Side } from "./rows.js" */
+import { toast } from "../words.js";
 import { editsBetween, get, put, same } from "./tables.js";
 
 const MOST_UNDO_STEPS = 500;
@@ -13,6 +14,12 @@ const MOST_UNDO_STEPS = 500;
  * @property {string} scenario
  * @property {string | null} payload a pasted one, which replaces the scenario
  */
+
+/** Columns that can be read in this window, up to a usual terminal's. */
+function fittingWidth() {
+  const pixels = document.getElementById("board")?.clientWidth ?? 0;
+  return Math.min(100, Math.max(50, 10 * Math.floor(pixels / 80)));
+}
 
 // No part is drawn before openSession has filled in the first three.
 export const state = {
@@ -26,7 +33,7 @@ export const state = {
   /** Which of the scope's hosts to preview. @type {string | null} */
   host: null,
   /** @type {Terminal} */
-  terminal: { width: innerWidth < 700 ? 50 : 100, light: false, scenario: "working", payload: null },
+  terminal: { width: fittingWidth(), light: false, scenario: "working", payload: null },
   /** The segment whose options are open. @type {Position | null} */
   selected: null,
   /** Where the palette adds to. @type {Side} */
@@ -97,6 +104,7 @@ export function travel(to) {
   if (!step) return;
   history[to === "past" ? "future" : "past"].push({ draft: state.draft, scope: step.scope });
   typingIn = "";
+  toast(""); // what it said may no longer be so
   update(same(step.scope, state.scope) ? step : { ...step, host: null, selected: null });
 }
 

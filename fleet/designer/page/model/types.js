@@ -47,6 +47,7 @@
 /**
  * @typedef {{svg: string, rows: string[], width: number}} Drawing
  * @typedef {{segment: string, row: number, column: number, cells: number}} Spot
+ * @typedef {Drawing & {spots: Spot[], wrapped: Drawing | null}} Preview
  * @typedef {{inherited: unknown, origin: Keys | null, exempt: Crowd}} Setting
  *
  * @typedef {object} View
@@ -59,7 +60,7 @@
  * @property {{name: string, sharers: Crowd}[]} layouts
  * @property {{name: string, swatches: (string | null)[]}[]} themes
  * @property {Segment[]} segments
- * @property {(Drawing & {spots: Spot[]}) | null} drawing
+ * @property {Preview | null} drawing
  * @property {Mistake | null} trouble why there is no drawing
  */
 

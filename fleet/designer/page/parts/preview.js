@@ -1,12 +1,12 @@
 // The real script's output, under the client's prompt.
 
-/** @import { Drawing, Spot } from "../model/types.js" */
+/** @import { Drawing, Preview } from "../model/types.js" */
 import { buttonsControl } from "../controls/basic.js";
 import { pastePayload } from "../dialogs/payload.js";
 import { fill, h, picture, redraw } from "../dom.js";
 import { currentRows, segmentNamed } from "../model/layouts.js";
 import { nameAt, positions } from "../model/rows.js";
-import { setTerminal, setting, state, update } from "../model/state.js";
+import { setTerminal, state, update } from "../model/state.js";
 import { explained, labelOf, projectOf } from "../words.js";
 
 const PASTE = "paste";
@@ -42,11 +42,11 @@ function remarks() {
   return [
     own && `Overridden for ${subject.title}: ${own}.`,
     projectOf(state.view.scope) && !inProject && "Here the payload's directory decides whether the project shows.",
-    setting("wrap") && "A placeholder stands for the wrapped line. The rows show only when that line fails.",
+    state.view.drawing?.wrapped && "The wrapped line runs only on the host, so a placeholder stands for it.",
   ].filter(Boolean);
 }
 
-/** @param {Drawing & {spots: Spot[]}} drawing @param {string | null | undefined} selected */
+/** @param {Preview} drawing @param {string | null | undefined} selected */
 function terminal(drawing, selected) {
   const spots = drawing.spots.map((spot) =>
     h("span", {
@@ -62,6 +62,7 @@ function terminal(drawing, selected) {
     "div",
     { class: state.terminal.light ? "terminal light" : "terminal", "--columns": drawing.width },
     h("div", { class: "prompt", "aria-hidden": "true" }),
+    drawing.wrapped && [line(drawing.wrapped), h("p", { class: "otherwise" }, "If that line fails or is empty:")],
     h("div", { class: "footer" }, line(drawing), spots),
   );
 }

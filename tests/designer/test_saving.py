@@ -1,0 +1,104 @@
+"""From the page to the file, in a real browser."""
+
+import signal
+import tomllib
+from urllib.parse import urlsplit
+
+from playwright.sync_api import expect
+
+from tests.designer.driving import INVENTORY
+
+
+def test_saving_shows_the_diff_and_changes_only_that(inventory, open_designer):
+    designer = open_designer("-i", inventory)
+    designer.design_for("prod")
+    designer.offer("cost").click()
+    designer.settle()
+
+    designer.page.locator("#save").click()
+
+    added = ['+ layout = "prod"', "+", "+ [layouts.prod]", '+ rows = ["host dir branch model cost"]']
+    expect(designer.dialog.locator(".added")).to_have_text(added)
+    assert inventory.read_text() == INVENTORY
+    designer.dialog.get_by_role("button", name="Save").click()
+    commands = [f"fleet diff -i {inventory}", f"fleet deploy -i {inventory}"]
+    expect(designer.dialog.locator(".command code")).to_have_text(commands)
+    assert inventory.read_text() == (
+        INVENTORY.replace('"PROD"\n', '"PROD"\nlayout = "prod"\n')
+        + '\n[layouts.prod]\nrows = ["host dir branch model cost"]\n'
+    )
+
+
+def test_a_mistake_shows_beside_its_field_and_stops_the_save(designer):
+    designer.button("minimal").click()
+    color = designer.field("color")
+
+    color.get_by_role("textbox").fill("gren")
+
+    expect(color).to_contain_text('did you mean "green"?')
+    expect(designer.page.locator("#save")).to_be_disabled()
+    assert designer.words() == ["web-01 PROD api"]
+    color.get_by_role("textbox").fill("green")
+    expect(designer.page.locator("#save")).to_be_enabled()
+
+
+def test_a_file_that_changed_on_disk_is_not_overwritten(designer, inventory):
+    designer.button("minimal").click()
+    designer.page.locator("#save").click()
+    expect(designer.dialog).to_contain_text("minimal")
+    inventory.write_text(theirs := INVENTORY + "\n[hosts.theirs]\n")
+
+    designer.dialog.get_by_role("button", name="Save").click()
+
+    expect(designer.dialog).to_contain_text("Nothing was saved")
+    assert inventory.read_text() == theirs
+    designer.dialog.get_by_role("button", name="Load it, and keep my changes").click()
+    expect(designer.page.locator("#wall")).to_contain_text("5 hosts")
+    designer.save()
+    assert inventory.read_text() == theirs.replace("one each\n", 'one each\nlayout = "minimal"\n')
+
+
+def test_unsaved_work_survives_a_reload_and_the_servers_end(designer, open_designer, inventory):
+    designer.design_for("prod")
+    designer.offer("cost").click()
+    designer.page.reload()
+    assert designer.words() == ["web-01 PROD ~/api main Opus $1.27"]
+
+    designer.server.send_signal(signal.SIGTERM)
+    designer.server.wait()
+
+    expect(designer.page.get_by_role("alert")).to_contain_text("The designer has stopped")
+    expect(designer.page.locator("#save")).to_be_disabled()
+    again = open_designer("--port", urlsplit(designer.server.address).port, context=designer.page.context)
+    assert again.words() == ["web-01 PROD ~/api main Opus $1.27"]
+    assert inventory.read_text() == INVENTORY
+
+
+def test_without_an_inventory_it_offers_to_write_one(open_designer, tmp_path):
+    designer = open_designer()
+    expect(designer.page.get_by_role("alert")).to_contain_text("There is no inventory yet")
+    assert designer.words() == ["example ~/api main Opus"]
+
+    def add(what, name):
+        designer.page.get_by_role("button", name="Design for:").click()
+        designer.dialog.get_by_role("button", name=f"Add a {what}").click()
+        designer.page.keyboard.insert_text(name)
+        designer.page.keyboard.press("Enter")
+        expect(designer.page.get_by_role("button", name="Design for:")).to_contain_text(name)
+
+    add("group", "prod")
+    designer.field("badge").get_by_role("textbox").fill("PROD")
+    add("host", "db.example.com")
+    designer.button("prod").click()
+    add("project", "/srv/api")
+    designer.button("minimal").click()
+    assert designer.words() == ["db PROD api"]
+    assert list(tmp_path.iterdir()) == []
+    designer.save()
+
+    saved = tomllib.loads((tmp_path / "inventory.toml").read_text())
+    assert saved["groups"] == {"prod": {"badge": "PROD"}}
+    assert saved["hosts"]["db.example.com"] == {
+        "groups": ["prod"],
+        "projects": {"/srv/api": {"layout": "minimal"}},
+    }
