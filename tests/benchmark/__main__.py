@@ -6,9 +6,15 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.benchmark import hosts, offline
+from tests.benchmark import designer, hosts, offline
 
-PARTS = {"rollout": hosts.rollout, "scale": hosts.scale, "inventory": offline.inventory, "line": offline.line}
+PARTS = {
+    "rollout": hosts.rollout,
+    "scale": hosts.scale,
+    "inventory": offline.inventory,
+    "line": offline.line,
+    "designer": designer.designer,
+}
 
 if unknown := set(sys.argv[1:]) - set(PARTS):
     sys.exit(f"no such part: {', '.join(unknown)}; choose from {', '.join(PARTS)}")
