@@ -71,7 +71,7 @@ class Stage:
         directory = self._scratch
         if isinstance(session, RealPayload):
             payload = session.text
-            environment["HOME"] = session.home or str(self._scratch)
+            environment["HOME"] = session.home or str(Path.home())
         else:
             home = self._home(session)
             directory = home.repository

@@ -50,7 +50,8 @@ export function lookPanel(root) {
   const fields = [...settings.slice(0, 2), ...layoutKeys, ...settings.slice(2)];
   const reach = h("p", { class: "reach" });
   const groups = h("div", { class: "field" });
-  fill(root, h("div", { class: "section-head" }, h("h2", {}, "Look")), reach, groups, fields.map((each) => each.element));
+  const head = h("div", { class: "section-head" }, h("h2", {}, "Look"));
+  fill(root, head, reach, groups, fields.map((each) => each.element));
 
   return () => {
     const { members, scope } = state.view;
