@@ -9,7 +9,6 @@ from fleet.errors import InputError, Mistake
 from fleet.host.dialogue import to_bytes
 from fleet.host.outcome import Change, Finding, Outcome
 from fleet.host.visit import Job
-from fleet.inventory.files import find_inventory
 from fleet.inventory.lines import save_line
 from fleet.inventory.load import load
 from fleet.inventory.model import Host
@@ -57,9 +56,10 @@ class Fleet:
         canary: int | None = None,
         max_fail: int | None = None,
         adopt: bool = False,
+        force: bool = False,
     ) -> Result:
         hosts = self.hosts(*targets, exclude=exclude)
-        return self.run("deploy", hosts, canary=canary, max_fail=max_fail, adopt=adopt)
+        return self.run("deploy", hosts, canary=canary, max_fail=max_fail, adopt=adopt, force=force)
 
     def diff(self, *targets: str, exclude: Sequence[str] = ()) -> Result:
         return self.run("diff", self.hosts(*targets, exclude=exclude))
@@ -85,6 +85,7 @@ class Fleet:
         canary: int | None = None,
         max_fail: int | None = None,
         adopt: bool = False,
+        force: bool = False,
         live: bool = False,
         wait: int = 60,
     ) -> Result:
@@ -93,13 +94,13 @@ class Fleet:
             parallel=self.parallel, timeout=self.timeout, canary=canary or None, max_fail=max_fail
         )
         inventory, ssh_config = _path(self.inventory), _path(self.ssh_config)
-        job = Job(sign(command), adopt, live, wait, self.sudo_password, inventory, ssh_config)
+        job = Job(sign(command), adopt, live, wait, self.sudo_password, inventory, ssh_config, force)
         connect = ConnectOptions(ssh_config, self.accept_new, self.password, self.confirm, self.ask_secret)
         pace = Pace(self.parallel, self.timeout, canary or 0, max_fail)
         result = roll_out(job, hosts, connect, pace, self.on_done)
-        for outcome in result.outcomes:
+        for host, outcome in zip(hosts, result.outcomes, strict=True):
             if line := outcome.own_line:
-                folder = (inventory or find_inventory() or Path()).parent
+                folder = host.origin.path.parent if host.origin else Path()
                 saved_as = save_line(folder, outcome.name, line.ending, to_bytes(line.script))
                 outcome.own_line = replace(line, saved_as=saved_as)
         return result

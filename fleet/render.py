@@ -16,6 +16,7 @@ from fleet.agents import Agent
 from fleet.catalogue import CUSTOM_KINDS, SEGMENTS
 from fleet.catalogue.bundled import palette
 from fleet.colors import DIM, NONE, Color, luminance
+from fleet.crowd import Crowd
 from fleet.errors import InputError, Mistake
 from fleet.inventory.files import read_text
 from fleet.inventory.model import Host, Look, Segment
@@ -24,7 +25,10 @@ from fleet.resources import TEMPLATES
 
 _CLIENT_MARGIN = 4
 _HOSTNAME_LINE = re.compile(r"^deployed_hostname=''$", re.MULTILINE)
-_WRAP_MARKS = ("client_environment=", "draw_wrapped && return", "result_bytes:-", "take_payload()")
+_MARKS = {
+    "wrap": ("client_environment=", "draw_wrapped && return", "result_bytes:-", "take_payload()"),
+    "a script for many machines": ("choose_machine()", "look_$own_look", "# Looks of many machines"),
+}
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 # Shell variables, and the jq expressions that fill them.
@@ -34,14 +38,12 @@ _CACHE_READS = {"session_id": ".session_id | strings", "now": "now | floor"}
 
 
 def render(host: Host, agent: Agent) -> str:
-    """The script, with its hostname line empty."""
+    """The script, with its hostname line empty. For a shared home it is the one for all members."""
     try:
         if host.templates:
             _refuse_misnamed_segments(host.templates)
         script = _render(_environment(host.templates), host, agent)
-        if host.wrap and not all(mark in script for mark in _WRAP_MARKS):
-            hint = "copy statusline.sh.j2 and parts/ from this release again, and redo your changes"
-            raise InputError(Mistake(str(host.templates), "overrides a template that wrap needs", hint))
+        _require_marks(script, host)
         return script
     except Exception as error:
         # A user's template is code, and can raise anything.
@@ -60,7 +62,19 @@ def is_rendered_script(text: str) -> bool:
     return "\ndeployed_hostname=" in text
 
 
+def _require_marks(script: str, host: Host) -> None:
+    """An override that was copied from an older release would leave the feature out in silence."""
+    for feature, is_used in (("wrap", host.wrap), ("a script for many machines", host.shared_home)):
+        if is_used and not all(mark in script for mark in _MARKS[feature]):
+            hint = "copy statusline.sh.j2 and parts/ from this release again, and redo your changes"
+            raise InputError(Mistake(str(host.templates), f"overrides a template that {feature} needs", hint))
+
+
 def _render(environment: jinja2.Environment, host: Host, agent: Agent) -> str:
+    crowd = Crowd(host, host.shared_home) if host.shared_home else None
+    names = ["host", *(f"project_{number}" for number in range(1, len(host.looks)))]
+    if crowd:
+        host, names = crowd.as_one_host, crowd.look_names
     reads = _DIRECTORY_READS | (_PROJECT_READS if host.projects else {})
     parts: list[str] = []
     bodies = []
@@ -74,9 +88,9 @@ def _render(environment: jinja2.Environment, host: Host, agent: Agent) -> str:
         parts.append("slow")
     if host.wrap:
         parts += ["slow", "wrap"]
-    names = ["host", *(f"project_{number}" for number in range(1, len(host.looks)))]
     return environment.get_template("statusline.sh.j2").render(
         host=host,
+        crowd=crowd,
         agent=agent,
         looks=[(name, look, _Paints(look)) for name, look in zip(names, host.looks, strict=True)],
         styles=sorted({_drawing_style(look) for look in host.looks}),
@@ -237,6 +251,8 @@ def _checksum(text: str) -> str:
     return f"{zlib.crc32(text.encode(errors='backslashreplace')):08x}"
 
 
-def _lettering(background: Color) -> int:
+def _lettering(background: Color) -> int | str:
     """Black or white, of the 256 colours, whichever has more contrast."""
+    if background == NONE:  # in a script for many machines, each has a colour of its own
+        return "$host_lettering"
     return 16 if luminance(background) > 0.179 else 231

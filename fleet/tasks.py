@@ -36,10 +36,15 @@ def _task(**help_for_more_options: str) -> Callable[[Callable[..., Result]], Tas
     return lambda body: task(help=shared | help_for_more_options)(body)
 
 
-@_task(adopt="Take over a host that was deployed under another name.")
-def deploy(context: Any, inventory: str = "", accept_new: bool = False, adopt: bool = False) -> Result:
+@_task(
+    adopt="Take over a host that was deployed under another name.",
+    force="Go on where this git checkout is behind the last deploy.",
+)
+def deploy(
+    context: Any, inventory: str = "", accept_new: bool = False, adopt: bool = False, force: bool = False
+) -> Result:
     """Install, test and switch on the status line."""
-    return _run(context, "deploy", inventory, accept_new, adopt=adopt)
+    return _run(context, "deploy", inventory, accept_new, adopt=adopt, force=force)
 
 
 @_task(live="Also boot the installed client, and check its payload.")

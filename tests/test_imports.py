@@ -9,8 +9,8 @@ from tests.support.needs import REPOSITORY
 
 # Each may import itself and those after it.
 LAYERS = """
-    __main__ cli tasks demo designer report api preview rollout host ssh importers prompt render samples
-    inventory catalogue agents colors errors hints resources __init__
+    __main__ cli tasks demo designer report export api preview rollout host ssh importers prompt
+    render crowd samples inventory catalogue agents colors errors hints resources __init__
 """.split()  # noqa: SIM905
 HOMES = {
     "click": {"cli"},

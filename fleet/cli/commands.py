@@ -13,6 +13,7 @@ MODULES = {
     "preview": "preview",
     "design": "design",
     "segments": "segments",
+    "export": "exporting",
     "init": "offline",
     "import": "importing",
     "prompt": "prompt",

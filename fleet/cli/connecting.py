@@ -56,6 +56,7 @@ def _connects(command: Command) -> Command:
 )
 @click.option("--max-fail", type=click.IntRange(1), metavar="N", help="Stop once N hosts have failed.")
 @click.option("--adopt", is_flag=True, help="Take over a host that was deployed under another name.")
+@click.option("--force", is_flag=True, help="Go on where this git checkout is behind the last deploy.")
 @_connects
 def deploy(dry_run: bool, **options: Any) -> int:
     """Install, test and switch on the status line.

@@ -16,7 +16,8 @@ class Command:
     runs: Callable[[Visit, Outcome], None]
     observes: Scope
     renders: bool = False  # whether it needs the hosts' scripts
-    signs_as: str = "deploy"  # what the state calls its change; a part of a deploy is undone like one
+    # What the state calls its change; None if it makes none. A part of a deploy is undone like one.
+    signs_as: str | None = None
     only_plans: bool = False  # the report shows its changes as diffs, not as done
     reports_clients: bool = False
 
@@ -29,15 +30,16 @@ _FILES = Scope(installations=True)
 _FILES_AND_CLIENTS = Scope(installations=True, clients=True)
 
 _COMMANDS = (
-    Command(deploying.deploy, _FILES_AND_CLIENTS, renders=True),
+    Command(deploying.deploy, _FILES_AND_CLIENTS, renders=True, signs_as="deploy"),
     Command(deploying.install_jq, Scope(recorded="none")),
-    Command(deploying.push_script, _FILES_AND_CLIENTS, renders=True),
-    Command(deploying.chmod_script, _FILES, renders=True),
-    Command(deploying.merge_settings, _FILES_AND_CLIENTS, renders=True),
+    Command(deploying.push_script, _FILES_AND_CLIENTS, renders=True, signs_as="deploy"),
+    Command(deploying.chmod_script, _FILES, renders=True, signs_as="deploy"),
+    Command(deploying.merge_settings, _FILES_AND_CLIENTS, renders=True, signs_as="deploy"),
     Command(deploying.degradation_test, _FILES, renders=True),
     Command(inspecting.diff, _FILES, renders=True, only_plans=True),
     Command(inspecting.verify, _FILES_AND_CLIENTS, renders=True, reports_clients=True),
     Command(inspecting.capture, Scope(recorded="none")),
+    Command(inspecting.identify, Scope(recorded="none")),
     Command(inspecting.pull, _FILES),
     Command(undoing.rollback, Scope(recorded="ever"), signs_as="rollback"),
     Command(undoing.remove, Scope(), signs_as="remove"),

@@ -26,6 +26,9 @@ class Change:
     action: Action
     backup: str | None = None
     diff: str = ""
+    reason: str = ""  # what changed in the inventory, as in `badge STAGING -> PROD`
+    edit: str = ""  # the part of `diff` that undoes a hand edit of fleet's script
+    restores: bool = False  # it brings back what was there before
 
 
 @dataclass(frozen=True)
@@ -70,6 +73,10 @@ class Outcome:
     route: str | None = None
     payload: object = None  # from `capture`
     own_line: OwnLine | None = None
+    lines_before: dict[str, str] = field(default_factory=dict)  # from `diff`, by agent
+    lines_after: dict[str, str] = field(default_factory=dict)
+    switched_off: bool = False  # it is optional, and nothing answered
+    taken_from: str | None = None  # the host of the inventory whose files it adopted
 
     @property
     def status(self) -> Status:
@@ -80,6 +87,8 @@ class Outcome:
 
     @property
     def exit_code(self) -> int:
+        if self.switched_off:
+            return 0
         return {"ok": 0, "changed": 0, "missing": 3, "drifted": 3, "outdated": 3}.get(self.status, 1)
 
     def add(self, *findings: Finding) -> None:

@@ -1,43 +1,63 @@
 """One command on one host, from the login to an outcome, however it ends."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+from contextlib import nullcontext
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 from fleet.host.commands import Command
 from fleet.host.dialogue import Dialogue
 from fleet.host.outcome import Failed, Finding, Outcome
 from fleet.host.privilege import enter_account
-from fleet.host.unreachable import why_unreachable
+from fleet.host.turns import Turns
+from fleet.host.unreachable import nothing_answered, why_unreachable
 from fleet.host.visit import Job, Visit
+from fleet.inventory.checkout import Checkout
 from fleet.inventory.model import Host
 from fleet.ssh.connector import Connector
 from fleet.ssh.deadline import Deadline
 from fleet.ssh.shell import Unreachable
 
 
-def run_on_host(
-    command: Command,
-    job: Job,
-    host: Host,
-    scripts: Mapping[str, str],
-    connector: Connector,
-    deadline: Deadline,
-) -> Outcome:
-    outcome, visit = Outcome(host.name), None
-    signature = replace(job.signature, command=command.signs_as)
-    with deadline:
-        try:
-            shell = connector.open(host.endpoint, deadline)
-            outcome.route = shell.route
-            visit = Visit(job, host, scripts, Dialogue(shell), deadline, command.observes, signature)
-            enter_account(visit)
-            command.runs(visit, outcome)
-        except Failed as failure:
-            outcome.add(*failure.findings)
-        except Unreachable as error:
-            outcome.marks.add("unreachable")
-            outcome.add(why_unreachable(error, deadline, has_shell=visit is not None))
-        except Exception as error:  # one host, whatever it replies, must not end the work on the others
-            message = f"fleet could not make sense of this host: {type(error).__name__}: {str(error)[:200]}"
-            outcome.add(Finding("ssh", "error", message, "this is a fault in fleet; please report it"))
-    return outcome
+@dataclass(frozen=True)
+class Run:
+    """What the hosts of one run share."""
+
+    command: Command
+    job: Job
+    connector: Connector
+    _turns: Turns = field(default_factory=Turns)
+    _checkouts: dict[Path, Checkout] = field(default_factory=dict)
+
+    def on_host(self, host: Host, scripts: Mapping[str, str], deadline: Deadline) -> Outcome:
+        command, outcome, visit = self.command, Outcome(host.name), None
+        signature = replace(self.job.signature, command=command.signs_as or command.name)
+        with deadline:
+            try:
+                shell = self.connector.open(host.endpoint, deadline)
+                outcome.route = shell.route
+                dialogue, checkout = Dialogue(shell), self._checkout_of(host)
+                visit = Visit(
+                    self.job, host, scripts, dialogue, deadline, command.observes, signature, checkout
+                )
+                enter_account(visit)
+                with self._turns.first_alone(host, deadline) if command.signs_as else nullcontext():
+                    command.runs(visit, outcome)
+            except Failed as failure:
+                outcome.add(*failure.findings)
+            except Unreachable as error:
+                outcome.marks.add("unreachable")
+                finding = why_unreachable(error, deadline, has_shell=visit is not None)
+                outcome.switched_off = host.optional and not visit and nothing_answered(error, deadline)
+                outcome.add(replace(finding, level="note", hint="") if outcome.switched_off else finding)
+            except Exception as error:  # one host, whatever it replies, must not end the work on the others
+                message = (
+                    f"fleet could not make sense of this host: {type(error).__name__}: {str(error)[:200]}"
+                )
+                outcome.add(Finding("ssh", "error", message, "this is a fault in fleet; please report it"))
+        return outcome
+
+    def _checkout_of(self, host: Host) -> Checkout | None:
+        if not (host.origin and self.command.renders):
+            return None
+        return self._checkouts.setdefault(host.origin.path, Checkout(host.origin.path))

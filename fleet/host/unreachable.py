@@ -2,11 +2,16 @@
 
 from fleet.host.outcome import Finding
 from fleet.ssh.deadline import Deadline
-from fleet.ssh.shell import Unreachable
+from fleet.ssh.shell import NoAnswer, Unreachable
 
 
 class NoShellAfterLogin(Unreachable):
     """The host accepted the login, and `sh` never said its greeting."""
+
+
+def nothing_answered(error: Unreachable, deadline: Deadline) -> bool:
+    """For an error before the shell. Whatever refuses a login or shows a wrong key is switched on."""
+    return isinstance(error, NoAnswer) or (deadline.passed and not isinstance(error, NoShellAfterLogin))
 
 
 def why_unreachable(error: Unreachable, deadline: Deadline, *, has_shell: bool) -> Finding:

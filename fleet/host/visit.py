@@ -8,6 +8,7 @@ from fleet.hints import command_line
 from fleet.host.dialogue import Dialogue
 from fleet.host.files.observe import Scope
 from fleet.host.outcome import Signature
+from fleet.inventory.checkout import Checkout
 from fleet.inventory.model import Host
 from fleet.ssh.deadline import Deadline
 
@@ -24,6 +25,7 @@ class Job:
     # The files that the operator named, which hints repeat.
     inventory_path: Path | None = None
     ssh_config: Path | None = None
+    force: bool = False  # deploy even from a stale checkout
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,7 @@ class Visit:
     deadline: Deadline
     scope: Scope  # what the command observes
     signature: Signature  # for the state, if the command changes the host
+    checkout: Checkout | None  # None for a command that does not go by the inventory
 
     def suggest(self, *command: str, connects: bool = True) -> str:
         job = self.job

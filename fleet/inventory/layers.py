@@ -21,9 +21,16 @@ class Entry:
     layers: tuple[Layer, ...]  # the last wins
 
 
-def read_entries(
+@dataclass(frozen=True)
+class Tables:
+    defaults: Layer
+    groups: Mapping[str, Layer]
+    entries: list[Entry]
+
+
+def read_tables(
     reader: Reader, defaults: object, groups: Mapping[str, object], hosts: Mapping[str, object]
-) -> list[Entry]:
+) -> Tables:
     _refuse_too_many(reader, hosts)
     base = _layer(reader, SharedTable, defaults, ("defaults",))
     group_layers = {}
@@ -41,7 +48,7 @@ def read_entries(
         own = _layer(reader, HostTable, raw, table)
         listed = own.values.get("groups", ())
         entries.append(Entry(table, expanded, (base, *(group_layers[name] for name in listed), own)))
-    return entries
+    return Tables(base, group_layers, entries)
 
 
 def _refuse_too_many(reader: Reader, hosts: Mapping[str, object]) -> None:

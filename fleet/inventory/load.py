@@ -8,7 +8,7 @@ from typing import Any
 
 from fleet.errors import InputError, Mistake
 from fleet.inventory.files import find_inventory, read_text, usual_inventory
-from fleet.inventory.layers import read_entries
+from fleet.inventory.layers import read_tables
 from fleet.inventory.looks import read_layouts, read_segments, read_themes
 from fleet.inventory.model import Inventory
 from fleet.inventory.reader import Reader
@@ -67,12 +67,16 @@ def _build(document: dict[str, Any], reader: Reader, templates: Path | None) -> 
     layouts = read_layouts(reader, section["layouts"], segments)
     themes = read_themes(reader, section["themes"], segments)
     reader.defined = {"group": section["groups"], "layout": layouts, "theme": themes}
-    entries = read_entries(reader, section["defaults"], section["groups"], section["hosts"])
-    hosts = Resolver(reader, layouts, themes, templates).hosts(entries)
+    tables = read_tables(reader, section["defaults"], section["groups"], section["hosts"])
+    resolver = Resolver(reader, layouts, themes, templates)
+    strangers = resolver.strangers(tables)
+    hosts = resolver.hosts(tables.entries, strangers[None])
     reader.stop_if_mistaken()
-    layers = {name: entry.layers for entry in entries for name in entry.names}
+    layers = {name: entry.layers for entry in tables.entries for name in entry.names}
     sound = {name: segment for name, segment in segments.items() if segment}
-    return Inventory(reader.path, hosts, layouts, themes, tuple(section["groups"]), layers, templates, sound)
+    return Inventory(
+        reader.path, hosts, layouts, themes, tuple(section["groups"]), layers, templates, sound, strangers
+    )
 
 
 def read_document(text: str, path: Path) -> dict[str, Any]:

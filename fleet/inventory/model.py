@@ -120,6 +120,15 @@ class Host:
     install_jq: bool = True
     templates: Path | None = None  # the user's folder of overrides
     wrap: Wrap | None = None
+    hostname: str | None = None  # as the inventory gives it
+    shared_home: "SharedHome | None" = None
+    optional: bool = False
+    origin: "Origin | None" = field(default=None, compare=False, repr=False)
+
+    @property
+    def machine_name(self) -> str:
+        """The short hostname by which a script for many machines knows it."""
+        return (self.hostname or self.label).partition(".")[0]
 
     @property
     def looks(self) -> tuple[Look, ...]:
@@ -129,6 +138,23 @@ class Host:
     def segments(self) -> tuple[Segment, ...]:
         """Each segment of any of its layouts, once."""
         return tuple({each.name: each for look in self.looks for each in look.layout.segments}.values())
+
+
+@dataclass(frozen=True, eq=False)
+class SharedHome:
+    """Machines that get one script between them."""
+
+    name: str
+    members: tuple[Host, ...] = field(repr=False)  # all of them, whichever are targets
+    stranger: Host = field(repr=False)  # how any other machine looks
+
+
+@dataclass(frozen=True, eq=False)
+class Origin:
+    """The inventory that a host came from."""
+
+    path: Path
+    host_names: frozenset[str]
 
 
 @dataclass(frozen=True, eq=False)
@@ -150,3 +176,6 @@ class Inventory:
     layers: Mapping[str, tuple[Layer, ...]] = field(default_factory=dict)  # by host name; the last wins
     templates: Path | None = None
     segments: Mapping[str, Segment] = field(default_factory=dict)  # the built-in ones included
+    # How a machine looks that has no table: by [defaults] (None), or as one of a group. Where no colour is
+    # pinned, its colour is `NONE`, and the script picks one.
+    strangers: Mapping[str | None, Host] = field(default_factory=dict)

@@ -57,8 +57,8 @@ def assign_colors(wishes: Sequence[Wish]) -> list[Color]:
 
 
 def clashes(hosts: Iterable[Host]) -> list[list[Host]]:
-    """Each set of hosts that share a colour, however it is spelled: 1 is red, and 196 is #ff0000."""
+    """Each set of machines that share a colour, however it is spelled: 1 is red, and 196 is #ff0000."""
     by_shade: dict[tuple[int, int, int], list[Host]] = {}
     for host in hosts:
         by_shade.setdefault(rgb(host.color), []).append(host)
-    return [sharing for sharing in by_shade.values() if len(sharing) > 1]
+    return [sharing for sharing in by_shade.values() if len({host.label for host in sharing}) > 1]

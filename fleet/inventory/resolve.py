@@ -1,16 +1,17 @@
 """From each host's layers to a Host with every value decided."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from fleet.agents import AGENTS
-from fleet.inventory.layers import Entry
-from fleet.inventory.model import AgentSetup, Endpoint, Host, Layer, Layout, Look, Project, Theme
+from fleet.colors import NONE, Color, rgb
+from fleet.inventory.layers import Entry, Tables
+from fleet.inventory.model import AgentSetup, Endpoint, Host, Layer, Layout, Look, Origin, Project, Theme
 from fleet.inventory.names import label_of
-from fleet.inventory.palette import assign_colors
 from fleet.inventory.reader import Reader
+from fleet.inventory.sharing import colors_by_label, shared_home
 from fleet.inventory.tables import LookTable
 from fleet.inventory.wording import Refusal, dotted, header, shown
 
@@ -28,6 +29,7 @@ DEFAULTS: Mapping[str, object] = {
     "script": "statusline.sh",
     "check_identity": True,
     "install_jq": True,
+    "optional": False,
 }
 
 _LOOK_KEYS = tuple(LookTable.model_fields)
@@ -50,6 +52,13 @@ def origins(layers: Sequence[Layer]) -> dict[str, str]:
     return tables
 
 
+class _Member(NamedTuple):
+    name: str
+    label: str
+    entry: Entry
+    values: Values
+
+
 @dataclass
 class Resolver:
     reader: Reader
@@ -59,56 +68,76 @@ class Resolver:
     # Hosts that inherit the same projects share them, or a large fleet would hold hosts x projects.
     _projects: dict[tuple[object, ...], tuple[Project, ...]] = field(default_factory=dict)
 
-    def hosts(self, entries: Sequence[Entry]) -> tuple[Host, ...]:
+    def hosts(self, entries: Sequence[Entry], stranger: Host) -> tuple[Host, ...]:
         members = self._members(entries)
-        colors = assign_colors([(label, values["color"]) for _, label, _, values in members])
-        return tuple(
-            Host(
-                name=name,
-                label=label,
-                color=color,
-                endpoint=self._endpoint(name, values),
-                look=self._look(values),
-                agents=_agents(values),
-                projects=self._projects_of(entry.layers, values),
-                groups=tuple(dict.fromkeys(values["groups"])),
-                run_as=values.get("run_as"),
-                script=values["script"],
-                check_identity=values["check_identity"],
-                padding=values.get("padding"),
-                refresh_interval=values.get("refresh_interval"),
-                install_jq=values["install_jq"],
-                templates=self.templates,
-                wrap=values.get("wrap") or None,
-            )
-            for (name, label, entry, values), color in zip(members, colors, strict=True)
+        colors = colors_by_label([(each.label, each.values["color"]) for each in members])
+        origin = Origin(self.reader.path, frozenset(each.name for each in members))
+        hosts = {each.name: self._host(each, colors[each.label], origin) for each in members}
+        homes: dict[str, list[_Member]] = {}
+        for each in members:
+            if home := each.values.get("shared_home"):
+                homes.setdefault(home, []).append(each)
+        for name, sharing in homes.items():
+            with self.reader.at(sharing[0].entry.table, "shared_home"):
+                home = shared_home(name, [hosts[each.name] for each in sharing], stranger)
+                hosts |= {each.name: replace(hosts[each.name], shared_home=home) for each in sharing}
+        return tuple(hosts.values())
+
+    def strangers(self, tables: Tables) -> dict[str | None, Host]:
+        def stranger(*layers: Layer) -> Host:
+            values = merged(layers)
+            color = values["color"] if isinstance(values["color"], Color) else NONE
+            return self._host(_Member("", "", Entry((), (), layers), values), color, None)
+
+        strangers: dict[str | None, Host] = {None: stranger(tables.defaults)}
+        return strangers | {name: stranger(tables.defaults, layer) for name, layer in tables.groups.items()}
+
+    def _host(self, member: _Member, color: Color, origin: Origin | None) -> Host:
+        values = member.values
+        return Host(
+            name=member.name,
+            label=member.label,
+            color=color,
+            endpoint=self._endpoint(member.name, values),
+            look=self._look(values),
+            agents=_agents(values),
+            projects=self._projects_of(member.entry.layers, values),
+            groups=tuple(dict.fromkeys(values["groups"])),
+            run_as=values.get("run_as"),
+            script=values["script"],
+            check_identity=values["check_identity"],
+            padding=values.get("padding"),
+            refresh_interval=values.get("refresh_interval"),
+            install_jq=values["install_jq"],
+            templates=self.templates,
+            wrap=values.get("wrap") or None,
+            hostname=values.get("hostname"),
+            optional=values["optional"],
+            origin=origin,
         )
 
-    def _members(self, entries: Sequence[Entry]) -> list[tuple[str, str, Entry, Values]]:
-        """The name and label of every host, each of which must be its own."""
-        members: list[tuple[str, str, Entry, Values]] = []
-        entry_by_name: dict[str, Entry] = {}
-        name_by_label: dict[str, str] = {}
+    def _members(self, entries: Sequence[Entry]) -> list[_Member]:
+        """Every host, each with a name of its own, and a label that no other machine has."""
+        by_name: dict[str, _Member] = {}
+        by_label: dict[str, _Member] = {}
         for entry in entries:
             values = merged(entry.layers)
             with self.reader.at(entry.table, "config_dir"):
                 _refuse_shared_directory(values)
             with self.reader.at(entry.table):
                 for name in entry.names:
-                    label = values.get("label") or label_of(name)
-                    if name in entry_by_name:
+                    member = _Member(name, values.get("label") or label_of(name), entry, values)
+                    if name in by_name:
                         raise Refusal(
-                            f"{name} is also defined by {header(*entry_by_name[name].table)}",
+                            f"{name} is also defined by {header(*by_name[name].entry.table)}",
                             "give each host one table: split the range, and share values through a group",
                         )
-                    if label in name_by_label:
-                        raise Refusal(
-                            f"{name_by_label[label]} and {name} would both show as {shown(label)}",
-                            'give one a table with a label of its own, such as label = "web-eu"',
-                        )
-                    entry_by_name[name], name_by_label[label] = entry, name
-                    members.append((name, label, entry, values))
-        return members
+                    if member.label in by_label:
+                        _require_one_machine(by_label[member.label], member)
+                    if member.label not in by_label or isinstance(values["color"], Color):
+                        by_label[member.label] = member
+                    by_name[name] = member
+        return list(by_name.values())
 
     def _endpoint(self, name: str, values: Values) -> Endpoint:
         key_file = values.get("identity_file")
@@ -164,3 +193,22 @@ def _refuse_shared_directory(values: Values) -> None:
                     f"{owner} and {setup.agent.name} would share {shown(directory)}",
                     "give each agent a directory of its own",
                 )
+
+
+def _require_one_machine(first: _Member, second: _Member) -> None:
+    """Of two hosts with one label."""
+    places = {
+        (each.values.get("address", each.name), each.values.get("port", 22)) for each in (first, second)
+    }
+    if len(places) > 1:
+        raise Refusal(
+            f"{first.name} and {second.name} would both show as {shown(first.label)}",
+            'give one a table with a label of its own, such as label = "web-eu"; '
+            "for two accounts on one machine, give both the same address and port",
+        )
+    colors = {rgb(color) for each in (first, second) if isinstance(color := each.values["color"], Color)}
+    if len(colors) > 1:
+        raise Refusal(
+            f"{first.name} and {second.name} are one machine, {shown(first.label)}, but have two colours",
+            "give it one color, and tell the accounts apart with a badge or the user segment",
+        )

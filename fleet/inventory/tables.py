@@ -83,6 +83,13 @@ class SharedTable(LookTable):
         "Another status line to show after the host's name, in place of the layout."
     )
     script: Annotated[str, *checked(values.script_name, STRING)] = _key("The script's file name.")
+    shared_home: Annotated[str, *checked(values.short_text, STRING)] = _key(
+        "Hosts with the same name here have one home between them, and get one script."
+    )
+    hostname: Annotated[str, *checked(values.hostname, STRING)] = _key(
+        "The machine's short hostname, if not its label; for shared_home and export."
+    )
+    optional: values.Switch = _key("True for a host that may be switched off.")
     check_identity: values.Switch = _key("False for a machine whose hostname wanders.")
     padding: Annotated[int, *number_between(0, 100)] = _key("Cells that the client leaves on each side.")
     refresh_interval: Annotated[int, *number_between(1, 86400)] = _key("Seconds between redraws when idle.")

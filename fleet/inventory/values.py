@@ -99,6 +99,14 @@ def address(value: object, punctuation: str = ".-:%+/") -> str:
     return word(value, punctuation)
 
 
+def hostname(value: object) -> str:
+    """OpenSSH's HostName is our address, and must not be taken for this in silence."""
+    if re.search("[.:]", text(value)):
+        hint = 'did you mean "address"? hostname is what `hostname -s` prints on the machine'
+        raise Refusal(f"{shown(value)} is not a short hostname", hint)
+    return word(value, "-")
+
+
 def account(value: object) -> str:
     return word(value, ".-@+")
 

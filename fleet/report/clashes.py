@@ -82,16 +82,29 @@ def _clashes(inventory: Inventory, selected: Sequence[Host]) -> list[_Clash]:
 
 def _look_alikes(inventory: Inventory, selected: Sequence[Host]) -> list[list[Host]]:
     names = {host.name for host in selected}
-    groups = ([inventory.hosts[index] for index in group] for group in look_alikes(_wishes(inventory)))
+    machines = _machines(inventory)
+    groups = ([machines[index] for index in group] for group in look_alikes(_wishes(inventory)))
     return [group for group in groups if any(host.name in names for host in group)]
 
 
 def _pins(inventory: Inventory) -> dict[str, Color]:
-    return {inventory.hosts[index].name: color for index, color in far_apart_pins(_wishes(inventory)).items()}
+    machines = _machines(inventory)
+    return {machines[index].name: color for index, color in far_apart_pins(_wishes(inventory)).items()}
 
 
 def _wishes(inventory: Inventory) -> list[Wish]:
-    return [(host.label, color_rule(inventory.layers[host.name]) or host.color) for host in inventory.hosts]
+    return [
+        (host.label, color_rule(inventory.layers[host.name]) or host.color) for host in _machines(inventory)
+    ]
+
+
+def _machines(inventory: Inventory) -> list[Host]:
+    """One host for each label: of several accounts on a machine, the one whose wish decides its colour."""
+    by_label: dict[str, Host] = {}
+    for host in inventory.hosts:
+        if host.label not in by_label or color_rule(inventory.layers[host.name]) is None:
+            by_label[host.label] = host
+    return list(by_label.values())
 
 
 def _warnings(messages: Sequence[str], fault: str) -> Iterator[str]:

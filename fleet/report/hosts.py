@@ -16,6 +16,7 @@ _UNSET_SOURCES = {
     **dict.fromkeys(("address", "label"), "the host's name"),
     **dict.fromkeys(("user", "port", "identity_file", "jump"), "the SSH configuration"),
     "run_as": "the login user",
+    "hostname": "the label",
     "config_dir": "the agent's own choice",
 }
 
@@ -117,6 +118,9 @@ def _own_values(host: Host) -> dict[str, Any]:
         **_look_values(host.look),
         "wrap": host.wrap and host.wrap.summary,
         "script": host.script,
+        "shared_home": host.shared_home and host.shared_home.name,
+        "hostname": host.machine_name,
+        "optional": host.optional,
         "check_identity": host.check_identity,
         "padding": host.padding,
         "refresh_interval": host.refresh_interval,

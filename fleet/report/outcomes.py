@@ -3,11 +3,12 @@
 import json
 import sys
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
 
 from fleet.host.commands import COMMANDS, Command
 from fleet.host.outcome import STATUSES, Change, Finding, Outcome, OwnLine, Status
+from fleet.report.diffs import diff_lines
 from fleet.report.text import colors_only, inert, paint, show, show_json, without_colors
 from fleet.rollout import Result
 
@@ -22,7 +23,6 @@ _STATUS_COLORS: dict[Status, str] = {
     "ok": "32",
 }
 _LEVEL_COLORS = {"error": "31", "warning": "33", "note": "2"}
-_DIFF_COLORS = {"+": "32", "-": "31", "@": "36"}
 _DONE = {
     "create": "created",
     "update": "updated",
@@ -43,9 +43,16 @@ def show_result(result: Result, *, as_json: bool = False, verbose: bool = False,
         return
     command = COMMANDS[result.command]
     widths = max(len(outcome.name) for outcome in shown), max(len(outcome.status) for outcome in shown)
-    lines = [line for each in shown for line in _host_lines(each, command, widths, verbose, quiet)]
+    lines: list[str] = []
+    first_with: dict[object, str] = {}
+    for each in shown:
+        first = first_with.setdefault(_cause_of_failure(each) or each.name, each.name)
+        if first == each.name or verbose:
+            lines += _host_lines(each, command, widths, verbose, quiet)
+        else:
+            lines.append(_row(each, widths, [paint(f"as for {inert(first)}", "2")]))
     if verbose or (command.only_plans and not quiet):
-        lines += _diffs(shown, whole_scripts=verbose)
+        lines += diff_lines(shown, whole=verbose)
     show([*lines, "", totals(result.outcomes)])
 
 
@@ -86,6 +93,13 @@ def _summary(outcomes: Sequence[Outcome]) -> dict[Status, int]:
     return {status: counts[status] for status in STATUSES}
 
 
+def _cause_of_failure(outcome: Outcome) -> object:
+    """Hosts with an equal one share a message. None where there is more to say of the host than that."""
+    if outcome.status in ("unreachable", "failed") and not (outcome.lines or outcome.changes):
+        return outcome.status, tuple(outcome.findings)
+    return None
+
+
 def _has_problem(outcome: Outcome) -> bool:
     return outcome.exit_code != 0 or any(finding.level != "note" for finding in outcome.findings)
 
@@ -98,17 +112,24 @@ def _as_json(outcome: Outcome) -> dict[str, object]:
     return {
         "name": outcome.name,
         "status": outcome.status,
-        "lines": {agent: without_colors("\n".join(_rows(line))) for agent, line in outcome.lines.items()},
+        "lines": _plain_lines(outcome.lines),
         "changes": [asdict(change) for change in outcome.changes],
         "findings": [asdict(finding) for finding in _worst_first(outcome.findings)],
         "clients": outcome.clients,
         "deployed": outcome.deployed and asdict(outcome.deployed),
         "route": outcome.route,
+        "lines_before": _plain_lines(outcome.lines_before),
+        "lines_after": _plain_lines(outcome.lines_after),
+        "switched_off": outcome.switched_off,
         **({} if outcome.payload is None else {"payload": outcome.payload}),
         **(
             {"pulled": {"command": line.command, "file": line.saved_as}} if (line := outcome.own_line) else {}
         ),
     }
+
+
+def _plain_lines(lines: Mapping[str, str]) -> dict[str, str]:
+    return {agent: without_colors("\n".join(_rows(line))) for agent, line in lines.items()}
 
 
 def _worst_first(findings: Sequence[Finding]) -> list[Finding]:
@@ -127,12 +148,14 @@ def _host_lines(
     if lead := _lead(outcome, findings):
         findings.remove(lead)
         first, *below = _finding_lines(lead, labelled=False)
-        headline = [first]
+        headline = [first + (paint(" (optional)", "2") if outcome.switched_off else "")]
         below += [f"{paint('line:', '2')} {row}" for row in status_lines if not quiet]
     else:
         headline = status_lines
     if not command.only_plans and not quiet:
-        below += [paint(f"{_DONE[change.action]} {inert(change.path)}", "2") for change in outcome.changes]
+        below += map(_done, outcome.changes)
+    if not quiet:
+        below += _before_and_after(outcome)
     said = {(lead.message, lead.hint)} if lead else set()
     for finding in findings:
         # Two agents often have one thing to say.
@@ -144,10 +167,33 @@ def _host_lines(
     if not headline and below and outcome.exit_code == 0:
         headline = [below.pop(0)]
 
-    name, status = f"{inert(outcome.name):{widths[0]}}", f"{outcome.status:{widths[1] if headline else 0}}"
-    yield "  ".join([paint(name, "1"), paint(status, _STATUS_COLORS[outcome.status]), *headline[:1]])
+    yield _row(outcome, widths, headline[:1])
     yield from (" " * (sum(widths) + 4) + row for row in headline[1:])
     yield from (" " * (widths[0] + 2) + line for line in below)
+
+
+def _row(outcome: Outcome, widths: tuple[int, int], headline: Sequence[str]) -> str:
+    name, status = f"{inert(outcome.name):{widths[0]}}", f"{outcome.status:{widths[1] if headline else 0}}"
+    color = "2" if outcome.switched_off else _STATUS_COLORS[outcome.status]
+    return "  ".join([paint(name, "1"), paint(status, color), *headline])
+
+
+def _done(change: Change) -> str:
+    verb = "restored" if change.restores and change.action != "delete" else _DONE[change.action]
+    return paint(inert(f"{verb} {change.path}{f': {change.reason}' if change.reason else ''}"), "2")
+
+
+def _before_and_after(outcome: Outcome) -> Iterator[str]:
+    """Agents that show the same lines share them."""
+    agents = outcome.lines_before | outcome.lines_after
+    for before, after in dict.fromkeys(
+        (outcome.lines_before.get(each), outcome.lines_after.get(each)) for each in agents
+    ):
+        for word, line in (
+            {"stays:": after} if before == after else {"before:": before, "after:": after}
+        ).items():
+            for number, row in enumerate(_rows(line) if line else ()):
+                yield paint(("" if number else word).ljust(8), "2") + row
 
 
 def _status_lines(outcome: Outcome, with_clients: bool) -> Iterator[str]:
@@ -165,11 +211,11 @@ def _status_lines(outcome: Outcome, with_clients: bool) -> Iterator[str]:
 
 def _lead(outcome: Outcome, worst_first: Sequence[Finding]) -> Finding | None:
     """The finding that explains the status."""
-    if outcome.exit_code == 0:
+    if outcome.exit_code == 0 and not outcome.switched_off:
         return None
     if outcome.status == "missing":
         worst_first = worst_first[::-1]
-    checks = {"unreachable": ("ssh",), "drifted": ("drift", "jq", "bash"), "outdated": ("drift",)}
+    checks = {"unreachable": ("ssh",), "drifted": ("drift", "jq", "bash"), "outdated": ("drift", "inventory")}
     fitting = (each for each in worst_first if each.check in checks.get(outcome.status, (each.check,)))
     return next(fitting, None)
 
@@ -192,21 +238,3 @@ def _background(outcome: Outcome, command: Command, verbose: bool, with_clients:
         yield f"{_PAST.get(last.command, last.command)} by {last.by} at {last.at}"
     if outcome.route and verbose:
         yield f"via {outcome.route}"
-
-
-def _diffs(outcomes: Sequence[Outcome], *, whole_scripts: bool) -> Iterator[str]:
-    """Each distinct diff once, under the names of its hosts."""
-    hosts: dict[Change, list[str]] = {}
-    for outcome in outcomes:
-        for change in outcome.changes:
-            diff = change.diff
-            if change.action in ("create", "delete") and not whole_scripts and diff.count("\n") > 20:
-                diff = "(a whole script; -v shows it)\n"
-            hosts.setdefault(Change(None, change.path, change.action, diff=diff), []).append(outcome.name)
-    for change, names in hosts.items():
-        yield ""
-        yield paint(inert(f"{', '.join(names)}: {change.action} {change.path}"), "1")
-        for line in change.diff.split("\n")[:-1]:
-            yield paint(
-                inert(line), "2" if line.startswith(("--- ", "+++ ")) else _DIFF_COLORS.get(line[:1], "")
-            )

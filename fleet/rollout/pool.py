@@ -10,7 +10,7 @@ from pathlib import Path
 from fleet.errors import InputError, Mistake
 from fleet.host.commands import command_named
 from fleet.host.outcome import Finding, Outcome
-from fleet.host.run import run_on_host
+from fleet.host.run import Run
 from fleet.host.visit import Job
 from fleet.inventory.model import Host
 from fleet.render import render
@@ -43,10 +43,7 @@ def roll_out(
     command = command_named(job.signature.command)
     _require_readable(connect.config_file)
     # Rendered first, so that a mistake in a template stops the command before any connection.
-    scripts = {
-        host.name: {each.agent.name: render(host, each.agent) for each in host.agents if command.renders}
-        for host in hosts
-    }
+    scripts = _rendered(hosts) if command.renders else {}
     outcomes: dict[str, Outcome] = {}
     waiting = deque(hosts)
     running: dict[str, Deadline] = {}
@@ -55,18 +52,20 @@ def roll_out(
     inbox = Inbox()
 
     def work_on(host: Host, deadline: Deadline) -> None:
-        outcomes[host.name] = run_on_host(command, job, host, scripts.pop(host.name), connector, deadline)
+        outcomes[host.name] = run.on_host(host, scripts.pop(host.name, {}), deadline)
         inbox.post(finish, host.name)
 
     def finish(name: str) -> None:
         del running[name]
-        failures.append(outcomes[name].exit_code == 1)
+        if not outcomes[name].switched_off:  # it proved nothing, so another host must be the canary
+            failures.append(outcomes[name].exit_code == 1)
         on_done(outcomes[name])
 
-    connect = replace(
+    relayed = replace(
         connect, confirm=inbox.relay(connect.confirm), ask_secret=inbox.relay(connect.ask_secret)
     )
-    with Connector(connect) as connector, ThreadPoolExecutor(pace.parallel) as pool:
+    with Connector(relayed) as connector, ThreadPoolExecutor(pace.parallel) as pool:
+        run = Run(command, job, connector)
         try:
             while running or (waiting and pace.room(failures)):
                 while waiting and len(running) < pace.room(failures):
@@ -81,7 +80,37 @@ def roll_out(
                 deadline.close()
     why_skipped = "interrupted before its turn" if interrupted else pace.why_held_back(failures)
     in_order = [outcomes.get(host.name) or _skipped(host, why_skipped) for host in hosts]
+    if not interrupted:
+        _check_hosts_that_were_adopted_from(in_order, job, hosts, connect, pace)
     return Result(command.name, in_order, interrupted)
+
+
+def _rendered(hosts: Sequence[Host]) -> dict[str, dict[str, str]]:
+    """By host and agent. A shared home's script is rendered once."""
+    by_home: dict[object, dict[str, str]] = {}
+    for host in hosts:
+        if (home := host.shared_home or host.name) not in by_home:
+            by_home[home] = {each.agent.name: render(host, each.agent) for each in host.agents}
+    return {host.name: by_home[host.shared_home or host.name] for host in hosts}
+
+
+def _check_hosts_that_were_adopted_from(
+    outcomes: Sequence[Outcome], job: Job, hosts: Sequence[Host], connect: ConnectOptions, pace: Pace
+) -> None:
+    """Whether another host took a copy of its files, or the files themselves, only that host can tell."""
+    taken = {each.taken_from for each in outcomes}
+    doubtful = {
+        each.name: each for each in outcomes if each.name in taken and each.status in ("ok", "changed")
+    }
+    if doubtful:
+        again = replace(job, signature=replace(job.signature, command="identify"), adopt=False)
+        unbraked = Pace(pace.parallel, pace.timeout)
+        for found in roll_out(
+            again, [each for each in hosts if each.name in doubtful], connect, unbraked
+        ).outcomes:
+            if found.findings:
+                doubtful[found.name].add(*found.findings)
+                doubtful[found.name].lines.clear()
 
 
 def _skipped(host: Host, cause: str) -> Outcome:

@@ -1,9 +1,10 @@
 """The wording of each way to fail, which is the same whichever transport met it."""
 
+import re
 import shlex
 from collections.abc import Sequence
 
-from fleet.ssh.shell import NO_USABLE_SH, Unreachable
+from fleet.ssh.shell import NO_USABLE_SH, NoAnswer, Unreachable
 
 
 def printable(text: str) -> str:
@@ -17,21 +18,21 @@ def last_words(text: str) -> str:
 
 
 def unknown_name(name: str) -> Unreachable:
-    return Unreachable(
+    return NoAnswer(
         f"the name {name} does not resolve",
         "give the host an `address` in the inventory, or a HostName in your SSH configuration",
     )
 
 
 def no_answer(place: str, seconds: float) -> Unreachable:
-    return Unreachable(
+    return NoAnswer(
         f"no answer from {place} in {seconds:g} s",
         "check that the host is up, and that no firewall or missing VPN is in the way",
     )
 
 
 def no_connection(place: str, cause: str) -> Unreachable:
-    return Unreachable(
+    return NoAnswer(
         f"cannot connect to {place}: {cause.lower()}",
         "check the address and the port, and that sshd runs there",
     )
@@ -45,7 +46,8 @@ def no_greeting(place: str) -> Unreachable:
 
 
 def no_tunnel(jump: str, place: str, cause: str) -> Unreachable:
-    return Unreachable(
+    kind = Unreachable if re.search("prohibited|refused the tunnel", cause, re.IGNORECASE) else NoAnswer
+    return kind(
         f"the jump host {jump} cannot connect to {place}: {last_words(cause).lower().rstrip('.')}",
         "check the address as the jump host sees it, and AllowTcpForwarding there",
     )

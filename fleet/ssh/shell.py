@@ -23,6 +23,10 @@ class Unreachable(Exception):
         self.hint = hint
 
 
+class NoAnswer(Unreachable):
+    """Nothing is there, as when the host is switched off. A jump host's own silence is not this."""
+
+
 class Shell(Protocol):
     @property
     def route(self) -> str:

@@ -2,11 +2,11 @@
 # Facts about the machine and its files. Nothing here writes.
 
 observe_machine() {
-  local name program
+  local program
   say home "$HOME"
   say system_root "$system_root"
-  { read -r name </proc/sys/kernel/hostname; } 2>/dev/null || name=$(uname -n)
-  say hostname "${name%%.*}"
+  read_hostname
+  say hostname "$short_hostname"
   set -- "$state_dir"/lock.*
   [ -e "$1" ] && say lock
   for program in bash jq; do
@@ -17,6 +17,11 @@ observe_machine() {
       say off_path "$program"
     fi
   done
+}
+
+read_hostname() {
+  { read -r short_hostname </proc/sys/kernel/hostname; } 2>/dev/null || short_hostname=$(uname -n)
+  short_hostname=${short_hostname%%.*}
 }
 
 # locate PATH sets $located: the same entry, with no link in its directory part.

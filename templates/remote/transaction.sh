@@ -2,17 +2,19 @@
 # Changing files. Each is staged beside its target and then renamed, so it is always whole.
 # A request stops at the first function that fails.
 
-# begin_transaction LOCK_ATTEMPTS
+# begin_transaction LOCK_ATTEMPTS [shared]
 begin_transaction() {
   umask 077
-  staged_count=0
+  staged_count=0 own_lock='' heartbeat=''
   clean_up=end_transaction
   [ ! -d "$state_dir" ] || [ -e "$state_dir/state.json" ] || attempt "$state_dir" chmod 700 "$state_dir" || return
-  take_lock "$1"
+  take_lock "$1" || return
+  [ -z "${2-}" ] || keep_lock_growing
 }
 
 end_transaction() {
-  with_staged rm -f "$state_dir/lock.$$"
+  [ -z "$heartbeat" ] || kill "$heartbeat" 2>/dev/null
+  [ ! -e "$own_lock" ] || with_staged rm -f "$own_lock"
   [ -e "$state_dir/state.json" ] || rmdir "$state_dir" 2>/dev/null
 }
 
@@ -46,8 +48,9 @@ write_with_cat() {
 
 # Make room for a staged file, and remember to clear it away; in the lock too, in case this shell is killed.
 prepare_stage() {
+  require_lock || return
   eval "staged_$((staged_count += 1))=\$1"
-  { printf '\n%s' "$1" >>"$state_dir/lock.$$"; } 2>/dev/null
+  { printf '\n%s' "$1" >>"$own_lock"; } 2>/dev/null
   [ -d "${1%/*}/" ] || attempt "${1%/*}" mkdir -p "${1%/*}" || return
   if [ -e "$1" ] || [ -L "$1" ]; then attempt "$1" rm -f "$1"; fi
 }
@@ -109,7 +112,7 @@ expect_unchanged() {
 
 # rename STAGE TARGET
 rename() {
-  attempt "$2" mv -f "$1" "$2"
+  require_lock && attempt "$2" mv -f "$1" "$2"
 }
 
 # commit_if_unchanged STAGE PATH REAL_PATH absent|file [CONTENT]. With an empty STAGE it deletes the file.
@@ -147,9 +150,9 @@ agree_if_unchanged() {
 }
 
 delete() {
-  attempt "$1" rm -f "$1"
+  require_lock && attempt "$1" rm -f "$1"
 }
 
 forget_host() {
-  attempt "$state_dir" rm -rf "$state_dir/cache" "$state_dir/capture" "$state_dir/state.json"
+  require_lock && attempt "$state_dir" rm -rf "$state_dir/cache" "$state_dir/capture" "$state_dir/state.json"
 }

@@ -2,9 +2,11 @@
 
 import itertools
 import json
+import os
 import shutil
 import subprocess
 
+import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
@@ -21,6 +23,9 @@ commands = st.sampled_from(["deploy", "deploy", "rollback", "remove"])
 
 
 class Life(RuleBasedStateMachine):
+    tables = "[hosts.here]"
+    member = 0
+
     def __init__(self, home, tripwire):
         super().__init__()
         self.home, self.tripwire = home, tripwire
@@ -45,14 +50,9 @@ class Life(RuleBasedStateMachine):
         return path.read_text() if path.exists() else ""
 
     def draw(self, folder):
-        command = (
-            json.loads(self.read(self.home / folder / "settings.json") or "{}")
-            .get("statusLine", {})
-            .get("command")
-        )
-        return subprocess.run(
-            ["/bin/sh", "-c", command or ":"], input="{}", capture_output=True, text=True
-        ).stdout
+        line = json.loads(self.read(self.home / folder / "settings.json") or "{}").get("statusLine", {})
+        command = ["sh", "-c", line.get("command") or ":"]
+        return subprocess.run(command, input="{}", capture_output=True, text=True).stdout
 
     def their_lines(self):
         """What each of the inventory's agents shows now, where that is someone's own line."""
@@ -108,8 +108,14 @@ class Life(RuleBasedStateMachine):
         values |= {"wrap.file": "line.sh"} if wrap == "file" else {"wrap": wrap}
         values |= {} if wrap else {"script": script}
         self.wraps_existing = wrap == "existing"
-        text = "[hosts.here]\n" + "".join(f"{key} = {json.dumps(value)}\n" for key, value in values.items())
-        self.hosts = parse(text, self.home.with_name("inventory.toml")).hosts
+        defaults = "".join(f"{key} = {json.dumps(value)}\n" for key, value in values.items())
+        self.members = parse(
+            f"[defaults]\n{defaults}{self.tables}", self.home.with_name("inventory.toml")
+        ).hosts
+
+    @property
+    def hosts(self):
+        return [self.members[self.member]]
 
     @rule(command=commands)
     def run(self, command):
@@ -149,7 +155,31 @@ class Life(RuleBasedStateMachine):
         self.all_work_is_in_place_or_in_a_backup()
 
 
-def test_over_deploys_hand_edits_inventory_changes_cuts_rollbacks_and_removes(tmp_path, monkeypatch):
+class SharedLife(Life):
+    """Each step may come from another machine that has this home."""
+
+    tables = 'shared_home = "nfs"\n[hosts.n0]\n[hosts.n1]\nbadge = "PROD"'
+
+    def __init__(self, home, tripwire):
+        super().__init__(home, tripwire)
+        self.move_to(0)
+
+    @rule(member=st.integers(0, 1))
+    def move_to(self, member):
+        self.member = member
+        self.home.with_name("hostname").write_text(f"n{member}")
+        for lock in self.home.glob(f"{STATE_DIR}/lock.*"):
+            os.utime(lock, (0, 0))  # so that a dead one need not be watched first
+
+    @invariant()
+    def fleets_line_names_the_machine_that_it_runs_on(self):
+        for folder in ".claude", ".verboo":
+            line = plain(self.draw(folder))
+            assert not line or line.startswith(("work-", f"n{self.member} "))
+
+
+@pytest.fixture
+def stage(tmp_path, monkeypatch):
     home, programs = tmp_path / "home", tmp_path / "bin"
     home.mkdir()
     programs.mkdir()
@@ -159,7 +189,21 @@ def test_over_deploys_hand_edits_inventory_changes_cuts_rollbacks_and_removes(tm
         (programs / name).symlink_to(real_programs()[name])
     for name, value in {"HOME": home, "PATH": programs, "FLEET_SYSTEM_ROOT": tmp_path}.items():
         monkeypatch.setenv(name, str(value))
+    return home, tripwire
+
+
+def test_over_deploys_hand_edits_inventory_changes_cuts_rollbacks_and_removes(stage):
+    run_state_machine_as_test(
+        lambda: Life(*stage), settings=settings(max_examples=25, stateful_step_count=14)
+    )
+
+
+@pytest.mark.root
+def test_the_same_on_a_shared_home(stage, tmp_path):
+    (tmp_path / "bin/sh").unlink()
+    inside = f'hostname -F {tmp_path}/hostname && exec /bin/sh "$@"'
+    write(tmp_path / "bin/sh", f"#!/bin/sh\nexec unshare --uts /bin/sh -c '{inside}' sh \"$@\"", 0o755)
 
     run_state_machine_as_test(
-        lambda: Life(home, tripwire), settings=settings(max_examples=25, stateful_step_count=14)
+        lambda: SharedLife(*stage), settings=settings(max_examples=12, stateful_step_count=14)
     )

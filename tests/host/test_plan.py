@@ -78,7 +78,7 @@ def test_a_deploy_backs_up_exactly_what_fleet_did_not_write(on_host, mode, last_
     )
 
     assert steps(plan) == expected
-    assert plan.records[SCRIPT].intended == script("new")
+    assert plan.records[SCRIPT].intended.same_as(script("new"))
 
 
 @pytest.mark.parametrize(("give_back", "expected"), [(True, [(None, False)]), (False, [])])

@@ -48,6 +48,13 @@ class Machine(Server):
         """
         return Path(f"/proc/{self._pid}/root", str(inside).lstrip("/"))
 
+    def mount(self, folder, inside):
+        """Show a folder of the real machine there, as NFS would."""
+        target = self.folder / "layers/root" / inside.lstrip("/")
+        subprocess.run(
+            ["nsenter", f"--target={self._pid}", "-m", "mount", "--bind", folder, target], check=True
+        )
+
     def as_root(self, command, input="", check=True):
         done = subprocess.run(
             [*self._inside, "sh", "-c", command],

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from fleet.agents import Agent
 from fleet.host.checks.verdict import Verdict
 from fleet.host.dialogue import Answer, Call
+from fleet.host.files.choices import label_on
 from fleet.host.files.command_words import command_for
 from fleet.host.files.content import Script
 from fleet.host.files.facts import Installation, Machine
@@ -111,7 +112,9 @@ def degradation_test_of(visit: Visit, plan: Plan, installation: Installation) ->
     """The test of fleet's script as the plan leaves it. A new one is tested where it is staged."""
     script, step = installation.script, plan.step_for(installation.script)
     intended = plan.records[script.path].intended
-    label = (isinstance(intended, Script) and intended.label) or visit.host.label
+    label = (
+        isinstance(intended, Script) and label_on(plan.facts.machine.hostname, intended)
+    ) or visit.host.label
     path, subject = script.path, script.path
     remedy = f"run it on the host to see more: echo '{{}}' | {command_for(path)}"
     edited = False

@@ -1,24 +1,68 @@
 """Whether this is the machine and the account that the state was written for."""
 
+import json
 from collections.abc import Iterator
 
 from fleet.host.files.facts import Facts
+from fleet.host.files.state import State
 from fleet.host.outcome import Finding
 from fleet.host.visit import Visit
+from fleet.inventory.model import Host
+
+
+def identity_of(host: Host, facts: Facts) -> tuple[str, str]:
+    """The name and the hostname for its state. No host can have a shared home's name, so 0.1.0 keeps off."""
+    return (
+        (f"the shared home {host.shared_home.name}", "")
+        if host.shared_home
+        else (host.name, facts.machine.hostname)
+    )
 
 
 def check_identity(visit: Visit, facts: Facts) -> Iterator[Finding]:
-    state, name, hostname = facts.state, visit.host.name, facts.machine.hostname
-    if state is None:
-        return
-    adopt = visit.suggest("deploy", "--adopt")
-    if state.name != name:
-        message = f"this account was deployed as {state.name}, not as {name}"
-        hint = f"check the address of {name}; if the host was renamed or cloned, run {adopt}"
+    host, hostname = visit.host, facts.machine.hostname
+    if host.shared_home and visit.scope.installations and hostname != host.machine_name:
+        message = (
+            f"this machine's hostname is {hostname}, not {host.machine_name}, so the script cannot know it"
+        )
+        hint = f"set hostname = {json.dumps(hostname)} for {host.name} in the inventory, or check its address"
         yield Finding("identity", "error", message, hint)
-    elif state.hostname != hostname and visit.host.check_identity:
+    elif facts.state and not visit.job.adopt:
+        yield from _check_state(visit, facts, facts.state)
+
+
+def other_host_in(state: State | None, host: Host) -> str | None:
+    """The host of the same inventory that these files were deployed for, if they are not this one's too."""
+    known = host.origin.host_names if host.origin else ()
+    return state.name if state and state.name in known and state.name not in _names_of_home(host) else None
+
+
+def taken_from(other: str) -> Finding:
+    message = f"these files were deployed for {other}; if it has the same home, its line now names this host"
+    return Finding("identity", "warning", message, _share_with(other))
+
+
+def _check_state(visit: Visit, facts: Facts, state: State) -> Iterator[Finding]:
+    host, hostname, adopt = visit.host, facts.machine.hostname, visit.suggest("deploy", "--adopt")
+    name = identity_of(host, facts)[0]
+    if state.name not in (name, *_names_of_home(host)):
+        hint = f"check the address of {host.name}; if the host was renamed or cloned, run {adopt}"
+        if other := other_host_in(state, host):
+            hint = f"{_share_with(other)}; else {hint}"
+        elif state.is_of_shared_home:
+            hint = f"if it mounts that home, set its shared_home; if the home is now its own, run {adopt}"
+        yield Finding("identity", "error", f"this account was deployed as {state.name}, not as {name}", hint)
+    elif state.hostname != hostname and host.check_identity and not host.shared_home:
         message = f"this machine is {hostname}, but its files were deployed on {state.hostname}"
         hint = (
             f"for a clone or a new hostname, run {adopt}; if its hostname wanders, set check_identity = false"
         )
         yield Finding("identity", "error", message, hint)
+
+
+def _names_of_home(host: Host) -> list[str]:
+    return [member.name for member in host.shared_home.members] if host.shared_home else [host.name]
+
+
+def _share_with(other: str) -> str:
+    return f"if it has one home with {other}, give both the same shared_home in the inventory"

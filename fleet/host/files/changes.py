@@ -1,20 +1,18 @@
 """A plan in words: its changes with their diffs, what stands in their way, and why the host differs."""
 
-import difflib
-import json
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from fleet.host.dialogue import to_bytes
-from fleet.host.files.content import Content, Script
+from fleet.host.files.choices import what_changed
+from fleet.host.files.content import Content
+from fleet.host.files.diffs import diff_of, hand_edit_in, shown
 from fleet.host.files.plan import Plan, Step
 from fleet.host.files.replacing import before_replacing
-from fleet.host.files.seen import FILE_LIMIT, File, TrackedFile
+from fleet.host.files.seen import FILE_LIMIT, TrackedFile
 from fleet.host.files.settings import KEY
+from fleet.host.files.their_line import script_run_by
 from fleet.host.outcome import Action, Change, Finding, Status
-
-# difflib is quadratic on large, repetitive files.
-_DIFF_LIMIT = 256 * 2**10
 
 
 class Difference(NamedTuple):
@@ -23,7 +21,7 @@ class Difference(NamedTuple):
     path: str | None = None  # of the file that it is about
 
 
-def change_of(step: Step, *, made: bool) -> Change:
+def change_of(step: Step, plan: Plan, *, made: bool) -> Change:
     file = step.file
     action: Action = "update"
     if file.text is None and file.link is None:
@@ -32,7 +30,11 @@ def change_of(step: Step, *, made: bool) -> Change:
         action = "delete"
     elif step.before.sha256 == step.after.sha256:
         action = "chmod"
-    return Change(file.agent, file.path, action, step.before.backup if made else None, _diff(step))
+    reason = "" if step.restores else _what_the_inventory_changed(step, plan)
+    backup = step.before.backup if made else None
+    return Change(
+        file.agent, file.path, action, backup, diff_of(step), reason, hand_edit_in(step, plan), step.restores
+    )
 
 
 def obstacles(plan: Plan) -> Iterator[Finding]:
@@ -53,7 +55,7 @@ def obstacles(plan: Plan) -> Iterator[Finding]:
         else:
             continue
         subject = f"{file.path} leads to {file.real}, which" if "linked" in file.seen else file.path
-        by_hand = f'set "{KEY}": {" ".join(_shown(step.after))}' if step.after.exists else f"delete {KEY}"
+        by_hand = f'set "{KEY}": {" ".join(shown(step.after))}' if step.after.exists else f"delete {KEY}"
         hint = f"{fix}; or {by_hand} where that file comes from"
         yield Finding("write", "error", f"{subject} {cause}", hint, step.file.agent)
 
@@ -87,7 +89,7 @@ def _differences_of(file: TrackedFile, plan: Plan, deploy: str) -> Iterator[tupl
             yield "drifted", Finding("drift", "warning", message, f"{deploy} puts it right", file.agent)
     elif not dropped:
         status: Status = "outdated" if facts.is_deployed(file.agent) else "missing"
-        message = _what_moved_on(step, intended)
+        message = _what_moved_on(step, plan)
         if status == "missing":
             message = f"never deployed for {file.agent}" if facts.records else "never deployed"
         yield status, Finding("drift", "note", message, f"run {deploy}", file.agent)
@@ -95,20 +97,19 @@ def _differences_of(file: TrackedFile, plan: Plan, deploy: str) -> Iterator[tupl
             yield status, before_replacing(step, plan, f"{file.title} was not written by fleet", deploy)
 
 
-def _what_moved_on(step: Step, intended: Content | None) -> str:
-    old, new = _choices(intended), _choices(step.after)
-    changed = [
-        f"{key} {old.get(key) or 'none'} -> {new[key] or 'none'}"
-        for key in new
-        if (old.get(key) or "") != new[key]
-    ]
-    if old and changed:
-        return f"the inventory has changed: {', '.join(changed)}"
+def _what_moved_on(step: Step, plan: Plan) -> str:
+    if changed := _what_the_inventory_changed(step, plan):
+        return f"the inventory has changed: {changed}"
     return f"the inventory, or a newer fleet, asks for another {step.file.title}"
 
 
-def _choices(content: Content | None) -> dict[str, str | None]:
-    return {"label": content.label, **content.look} if isinstance(content, Script) and content.look else {}
+def _what_the_inventory_changed(step: Step, plan: Plan) -> str:
+    intended = plan.facts.intended(step.file)
+    for each in plan.facts.installations:
+        # A script with a new name has no past of its own.
+        if step.file is each.script and (old := plan.facts.intended(each.settings)):
+            intended = intended or plan.facts.intended(script_run_by(old, plan.facts) or each.script)
+    return what_changed(intended, step.after)
 
 
 def _what_drifted(file: TrackedFile, intended: Content) -> str:
@@ -119,37 +120,3 @@ def _what_drifted(file: TrackedFile, intended: Content) -> str:
     if file.link is not None:
         return f"{file.title} was replaced by a link on the host"
     return f"{file.title} was edited on the host"
-
-
-def _diff(step: Step) -> str:
-    """Of a settings file only the statusLine is shown: the rest can hold secrets."""
-    file, before, after = step.file, step.before, step.after
-    if file.kind == "settings":
-        old, new = _shown(before, indent=2), _shown(after, indent=2)
-    else:
-        old = _script_lines(file)
-        new = _script_lines(step.source) if step.source else _lines(after.text or "")
-    names = f"{file.title} (on the host)", f"{file.title} (wanted)"
-    lines = list(difflib.unified_diff(old, new, *names, lineterm=""))
-    old_mode, new_mode = before.fingerprint.mode, after.fingerprint.mode
-    if old_mode and new_mode and old_mode != new_mode:
-        lines[:0] = [f"old mode {old_mode}", f"new mode {new_mode}"]
-    return "".join(f"{line}\n" for line in lines)
-
-
-def _shown(status_line: Content, indent: int | None = None) -> list[str]:
-    if status_line.text is None:
-        return []
-    value = json.loads(status_line.text, parse_int=lambda digits: int(digits) if len(digits) < 99 else digits)
-    return _lines(json.dumps(value, indent=indent, sort_keys=True, ensure_ascii=False) + "\n")
-
-
-def _script_lines(file: File) -> list[str]:
-    return _lines(file.text or "") if file.link is None else [f"(a link to {file.link})"]
-
-
-def _lines(text: str) -> list[str]:
-    if "\0" in text or len(text) > _DIFF_LIMIT:
-        return ["(binary, or too long to show)"]
-    *lines, rest = text.split("\n")
-    return [*lines, f"{rest} (no newline at the end)"] if rest else lines

@@ -20,7 +20,7 @@ class Fingerprint:
 @dataclass(frozen=True)
 class Content:
     sha256: str | None = None  # None where there was nothing
-    text: str | None = None  # None for a script that only its backup holds
+    text: str | None = None  # None for a script that only its backup holds, and for 0.1.0's current one
     backup: str | None = None  # the path of a copy, when fleet did not write it
 
     @property

@@ -20,6 +20,7 @@ class Step:
     before: Content  # has a backup path when fleet did not write it
     after: Content
     source: File | None = None  # the backup that brings `after` back
+    restores: bool = False  # `after` is what was there at an earlier time
 
     @property
     def changes_file(self) -> bool:
@@ -50,8 +51,8 @@ class Plan:
     def step_for(self, file: TrackedFile) -> Step | None:
         return next((step for step in self.steps if step.file is file), None)
 
-    def add_step(self, file: TrackedFile, after: Content) -> Step:
-        step = Step(file, self._kept(file, after), after, self._source(file, after))
+    def add_step(self, file: TrackedFile, after: Content, *, restores: bool = False) -> Step:
+        step = Step(file, self._kept(file, after), after, self._source(file, after), restores)
         self.steps.append(step)
         return step
 
@@ -60,7 +61,7 @@ class Plan:
         record = self.facts.records[file.path]
         ours = command_in(record.intended or record.original) if file.kind == "settings" else None
         if file.kind == "script" or command_in(file.actual) == ours or file.actual.same_as(content):
-            return self.add_step(file, content)
+            return self.add_step(file, content, restores=True)
         message = f"{file.title} is no longer fleet's, so fleet leaves it as it is"
         wraps_ours = str(ours).removeprefix("~") in str(command_in(file.actual))
         hint = (
@@ -133,11 +134,11 @@ def plan_deploy(
 def _record_of(step: Step, facts: Facts) -> Record:
     file, intended = step.file, facts.intended(step.file)
     original = facts.records[file.path].original if intended else step.before
-    # The state keeps only the hash of the current script, whose text is on the host.
-    written = replace(step.after, text=None) if file.kind == "script" else step.after
     theirs = step.before if is_theirs(file, facts) else latest_of_theirs(file, facts)
     later = None if theirs is original else theirs
-    return Record(file.kind, file.agent, original, written, step.before, intended, later)
+    # `before` has the text of the last script, so the state need not hold it twice.
+    earlier = replace(intended, text=None) if isinstance(intended, Script) else intended
+    return Record(file.kind, file.agent, original, step.after, step.before, earlier, later)
 
 
 def _with_one_step_back(
@@ -162,6 +163,8 @@ def plan_rollback(facts: Facts, signature: Signature, verify_command: str) -> Pl
         step = plan.undo(file, record.previous)
         intended = record.previously_intended if step else record.intended
         if step and intended:
+            if isinstance(intended, Script) and step.after.sha256 == intended.sha256:
+                intended = replace(intended, text=step.after.text)
             plan.findings += _surprises(step, intended, record, verify_command)
         if intended:
             # A file that had been given back is taken again as it is now.

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from fleet.host.files.content import command_in
+from fleet.host.files.exported import is_exported
 from fleet.host.files.plan import Plan, Step
-from fleet.host.files.their_line import is_theirs
+from fleet.host.files.their_line import is_theirs, script_run_by
 from fleet.host.outcome import Finding
 
 _TO_KEEP = 'to keep that line after the host\'s name, set wrap = "existing"'
@@ -12,6 +13,8 @@ _TO_KEEP = 'to keep that line after the host\'s name, set wrap = "existing"'
 
 def before_replacing(step: Step, plan: Plan, message: str, deploy_command: str) -> Finding:
     """For a step that makes a backup. `message` says how the file came to differ."""
+    if _is_from_export(step, plan):
+        return _from_export(step)
     if _is_wrapped(step, plan):
         hint = f"after {deploy_command} it follows the host's name"
         return Finding(
@@ -24,6 +27,8 @@ def before_replacing(step: Step, plan: Plan, message: str, deploy_command: str) 
 
 
 def after_replacing(step: Step, plan: Plan, rollback_command: str) -> Finding:
+    if _is_from_export(step, plan):
+        return _from_export(step)
     if _is_wrapped(step, plan):
         message = f"its own line follows the host's name: {_command(step)}"
         return Finding("drift", "note", message, agent=step.file.agent)
@@ -46,6 +51,17 @@ def scripts_in_repositories(plan: Plan) -> Iterator[Finding]:
             )
             hint = "add the script to its .gitignore, or commit one for all machines from fleet export"
             yield Finding("drift", "warning", message, hint, each.agent.name)
+
+
+def _is_from_export(step: Step, plan: Plan) -> bool:
+    script = script_run_by(step.before, plan.facts) if step.file.kind == "settings" else step.file
+    return bool(script and is_exported(script.text) and not plan.facts.intended(step.file))
+
+
+def _from_export(step: Step) -> Finding:
+    return Finding(
+        "drift", "note", "a deploy takes over from the files of fleet export", agent=step.file.agent
+    )
 
 
 def _is_wrapped(step: Step, plan: Plan) -> bool:

@@ -10,6 +10,7 @@ from pydantic import BeforeValidator, TypeAdapter, ValidationError
 from fleet.host.files.content import Content, Fingerprint, Script, StatusLine, digest
 from fleet.host.files.settings import InvalidSettings, Settings
 from fleet.host.outcome import Failed, Finding, Signature
+from fleet.inventory.checkout import Revision
 
 FORMAT = 1
 STATE_DIR = "~/.local/state/fleet"
@@ -77,6 +78,11 @@ class State:
     files: Records
     clients: dict[str, str] = field(default_factory=dict)
     unfinished: Intent | None = None
+    revision: Revision | None = None  # of the inventory, where the last deploy came from a git checkout
+
+    @property
+    def is_of_shared_home(self) -> bool:
+        return not self.hostname
 
     def to_text(self) -> str:
         return json.dumps({"format": FORMAT, **_members(self)}, default=_members, indent=1) + "\n"

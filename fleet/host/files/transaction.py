@@ -61,7 +61,7 @@ def _calls(plan: Plan, state: State, tests: Sequence[Call], commits: Mapping[Cal
     state_path = facts.state_file.real
     staged_intent = staged_path(f"{state_path}.intent")
 
-    yield Call("begin_transaction", LOCK_ATTEMPTS)
+    yield Call("begin_transaction", LOCK_ATTEMPTS, "shared" if state.is_of_shared_home else "")
     yield _expect_unchanged(facts.state_file)
     for step in moving:
         yield from _staging(step)
@@ -130,7 +130,9 @@ def _as_observed(file: File) -> tuple[str, ...]:
 
 def write_failure(answer: Answer, machine: Machine) -> Finding:
     if "locked_by" in answer:
-        message = f"another fleet is still changing this host, as process {answer['locked_by']} there"
+        where, _, process = answer["locked_by"].rpartition(".")
+        place = f"on {where}" if where else "there"
+        message = f"another fleet is still changing this host, as process {process} {place}"
         return Finding("write", "error", message, "try again when it has finished")
     if "mount_point" in answer:
         message = (

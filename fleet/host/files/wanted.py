@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from fleet.agents import Agent
+from fleet.host.files.choices import choices_of
 from fleet.host.files.command_words import command_for
 from fleet.host.files.content import Content, Script, StatusLine, digest, members_of
 from fleet.host.files.facts import Facts, Installation
@@ -22,12 +24,13 @@ def wanted_contents(host: Host, scripts: Mapping[str, str], facts: Facts) -> dic
     for each in facts.installations:
         here, theirs = with_wrap_resolved(host, each, facts)
         script = scripts[each.agent.name] if here is host else render(here, each.agent)
-        if host.check_identity:
+        if host.check_identity and not host.shared_home:
             script = with_hostname(script, facts.machine.hostname)
-        wanted[each.script.path] = replace(_script(script), label=host.label, look=_choices(host))
+        label = None if host.shared_home else host.label
+        wanted[each.script.path] = replace(_script(script), label=label, look=choices_of(host))
         if each.wrapped and host.wrap:
             wanted[each.wrapped.path] = _script(host.wrap.file_text)
-        members = _status_line(here, each, theirs)
+        members = status_line_members(here, each.agent, command_for(each.script.path), theirs)
         wanted[each.settings.path] = StatusLine.spelled(each.settings.settings.spell(members))
     return wanted
 
@@ -55,33 +58,25 @@ def _script(text: str) -> Script:
     return Script(digest(text), text, mode=SCRIPT_MODE)
 
 
-def _choices(host: Host) -> dict[str, str]:
-    look = host.look
-    return {
-        "color": host.color.name,
-        "badge": look.badge,
-        "badge_color": look.badge_color.name if look.badge_color else "",
-        "layout": look.layout.name,
-        "theme": look.theme.name,
-        "style": look.style,
-        "wrap": host.wrap.summary if host.wrap else "",
-    }
-
-
-def _status_line(host: Host, installation: Installation, theirs: Mapping[str, Any]) -> dict[str, object]:
+def status_line_members(
+    host: Host, agent: Agent, command: str, theirs: Mapping[str, Any] | None = None
+) -> dict[str, object]:
+    """`theirs` is the statusLine of the line that is wrapped."""
+    theirs, home = theirs or {}, host.shared_home
+    looks = [look for each in ((*home.members, home.stranger) if home else (host,)) for look in each.looks]
     # A layout that is only the fallback of a wrapped line changes nothing in how the client runs that line.
-    shown = [look for look in host.looks if not (host.wrap and look.wraps)]
+    shown = [look for look in looks if not (host.wrap and look.wraps)]
     kinds = [segment.kind for look in shown for segment in look.layout.segments]
     timer = TICK_SECONDS if any(kind.ticks for kind in kinds) else None
     shows_vim = any(kind.name == "vim" for kind in kinds) or theirs.get("hideVimModeIndicator") is True
     members = {
         "type": "command",
-        "command": command_for(installation.script.path),
+        "command": command,
         "padding": host.padding,
         "refreshInterval": host.refresh_interval or _number(theirs.get("refreshInterval"), least=1) or timer,
         "hideVimModeIndicator": shows_vim or None,
     }
-    return {key: members[key] for key in installation.agent.status_line_keys if members[key] is not None}
+    return {key: members[key] for key in agent.status_line_keys if members[key] is not None}
 
 
 def _number(value: object, *, least: int) -> int | None:

@@ -7,12 +7,11 @@ from functools import partial
 from fleet.host.checks.environment import check_config_dir
 from fleet.host.checks.overrides import check_hooks
 from fleet.host.checks.own_files import as_deployed, check_programs_on_path, check_script
-from fleet.host.files.changes import obstacles
 from fleet.host.files.facts import Facts
 from fleet.host.files.plan import Plan, no_change, plan_deploy
 from fleet.host.files.seen import TrackedFile
 from fleet.host.files.wanted import wanted_contents
-from fleet.host.operations.shared import carry_out, learn_facts, stop_for, test_installed_scripts
+from fleet.host.operations.shared import carry_out, learn_facts, stop_before, stop_for, test_installed_scripts
 from fleet.host.outcome import Change, Finding, Outcome
 from fleet.host.packages import install_programs, missing_programs
 from fleet.host.visit import Visit
@@ -21,7 +20,7 @@ from fleet.host.visit import Visit
 def deploy(visit: Visit, outcome: Outcome) -> None:
     facts = learn_facts(visit, outcome)
     if facts.machine.missing_programs and visit.host.install_jq:
-        stop_for(obstacles(plan_everything(visit, facts)))  # install nothing for a line that cannot go in
+        stop_before(visit, plan_everything(visit, facts))  # install nothing for a line that cannot go in
     facts = _install_missing_programs(visit, outcome, facts)
     if "bash" in facts.machine.programs:
         plan = carry_out(visit, outcome, facts, partial(plan_everything, visit))

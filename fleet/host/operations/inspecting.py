@@ -3,8 +3,10 @@
 from collections.abc import Collection
 from dataclasses import replace
 
+from fleet.host.before_and_after import lines_before_and_after
 from fleet.host.capture import await_payload
 from fleet.host.checks.own_files import as_deployed, check_programs_on_path, check_script, check_status_line
+from fleet.host.checks.stale import check_checkout
 from fleet.host.checks.verify import run_checks
 from fleet.host.files.changes import change_of, differences, obstacles
 from fleet.host.files.facts import Facts
@@ -29,7 +31,8 @@ def diff(visit: Visit, outcome: Outcome) -> None:
         if not remedy.obstacle:
             outcome.changes.append(Change(None, name, "install"))
         outcome.add(remedy.finding(name, "warning", f"{name} is not installed"))
-    outcome.changes += [change_of(step, made=False) for step in plan.steps if step.changes_file]
+    outcome.changes += [change_of(step, plan, made=False) for step in plan.steps if step.changes_file]
+    outcome.lines_before, outcome.lines_after = lines_before_and_after(visit, plan)
 
 
 def verify(visit: Visit, outcome: Outcome) -> None:
@@ -64,6 +67,11 @@ def capture(visit: Visit, outcome: Outcome) -> None:
     outcome.payload = await_payload(visit, facts.machine)
 
 
+def identify(visit: Visit, outcome: Outcome) -> None:
+    """Only whether the files are still this host's."""
+    learn_facts(visit, outcome)
+
+
 def pull(visit: Visit, outcome: Outcome) -> None:
     outcome.own_line = fetch_own_line(visit.dialogue, learn_facts(visit, outcome))
 
@@ -78,7 +86,11 @@ def _remember_clients(visit: Visit, facts: Facts, versions: dict[str, str]) -> N
 
 def _add_differences(visit: Visit, outcome: Outcome, plan: Plan, but_not_of: Collection[str] = ()) -> None:
     deploy_command = visit.suggest("deploy", "--adopt") if visit.job.adopt else visit.suggest("deploy")
+    if stale := check_checkout(visit, plan):
+        outcome.add(replace(stale, level="warning"))
+        deploy_command = f"git pull, then {deploy_command}"
     for difference in differences(plan, deploy_command):
         outcome.marks.add(difference.status)
-        if difference.path not in but_not_of:
+        # From a stale checkout, it is the inventory that is behind, and not the host.
+        if difference.path not in but_not_of and not (stale and difference.status == "outdated"):
             outcome.add(difference.finding)

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterable
 
 from fleet.host.checks.degradation import DegradationTest, degradation_test_of
-from fleet.host.checks.identity import check_identity
+from fleet.host.checks.identity import check_identity, identity_of, other_host_in, taken_from
+from fleet.host.checks.stale import check_checkout
 from fleet.host.checks.verdict import Verdict
 from fleet.host.files.changes import change_of, obstacles
 from fleet.host.files.facts import Facts
@@ -26,14 +27,18 @@ def learn_facts(visit: Visit, outcome: Outcome) -> Facts:
     facts = observe(visit.dialogue, visit.host, visit.scope)
     outcome.deployed = facts.state.deployed if facts.state else None
     outcome.clients = facts.client_versions
-    if not visit.job.adopt:
-        stop_for(check_identity(visit, facts))
+    stop_for(check_identity(visit, facts))
     return facts
 
 
 def stop_for(errors: Iterable[Finding]) -> None:
     if found := list(errors):
         raise Failed(*found)
+
+
+def stop_before(visit: Visit, plan: Plan) -> None:
+    """Stop if the plan cannot be carried out safely, or would undo a newer inventory's work."""
+    stop_for([*obstacles(plan), *filter(None, [check_checkout(visit, plan)])])
 
 
 def add_verdict(outcome: Outcome, verdict: Verdict) -> None:
@@ -53,13 +58,12 @@ def carry_out(visit: Visit, outcome: Outcome, facts: Facts, planner: Planner) ->
     """Plan and apply, again if a file changes meanwhile. Returns the plan that is now true of the host."""
     for attempt in range(ATTEMPTS):
         plan = planner(learn_facts(visit, outcome) if attempt else facts)
-        stop_for(obstacles(plan))
-        state = _state_after(visit, plan)
-        if not (plan.has_work or _takes_over(visit, plan.facts.state, state)):
+        stop_before(visit, plan)
+        if not (plan.has_work or _takes_over(visit, plan.facts)):
             # Test the installed script even when nothing changed, so that the reported line is real.
             test_installed_scripts(visit, outcome, plan)
             break
-        applied = _apply(visit, outcome, plan, state)
+        applied = _apply(visit, outcome, plan)
         if applied.finished:
             break
     else:
@@ -69,9 +73,9 @@ def carry_out(visit: Visit, outcome: Outcome, facts: Facts, planner: Planner) ->
     return plan
 
 
-def _apply(visit: Visit, outcome: Outcome, plan: Plan, state: State) -> Applied:
+def _apply(visit: Visit, outcome: Outcome, plan: Plan) -> Applied:
     """Raises for every ending but two: it finished, or a file changed meanwhile."""
-    tests = _tests(visit, plan)
+    tests, state = _tests(visit, plan), _state_after(visit, plan)
     try:
         applied = apply(visit.dialogue, plan, state, [test.call for test in tests])
     except Unreachable as error:
@@ -80,7 +84,7 @@ def _apply(visit: Visit, outcome: Outcome, plan: Plan, state: State) -> Applied:
         raise Unreachable(error.message) from error  # its hint is about logging in, which worked
     for step in applied.made:
         outcome.marks.add("changed")
-        outcome.changes.append(change_of(step, made=True))
+        outcome.changes.append(change_of(step, plan, made=True))
         if step.before.backup:
             outcome.add(after_replacing(step, plan, visit.suggest("rollback")))
     machine = plan.facts.machine
@@ -94,6 +98,9 @@ def _apply(visit: Visit, outcome: Outcome, plan: Plan, state: State) -> Applied:
             outcome.add(
                 Finding("state", "note", "the files were right already; only fleet's state has changed")
             )
+        if other := other_host_in(plan.facts.state, visit.host):
+            outcome.taken_from = other
+            outcome.add(taken_from(other))
         outcome.marks.add("changed")
         outcome.deployed = state.deployed if state.files else None
     elif not applied.changed_meanwhile:
@@ -110,8 +117,10 @@ def _tests(visit: Visit, plan: Plan) -> list[DegradationTest]:
 def _state_after(visit: Visit, plan: Plan) -> State:
     facts = plan.facts
     clients = facts.state.clients if facts.state and not visit.scope.clients else facts.client_versions
-    return State(visit.host.name, facts.machine.hostname, plan.signature, plan.records, clients)
+    revision = visit.checkout.revision if visit.checkout else None
+    return State(*identity_of(visit.host, facts), plan.signature, plan.records, clients, revision=revision)
 
 
-def _takes_over(visit: Visit, old: State | None, new: State) -> bool:
-    return bool(old and visit.job.adopt and (old.name, old.hostname) != (new.name, new.hostname))
+def _takes_over(visit: Visit, facts: Facts) -> bool:
+    old = facts.state
+    return bool(old and visit.job.adopt and (old.name, old.hostname) != identity_of(visit.host, facts))

@@ -6,6 +6,7 @@ from fleet.host.files.plan import plan_remove, plan_rollback
 from fleet.host.operations.shared import Planner, carry_out, learn_facts
 from fleet.host.outcome import Finding, Outcome
 from fleet.host.visit import Visit
+from fleet.inventory.wording import listed
 
 
 def rollback(visit: Visit, outcome: Outcome) -> None:
@@ -20,3 +21,6 @@ def remove(visit: Visit, outcome: Outcome) -> None:
 def _undo(visit: Visit, outcome: Outcome, planner: Planner, if_nothing: str) -> None:
     if not carry_out(visit, outcome, learn_facts(visit, outcome), planner).has_work:
         outcome.add(Finding("state", "note", if_nothing))
+    elif home := visit.host.shared_home:
+        members = listed([member.name for member in home.members], most=5)
+        outcome.add(Finding("state", "note", f"this holds for the whole shared home: {members}"))

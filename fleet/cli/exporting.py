@@ -1,0 +1,55 @@
+"""The `export` command."""
+
+from pathlib import Path
+
+import click
+
+from fleet.cli.options import FILE, inventory_option, output_options, targets_argument
+from fleet.inventory.wording import listed
+from fleet.report.text import inert, paint, show, show_json
+
+
+@click.command()
+@targets_argument
+@click.option("--to", "folder", type=FILE, required=True, metavar="DIR", help="The folder to write to.")
+@click.option("--as", "group", metavar="GROUP", help="An unknown machine looks like a host of this group.")
+@inventory_option
+@output_options
+def export(
+    targets: tuple[str, ...],
+    exclude: tuple[str, ...],
+    folder: Path,
+    group: str | None,
+    inventory_path: Path | None,
+    as_json: bool,
+    verbose: bool,
+    quiet: bool,
+) -> None:
+    """Write one script for many machines, for an image or dotfiles.
+
+    The script knows the targets by their hostname; any other machine shows its own name. It connects to
+    nothing, and needs no inventory.
+    """
+    from fleet.export import export as write_files
+    from fleet.inventory.load import load, load_or_bundled
+    from fleet.inventory.select import select
+
+    inventory = (load if targets or exclude or group else load_or_bundled)(inventory_path)
+    hosts = select(inventory, targets, exclude) if inventory.hosts or targets or exclude else ()
+    done = write_files(inventory, hosts, folder, group)
+    files = [str(path) for path in done.files]
+    if as_json:
+        show_json(
+            "export", {"files": files, "directory": done.directory, "hosts": done.hosts, "notes": done.notes}
+        )
+    elif not quiet:
+        knows = (
+            f"knows {listed(done.hosts, most=None if verbose else 8)}; any other"
+            if done.hosts
+            else "lets each"
+        )
+        said = [
+            f"wrote {' and '.join(files)}, which belong in {done.directory} on each machine",
+            f"the script {knows} machine show{'s' if done.hosts else ''} its own name",
+        ]
+        show([*map(inert, said), *(f"{paint('note:', '2')} {inert(note)}" for note in done.notes)])

@@ -1,0 +1,104 @@
+"""`fleet export`: one script and its settings, for machines that SSH does not reach when they are made."""
+
+import json
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from fleet.errors import InputError, Mistake
+from fleet.host.files.command_words import command_for
+from fleet.host.files.exported import is_exported, sealed
+from fleet.host.files.settings import KEY
+from fleet.host.files.wanted import status_line_members
+from fleet.inventory.files import read_text
+from fleet.inventory.model import Host, Inventory, SharedHome, Wrap
+from fleet.inventory.sharing import held_once
+from fleet.inventory.wording import Unknown, listed, shown
+from fleet.render import render
+
+SCRIPT, SETTINGS = "statusline.sh", "settings.json"
+
+
+@dataclass(frozen=True)
+class Export:
+    files: Sequence[Path]
+    directory: str  # where they belong on a machine
+    hosts: Sequence[str]  # those that the script knows by their hostname
+    notes: Sequence[str]
+
+
+def export(inventory: Inventory, hosts: Sequence[Host], folder: Path, like_group: str | None) -> Export:
+    if like_group not in inventory.strangers:
+        unknown = Unknown("group", like_group, inventory.groups)
+        raise InputError(Mistake("--as", unknown.message, unknown.hint))
+    stranger = inventory.strangers[like_group]
+    setup = stranger.agents[0]
+    directory = (*setup.config_dirs, f"~/{setup.agent.folder}")[0].rstrip("/")
+    # A machine that is being made has no line of its own, and only a deploy pushes a file.
+    wrap = stranger.wrap if stranger.wrap and stranger.wrap.command else None
+    everyone = replace(stranger, wrap=wrap, shared_home=SharedHome("", _one_per_hostname(hosts), stranger))
+    members = status_line_members(everyone, setup.agent, command_for(f"{directory}/{SCRIPT}"))
+    script, settings = folder / SCRIPT, folder / SETTINGS
+    _refuse_other_work(script, settings)
+    _save(script, sealed(render(everyone, setup.agent)), 0o755)
+    _save(settings, json.dumps({KEY: members}, indent=2) + "\n", 0o644)
+    notes = list(_notes(hosts, stranger, wrap))
+    return Export((script, settings), directory, [host.name for host in hosts], notes)
+
+
+def _one_per_hostname(hosts: Sequence[Host]) -> tuple[Host, ...]:
+    known: dict[str, Host] = {}
+    for host in hosts:
+        first = known.setdefault(host.machine_name, host)
+        if (first.label, first.looks) != (host.label, host.looks):
+            message = (
+                f"{first.name} and {host.name} look different, but have one hostname, {host.machine_name}"
+            )
+            raise InputError(
+                Mistake("", message, "set hostname on one of them, or leave it out with --exclude")
+            )
+    return tuple(known.values())
+
+
+def _notes(hosts: Sequence[Host], stranger: Host, wrap: Wrap | None) -> Iterator[str]:
+    if stranger.wrap and not wrap:
+        yield f"wrap = {shown(stranger.wrap.summary)} takes effect at a deploy; until then the layout shows"
+    for key in ("config_dir", "wrap", "padding", "refresh_interval"):
+        expected = held_once(stranger)[key]
+        if differing := [host.name for host in hosts if held_once(host)[key] != expected]:
+            yield f"the files hold one {key} for all; a deploy gives {listed(differing, most=5)} their own"
+
+
+def _refuse_other_work(script: Path, settings: Path) -> None:
+    hint = "export replaces only its own earlier output: move this file away, or give --to another folder"
+    if os.path.lexists(script) and (script.is_symlink() or not is_exported(read_text(script))):
+        raise InputError(Mistake(str(script), "was not written by fleet export, or was edited since", hint))
+    if os.path.lexists(settings) and (
+        settings.is_symlink() or not _is_exported_settings(read_text(settings))
+    ):
+        raise InputError(Mistake(str(settings), f"holds more than the {KEY} of fleet export", hint))
+
+
+def _is_exported_settings(text: str) -> bool:
+    try:
+        match json.loads(text):
+            case {"statusLine": {"command": str(command)}, **others}:
+                return not others and command.rstrip("'").endswith(f"/{SCRIPT}")
+    except (ValueError, RecursionError):
+        pass
+    return False
+
+
+def _save(path: Path, text: str, mode: int) -> None:
+    staged = path.with_name(f".{path.name}.fleet-new")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            staged.write_text(text, encoding="utf-8")
+            staged.chmod(mode)
+            staged.replace(path)
+        finally:
+            staged.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(Mistake(str(path), f"cannot be written: {error.strerror}", "check --to")) from None

@@ -1,0 +1,221 @@
+"""Two operators, real git repositories, and one host."""
+
+import itertools
+import subprocess
+
+import pytest
+
+from fleet.api import Fleet
+from tests.support.command import run_fleet
+
+INVENTORY = '[hosts.web-01]\nbadge = "{}"\n\n# The other host.\n\n\n\n[hosts.other]\nbadge = "OLD"\n'
+
+
+class Operator:
+    days = itertools.count()
+
+    def __init__(self, lab, monkeypatch, name):
+        self.lab, self.monkeypatch, self.name = lab, monkeypatch, name
+        self.folder = lab.directory / name
+        self.inventory = self.folder / "inventory.toml"
+
+    def clone(self, *options):
+        subprocess.run(
+            ["git", "clone", "-q", *options, f"file://{self.lab.directory}/origin", self.folder], check=True
+        )
+        self.git("config", "user.email", f"{self.name}@example.com")
+        self.git("config", "user.name", self.name)
+        return self
+
+    def git(self, *arguments):
+        self.monkeypatch.setenv("GIT_COMMITTER_DATE", f"@{1_700_000_000 + 86400 * next(self.days)} +0000")
+        subprocess.run(["git", "-C", self.folder, *arguments], check=True, capture_output=True)
+
+    def edit(self, old, new):
+        assert old in self.inventory.read_text()
+        self.inventory.write_text(self.inventory.read_text().replace(old, new))
+
+    def commit(self, old, new, *, push=False):
+        self.edit(old, new)
+        self.git("commit", "-am", new)
+        if push:
+            self.git("push", "origin", "HEAD")
+
+    def run(self, command="deploy", **options):
+        self.monkeypatch.setenv("LOGNAME", self.name)
+        [outcome] = getattr(Fleet(self.inventory, self.lab.ssh_config), command)("web-01", **options).outcomes
+        return outcome
+
+
+@pytest.fixture
+def team(lab, web, monkeypatch):
+    """Both have the commit that says STAGING."""
+    subprocess.run(["git", "init", "-q", "--bare", "-b", "main", lab.directory / "origin"], check=True)
+    first = Operator(lab, monkeypatch, "first").clone()
+    first.git("symbolic-ref", "HEAD", "refs/heads/main")
+    first.inventory.write_text(INVENTORY.format("START"))
+    first.git("add", ".")
+    first.commit("START", "STAGING", push=True)
+    return first, Operator(lab, monkeypatch, "second").clone()
+
+
+def promote(first):
+    first.commit("STAGING", "PROD", push=True)
+    assert first.run().status == "changed"
+
+
+def an_old_clone(first, second):
+    promote(first)
+
+
+def fetched_but_not_merged(first, second):
+    promote(first)
+    second.git("fetch")
+
+
+def an_old_clone_with_a_new_commit(first, second):
+    promote(first)
+    second.commit("OLD", "NEW")
+
+
+def their_uncommitted_edit(first, second):
+    first.edit("STAGING", "PROD")
+    first.run()
+
+
+def their_revert_to_a_text_that_i_know(first, second):
+    promote(first)
+    first.commit("PROD", "STAGING", push=True)
+    first.run()
+    second.git("pull")
+    promote(first)
+
+
+def an_old_shallow_clone(first, second):
+    shallow = Operator(first.lab, first.monkeypatch, "shallow").clone("--depth", "1")
+    promote(first)
+    shallow.commit("OLD", "NEW")
+    return shallow
+
+
+def a_shared_account(first, second):
+    promote(first)
+    second.name = first.name
+
+
+@pytest.mark.parametrize(
+    "story",
+    [
+        an_old_clone,
+        fetched_but_not_merged,
+        an_old_clone_with_a_new_commit,
+        their_uncommitted_edit,
+        their_revert_to_a_text_that_i_know,
+        an_old_shallow_clone,
+        a_shared_account,
+    ],
+)
+def test_a_stale_checkout_stops(team, story):
+    stale = story(*team) or team[1]
+
+    outcome = stale.run()
+
+    [finding] = outcome.findings
+    assert (outcome.status, outcome.changes, finding.check) == ("failed", [], "inventory")
+    assert finding.message.startswith("first@")
+    assert "badge PROD -> STAGING" in finding.message
+
+
+def pulled(first, second):
+    promote(first)
+    second.git("pull")
+
+
+def my_own_uncommitted_edit(first, second):
+    second.edit("STAGING", "PROD")
+    second.run()
+
+
+def committed_after_the_deploy(first, second):
+    first.edit("STAGING", "PROD")
+    first.run()
+    first.commit("OLD", "NEW", push=True)
+    second.git("pull")
+
+
+def a_squash_merge(first, second):
+    first.git("switch", "-c", "promote")
+    promote(first)
+    second.commit("OLD", "NEW")
+    second.git("pull", "--squash", "--no-rebase", "origin", "promote")
+    second.git("commit", "-m", "Squashed")
+
+
+def a_rebase(first, second):
+    second.commit("OLD", "NEW", push=True)
+    first.commit("STAGING", "PROD")
+    first.run()
+    first.git("pull", "--rebase")
+    first.git("push")
+    second.git("pull")
+
+
+def a_shallow_clone_of_a_newer_commit(first, second):
+    promote(first)
+    first.commit('"PROD"', '"PROD"\nlayout = "ops"', push=True)
+    return Operator(first.lab, first.monkeypatch, "shallow").clone("--depth", "1")
+
+
+def deployed_from_a_shallow_clone(first, second):
+    first.commit("STAGING", "PROD", push=True)
+    second.git("pull")
+    first.git("commit", "--allow-empty", "-m", "Other work")
+    first.git("push")
+    Operator(first.lab, first.monkeypatch, "shallow").clone("--depth", "1").run()
+
+
+def an_inventory_outside_git(first, second):
+    promote(first)
+    (second.folder / ".git").rename(second.folder.with_name("gone"))
+    second.edit("STAGING", "PROD")
+
+
+@pytest.mark.parametrize(
+    "story",
+    [
+        pulled,
+        my_own_uncommitted_edit,
+        committed_after_the_deploy,
+        a_squash_merge,
+        a_rebase,
+        a_shallow_clone_of_a_newer_commit,
+        deployed_from_a_shallow_clone,
+        an_inventory_outside_git,
+    ],
+)
+def test_a_checkout_that_is_not_stale_goes_on(team, story):
+    operator = story(*team) or team[1]
+    operator.edit("PROD", "LIVE")
+
+    assert operator.run().status == "changed"
+
+
+def test_a_host_last_deployed_by_the_released_fleet_stops_nobody(lab, team, released):
+    first, second = team
+    first.run()
+    first.commit("STAGING", "PROD")
+    run_fleet("deploy", "web-01", "--ssh-config", lab.ssh_config, cwd=first.folder, program=released)
+
+    assert second.run().status == "changed"
+
+
+def test_diff_and_verify_advise_a_pull_and_force_goes_on(lab, team):
+    first, second = team
+    promote(first)
+
+    for command in "diff", "verify":
+        outcome = second.run(command)
+        assert outcome.status == "outdated"
+        assert [each.hint.split(" in ")[0] for each in outcome.findings if each.hint] == ["run git pull"]
+    forced = run_fleet("deploy", "web-01", "--force", "--ssh-config", lab.ssh_config, cwd=second.folder)
+    assert (forced.code, "badge PROD -> STAGING" in forced.out) == (0, True)
