@@ -32,6 +32,12 @@ def request_for(look: Look, host: Host | None = None) -> str:
     for project in host.projects if host else ():
         where = f"When `workspace.current_dir` is {quoted(project.path)} or below it"
         paragraphs.append(f"{where}, show instead {_described(project.look, host)}")
+    if host and host.wrap and look.wraps:
+        other = "the status line that I have now" if host.wrap.existing else quoted(host.wrap.summary)
+        paragraphs.append(
+            f"But first run {other} with the same stdin. If it succeeds and prints something, "
+            "show only the host and any badge, and then its output unchanged."
+        )
     if host and host.padding is not None:
         paragraphs.append(f"Set the status line's `padding` to {host.padding}.")
     looks = (look, *(host.looks[1:] if host else ()))

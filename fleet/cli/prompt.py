@@ -33,7 +33,9 @@ def prompt(host_name: str | None, layout: str | None, inventory_path: Path | Non
     look = host.look if host else Look(inventory.layouts["standard"], inventory.themes["default"])
     if layout is not None:
         try:
-            look = replace(look, layout=inventory.layouts[choice(layout, "layout", inventory.layouts)])
+            look = replace(
+                look, layout=inventory.layouts[choice(layout, "layout", inventory.layouts)], wraps=False
+            )
         except Refusal as refusal:
             raise InputError(Mistake("--layout", refusal.message, refusal.hint)) from None
     request = request_for(look, host)
