@@ -139,3 +139,13 @@ def test_hosts_behind_a_dead_jump_host_share_one_message_and_hint(lab, transport
 
     assert (text.count("jump host jump"), text.count("hint:")) == (1, 1)
     assert "web-03  unreachable  as for web-01\n" in text
+
+
+def test_preview_shows_each_member_of_a_shared_home(lab):
+    lab.inventory(
+        '[defaults]\nshared_home = "nfs"\nlayout = "minimal"\n[hosts.n1]\nbadge = "PROD"\n[hosts.n2]'
+    )
+
+    previews = lab.fleet("preview", "--json").json["previews"]
+
+    assert [each["lines"] for each in previews] == [["n1 PROD api"], ["n2 api"]]

@@ -80,8 +80,9 @@ class Stage:
             payload = json.dumps(session.payload(sample | {"transcript_path": str(home.transcript)}))
             environment |= home.variables
         previews = []
+        alone = replace(scene.host, shared_home=None)  # a shared script would go by this machine's name
         with NamedTemporaryFile(dir=self._scratch, suffix=".sh", buffering=0) as script:
-            script.write(render(with_segments(scene.host, _for_preview), agent).encode())
+            script.write(render(with_segments(alone, _for_preview), agent).encode())
             for width in widths:
                 columns = {"COLUMNS": str(width)} if agent.columns_since else {}
                 lines = _run(scene.host, script.name, payload, directory, environment | columns)

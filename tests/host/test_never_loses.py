@@ -18,6 +18,7 @@ from tests.support.results import STATE_DIR, backups, snapshot, write
 from tests.support.servers import real_programs
 from tests.support.tripwire import KILL_THE_SESSION, Tripwire
 
+UNSHARE = shutil.which("unshare")
 folders = st.sampled_from([".claude", ".verboo"])
 commands = st.sampled_from(["deploy", "deploy", "rollback", "remove"])
 
@@ -201,8 +202,8 @@ def test_over_deploys_hand_edits_inventory_changes_cuts_rollbacks_and_removes(st
 @pytest.mark.root
 def test_the_same_on_a_shared_home(stage, tmp_path):
     (tmp_path / "bin/sh").unlink()
-    inside = f'hostname -F {tmp_path}/hostname && exec /bin/sh "$@"'
-    write(tmp_path / "bin/sh", f"#!/bin/sh\nexec unshare --uts /bin/sh -c '{inside}' sh \"$@\"", 0o755)
+    inside = f'cat {tmp_path}/hostname >/proc/sys/kernel/hostname && exec /bin/sh "$@"'
+    write(tmp_path / "bin/sh", f"#!/bin/sh\nexec {UNSHARE} --uts /bin/sh -c '{inside}' sh \"$@\"", 0o755)
 
     run_state_machine_as_test(
         lambda: SharedLife(*stage), settings=settings(max_examples=12, stateful_step_count=14)
