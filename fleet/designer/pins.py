@@ -1,11 +1,10 @@
 """Hosts whose colours can be taken for one another, and the edits that set them apart.
 
-As for `fleet hosts`, a pinned colour is meant: it is never changed, and two pins never count as a clash.
+As in `fleet hosts`, a pinned colour is deliberate: it is never changed, and two pins never count as a clash.
 """
 
 from collections import Counter
 from collections.abc import Mapping
-from copy import deepcopy
 
 from fleet.colors import rgb
 from fleet.designer.drafts import Draft
@@ -13,19 +12,20 @@ from fleet.designer.scopes import DEFAULTS
 from fleet.errors import Keys
 from fleet.inventory.likeness import far_apart_pins, look_alike, look_alikes
 from fleet.inventory.load import from_document
-from fleet.inventory.model import Host, Inventory
-from fleet.inventory.palette import Wish, clashes
+from fleet.inventory.machines import color_rule, machines, wish_of
+from fleet.inventory.model import Inventory
+from fleet.inventory.palette import clashes
 from fleet.inventory.wording import header, listed
-from fleet.report.clashes import color_rule
+from fleet.inventory.writer import edited_document
 
 _WHY_NOT = "too few colours are far apart, or the hosts share one table. A badge can tell them apart."
 
 
 def confusions(inventory: Inventory) -> dict[str, str]:
     """By label, what its colour can be taken for."""
-    hosts = _machines(inventory)
+    hosts = machines(inventory)
     found = {}
-    for indexes in look_alikes([_wish(inventory, host) for host in hosts]):
+    for indexes in look_alikes([wish_of(inventory, host) for host in hosts]):
         group = [hosts[index] for index in indexes]
         shades = {rgb(host.color): host for host in group}
         for host in group:
@@ -55,41 +55,36 @@ def pins(draft: Draft) -> dict[str, object]:
 
 
 def _pins(draft: Draft, inventory: Inventory) -> dict[Keys, object]:
-    """Only a host with a table of its own can be pinned, so those in a range keep their colours."""
+    """A pin reaches every machine of its table, so those in a range keep their colours.
+
+    Of several accounts on a machine only one is pinned, which holds for all.
+    """
     tables = {place.host.name: place.chain[-1] for place in draft.places.all if not place.project}
-    sizes = Counter(tables.values())
-    single = {name for name, table in tables.items() if sizes[table] == 1}
-    hosts = _machines(inventory)
-    wishes = [_wish(inventory, host) if host.name in single else (host.label, host.color) for host in hosts]
-    by_label = {hosts[index].label: color for index, color in far_apart_pins(wishes).items()}
-    pinned = (host for host in inventory.hosts if host.label in by_label and host.name in single)
-    return {tables[host.name]: int(by_label[host.label].name) for host in pinned}
+    sizes = Counter(table for table, _ in {(tables[host.name], host.label) for host in inventory.hosts})
+    pinnable = {host.label: tables[host.name] for host in inventory.hosts if sizes[tables[host.name]] == 1}
+    hosts = machines(inventory)
+    wishes = [
+        wish_of(inventory, host) if host.label in pinnable else (host.label, host.color) for host in hosts
+    ]
+    return {pinnable[hosts[index].label]: int(color.name) for index, color in far_apart_pins(wishes).items()}
 
 
 def _cksum_tables(draft: Draft) -> list[Keys]:
     """The tables that give the rule cksum to a host that looks like another."""
-    confused, layers = confusions(draft.inventory), draft.inventory.layers
+    inventory = draft.inventory
+    confused = confusions(inventory)
+    deciding = {
+        host.name
+        for host in machines(inventory)
+        if host.label in confused and color_rule(inventory.layers[host.name]) == "cksum"
+    }
     return [
         draft.places.origin(place, "color") or DEFAULTS
         for place in draft.places.all
-        if place.host.label in confused and color_rule(layers[place.host.name]) == "cksum"
+        if place.host.name in deciding
     ]
 
 
-def _machines(inventory: Inventory) -> list[Host]:
-    """Accounts on one machine share a label and its colour, and count once."""
-    return list({host.label: host for host in inventory.hosts}.values())
-
-
-def _wish(inventory: Inventory, host: Host) -> Wish:
-    return host.label, color_rule(inventory.layers[host.name]) or host.color
-
-
 def _recoloured(draft: Draft, colors: Mapping[Keys, object]) -> Inventory:
-    document = deepcopy(draft.document)
-    for scope, color in colors.items():
-        table = document
-        for key in scope:
-            table = table.setdefault(key, {})
-        table["color"] = color
-    return from_document(document, draft.path)
+    edits = {(*scope, "color"): color for scope, color in colors.items()}
+    return from_document(edited_document(draft.document, edits, draft.path), draft.path)

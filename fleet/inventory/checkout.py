@@ -52,7 +52,7 @@ class Checkout:
             return self._revision
 
     def has_seen(self, theirs: Revision) -> bool:
-        """Whether that very version is behind this one."""
+        """Whether this checkout's history includes the version that they deployed."""
         with self._lock:
             assert self._revision
             texts = {

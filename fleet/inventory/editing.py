@@ -47,7 +47,14 @@ class Editor:
 
     def change(self, keys: Keys, old: object, new: object) -> None:
         """None stands for no value. Of a table, only the keys that differ are touched."""
-        if isinstance(old, Mapping) and isinstance(new, Mapping):
+        if (
+            _is_wrap(keys)
+            and new
+            and not _same(old, new)
+            and all(each.table != keys for each in self._blocks)
+        ):
+            self._set(keys, new)
+        elif isinstance(old, Mapping) and isinstance(new, Mapping):
             for key in {**new, **old}:
                 self.change((*keys, key), old.get(key), new.get(key))
         elif _same(old, new):
@@ -62,16 +69,15 @@ class Editor:
     def _set(self, keys: Keys, value: object) -> None:
         block = self._holder(keys)
         inner = keys[len(block.table) :]
-        is_table = isinstance(value, Mapping)
-        if inner[0] in tomllib.loads(block.lines) or (len(inner) == 1 and not is_table):
+        if inner[0] in tomllib.loads(block.lines):
             self._rewrite(block, inner, value)
-        elif isinstance(value, Mapping):
+        elif isinstance(value, Mapping) and not _is_wrap(keys):
             if not value:
                 self._add_block(keys)
             for key, each in value.items():
                 self._set((*keys, key), each)
         else:
-            self._rewrite(self._add_block(keys[:-1]), keys[-1:], value)
+            self._rewrite(block if len(inner) == 1 else self._add_block(keys[:-1]), keys[-1:], value)
 
     def _delete(self, keys: Keys) -> None:
         holder = self._holder(keys)
@@ -113,6 +119,11 @@ class Editor:
             f"{line}\n" if line in before else line.removesuffix("\r") + self._newline
             for line in document.as_string().split("\n")[:-1]
         )
+
+
+def _is_wrap(keys: Keys) -> bool:
+    """A `wrap` is one value, though it may be a table, so it stays on one line."""
+    return keys == ("defaults", "wrap") or (keys[0] in ("groups", "hosts") and keys[2:] == ("wrap",))
 
 
 def _same(old: object, new: object) -> bool:

@@ -43,8 +43,7 @@ def read_tables(
         table = ("hosts", pattern)
         expanded: tuple[str, ...] = ()
         with reader.at(table):
-            names.count(pattern)
-            expanded = tuple(map(names.check_name, names.expand(pattern)))
+            expanded = names.checked_names(pattern)
         own = _layer(reader, HostTable, raw, table)
         listed = own.values.get("groups", ())
         entries.append(Entry(table, expanded, (base, *(group_layers[name] for name in listed), own)))

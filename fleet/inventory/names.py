@@ -3,6 +3,7 @@
 import ipaddress
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import product
 from math import prod
 
@@ -34,7 +35,15 @@ def check_name(name: str) -> str:
     return values.address(name, NAME_PUNCTUATION)
 
 
+@lru_cache(MOST_HOSTS)  # the designer loads the inventory again after each edit
+def checked_names(pattern: str) -> tuple[str, ...]:
+    count(pattern)
+    return tuple(map(check_name, expand(pattern)))
+
+
 def label_of(name: str) -> str:
+    if "." not in name:
+        return name
     try:
         ipaddress.ip_address(name)
     except ValueError:

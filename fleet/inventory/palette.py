@@ -41,17 +41,19 @@ def cksum_color(label: str) -> Color:
 def assign_colors(wishes: Sequence[Wish]) -> list[Color]:
     """A colour for each label, given its pinned colour or its rule."""
     users = Counter(rgb(wish) for _, wish in wishes if isinstance(wish, Color))
-    spares = [(rgb(color), color) for color in SPARE_COLORS]
+    shades = {color.name: rgb(color) for color in (*CKSUM_COLORS, *SPARE_COLORS)}
     assigned = []
     for label, wish in wishes:
         if isinstance(wish, Color):
             assigned.append(wish)
             continue
         color = cksum_color(label)
-        if wish == "distinct" and users[rgb(color)]:
-            start = cksum(label.encode()) % len(spares)
-            _, color = min(spares[start:] + spares[:start], key=lambda spare: users[spare[0]])
-        users[rgb(color)] += 1
+        if wish == "distinct" and users[shades[color.name]]:
+            start = cksum(label.encode()) % len(SPARE_COLORS)
+            color = min(
+                SPARE_COLORS[start:] + SPARE_COLORS[:start], key=lambda spare: users[shades[spare.name]]
+            )
+        users[shades[color.name]] += 1
         assigned.append(color)
     return assigned
 

@@ -19,7 +19,7 @@ T = TypeVar("T", bound=Table)
 
 # What OpenSSH, Ansible and habit call our keys.
 _SYNONYMS = {
-    "address": ("host", "ip", "ansible_host"),
+    "address": ("host", "hostname", "ip", "ansible_host"),
     "user": ("username", "login", "ansible_user"),
     "identity_file": ("key", "key_file", "key_filename", "ssh_key", "private_key"),
     "jump": ("proxyjump", "proxy_jump", "bastion", "gateway"),

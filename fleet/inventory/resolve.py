@@ -185,6 +185,8 @@ def _agents(values: Values) -> tuple[AgentSetup, ...]:
 
 
 def _refuse_shared_directory(values: Values) -> None:
+    if len(values["agents"]) == 1:
+        return
     owners: dict[str, str] = {}
     for setup in _agents(values):
         for directory in setup.config_dirs:
@@ -196,7 +198,7 @@ def _refuse_shared_directory(values: Values) -> None:
 
 
 def _require_one_machine(first: _Member, second: _Member) -> None:
-    """Of two hosts with one label."""
+    """Two hosts may share a label only if they have the same address, port and pinned colour."""
     places = {
         (each.values.get("address", each.name), each.values.get("port", 22)) for each in (first, second)
     }

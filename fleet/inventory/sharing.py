@@ -35,7 +35,7 @@ def shared_home(name: str, members: Sequence[Host], stranger: Host) -> SharedHom
                 f"{other.name} and {member.name} would both have the hostname {shown(member.machine_name)}",
                 "set hostname on each to what `hostname -s` prints there",
             )
-    # A badge says what a machine is for, which nobody has said of this one.
+    # An unknown machine gets no badge: the inventory does not say that it is, for example, PROD.
     projects = tuple(replace(each, look=replace(each.look, badge="")) for each in stranger.projects)
     plain = replace(stranger, color=NONE, look=replace(stranger.look, badge=""), projects=projects)
     return SharedHome(name, tuple(members), plain)

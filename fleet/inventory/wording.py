@@ -6,6 +6,7 @@ from collections.abc import Collection
 from difflib import get_close_matches
 
 _LONGEST_QUOTE = 60
+_BARE_KEY = re.compile(r"[A-Za-z0-9_-]+")
 
 
 class Refusal(ValueError):
@@ -69,7 +70,7 @@ def quoted(text: str) -> str:
 
 
 def dotted(*keys: str) -> str:
-    return ".".join(key if re.fullmatch(r"[A-Za-z0-9_-]+", key) else quoted(key) for key in keys)
+    return ".".join(key if _BARE_KEY.fullmatch(key) else quoted(key) for key in keys)
 
 
 def header(*keys: str) -> str:

@@ -105,9 +105,9 @@ def edit(text: str, edits: Edits, path: Path) -> str:
     return editor.text()
 
 
-def edited_document(text: str, edits: Edits, path: Path) -> dict[str, Any]:
-    """What the text of `edit` would decode to. It keeps no comments, so it is much quicker."""
-    document = read_document(text, path)
+def edited_document(document: Mapping[str, Any], edits: Edits, path: Path) -> dict[str, Any]:
+    """As `edit`, for TOML that is decoded, which is much quicker. The given document stays as it is."""
+    document = dict(document)
     for keys, value in edits.items():
         with _setting(keys, path):
             _exchange(document, keys, _plain(value, MOST_KEY_PARTS - len(keys)))
@@ -132,12 +132,18 @@ def _plain(value: object, levels_left: int) -> object:
 
 
 def _exchange(document: dict[str, Any], keys: Keys, value: object) -> object:
-    """Put the value into the document, and return the one that it replaces."""
+    """Put the value into the document, and return the one that it replaces.
+
+    The tables on the way are copied, since another document may share them.
+    """
     *tables, last = keys
     for key in tables:
-        document = document.get(key, {}) if value is None else document.setdefault(key, {})
-        if not isinstance(document, dict):
+        if value is None and key not in document:
+            return None
+        if not isinstance(inner := document.get(key, {}), dict):
             raise TypeError(f"{dotted(key)} is not a table")
+        document[key] = dict(inner)
+        document = document[key]
     old = document.pop(last, None)
     if value is not None:
         document[last] = value
@@ -182,7 +188,7 @@ def _draft(target: Path, data: bytes) -> Iterator[Path]:
 
 @contextmanager
 def _one_writer_in(folder: Path) -> Iterator[None]:
-    """Keeps two fleets from both finding the file unchanged. A lock on the file would go with it."""
+    """Keeps two writers from both finding the file unchanged. Lock the folder, as the file is replaced."""
     descriptor = os.open(folder, os.O_RDONLY)
     try:
         with suppress(OSError):  # some network file systems have no locks

@@ -1,5 +1,6 @@
 """Properties of the page's pure modules, run in the browser."""
 
+import tomllib
 from pathlib import Path
 
 from hypothesis import given, settings
@@ -38,7 +39,7 @@ def test_the_pages_edits_make_the_servers_draft_equal_its_own(designer):
         script = "async pair => (await import('./model/tables.js')).editsBetween(...pair)"
         edits = {tuple(edit["keys"]): edit["value"] for edit in designer.page.evaluate(script, [old, new])}
         text = "".join(f"{section} = {spelled(tables)}\n" for section, tables in old.items())
-        result = edited_document(text, edits, Path("inventory.toml"))
+        result = edited_document(tomllib.loads(text), edits, Path("inventory.toml"))
         assert {section: tables for section, tables in result.items() if tables} == new
 
     check()

@@ -55,6 +55,9 @@ DB = ("hosts", "db.example.com")
         (("defaults", "padding"), True, "padding = 1", "padding = true"),
         (("defaults", "padding"), None, "padding = 1\n", ""),
         (("defaults", "theme"), "nord", '.verboo"\n', '.verboo"\ntheme = "nord"\n'),
+        (("defaults", "wrap"), {"command": "x"}, '.verboo"\n', '.verboo"\nwrap = { command = "x" }\n'),
+        (("hosts", "new"), {"wrap": {"file": "x"}}, "end.\n", 'end.\n\n[hosts.new]\nwrap = { file = "x" }\n'),
+        (("hosts", "wrap"), {"port": 1}, "end.\n", "end.\n\n[hosts.wrap]\nport = 1\n"),
         (("defaults", "config_dir", "verboo"), "~/v", "~/.verboo", "~/v"),
         (("hosts", "web", "projects", "/srv", "badge"), "API", "SRV", "API"),
         (("layouts", "mine", "rows"), ["host", "model"], "host dir", "host"),
@@ -76,6 +79,22 @@ def test_an_edit_changes_only_its_own_text(keys, value, before, after, newline):
 )
 def test_a_host_without_a_header_outlives_its_last_key(text):
     assert tomllib.loads(edit(text, {("hosts", "web", "port"): None}, PATH)) == {"hosts": {"web": {}}}
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ('wrap = "existing"  # ours', 'wrap = { file = "y" }  # ours'),
+        ('wrap = { command = "x" }', 'wrap = { file = "y" }'),
+        ('wrap.command = "x"', 'wrap = { file = "y" }'),
+        ('[defaults.wrap]\ncommand = "x"', '[defaults.wrap]\nfile = "y"'),
+    ],
+)
+def test_a_wrap_changes_where_it_stands(before, after):
+    assert (
+        edit(f"[defaults]\n{before}\n", {("defaults", "wrap"): {"file": "y"}}, PATH)
+        == f"[defaults]\n{after}\n"
+    )
 
 
 def pruned(table):
