@@ -4,14 +4,16 @@ What it says of a segment comes from the catalogue, so a new segment needs nothi
 """
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
+from fleet.agents import Agent
 from fleet.catalogue import Option, OptionValue
 from fleet.catalogue.kinds import slow
 from fleet.colors import Color
-from fleet.inventory.model import Host, Look, Segment, Style
+from fleet.inventory.model import Host, Look, Row, Segment, Style
 from fleet.inventory.wording import quoted
 
+_CLIENT_MARGIN = 4  # cells of each row that the client keeps for itself
 _STYLES: Mapping[Style, str] = {
     "plain": "Put {separator} between the items of a row.",
     "block": "Put {separator} between the items of a row. "
@@ -19,37 +21,89 @@ _STYLES: Mapping[Style, str] = {
     "powerline": "Draw it in powerline style: the host and any badge in blocks of their colour, "
     "and the other items on a neutral band, with powerline arrows between them.",
 }
-_CLOSING = (
-    "Paths such as `a.b` are fields of the JSON on stdin. Leave out an item that has no value, with the text "
-    "around it, and a row that has no item. If $COLUMNS is set, fit each row into 4 cells less, and never "
-    "drop the host. Whatever arrives on stdin, print at least the host and exit with 0."
+_ABSENT_FIELDS = (
+    "Paths such as `a.b` are fields of the JSON on stdin. Any of them may be absent or null, above all "
+    'before the first reply: never show "null", or a zero that was not sent. Leave out an item that has no '
+    "value, with the text around it, and a row that has no item. Without `workspace.current_dir`, use `cwd`, "
+    "or else the script's own working directory."
+)
+_FITTING = "If $COLUMNS is set, fit each row into {margin} cells less, and never drop the host."
+_NO_LOCKS = (
+    "Run git only as `git --no-optional-locks`, so that the line never holds a lock that my own git needs."
+)
+_ALWAYS_A_LINE = (
+    "Whatever arrives on stdin, print at least the host, write nothing to stderr, and exit with 0."
 )
 
 
-def request_for(look: Look, host: Host | None = None) -> str:
-    """With a host, the request has its label and colour, and the looks of its projects."""
-    paragraphs = [f"Write a status line script that shows {_described(look, host)}"]
+def request_for(look: Look, host: Host | None, agent: Agent, on_empty_payload: Sequence[str]) -> str:
+    """With a host, the request has its label and colour, and the looks of its projects.
+
+    `on_empty_payload` holds the rows, without colours, that fleet's own script prints for `{}`.
+    """
+    paragraphs = [f"Write a status line script that shows {_described(look, host, agent)}"]
     for project in host.projects if host else ():
         where = f"When `workspace.current_dir` is {quoted(project.path)} or below it"
-        paragraphs.append(f"{where}, show instead {_described(project.look, host)}")
-    if host and host.wrap and look.wraps:
+        paragraphs.append(f"{where}, show instead {_described(project.look, host, agent)}")
+    wraps = bool(host and host.wrap and look.wraps)
+    if host and host.wrap and wraps:
         other = "the status line that I have now" if host.wrap.existing else quoted(host.wrap.summary)
         paragraphs.append(
             f"But first run {other} with the same stdin. If it succeeds and prints something, "
             "show only the host and any badge, and then its output unchanged."
         )
+    margin = _CLIENT_MARGIN + 2 * ((host.padding or 0) if host else 0)
+    fitting = [_FITTING.format(margin=margin)] if agent.columns_since else []
+    rules = " ".join([_ABSENT_FIELDS, *fitting, _NO_LOCKS, _ALWAYS_A_LINE])
+    paragraphs += [*_settings(look, host, agent), rules, _test(on_empty_payload, wraps=wraps)]
+    return "\n\n".join(paragraphs) + "\n"
+
+
+def _settings(look: Look, host: Host | None, agent: Agent) -> Iterator[str]:
     if host and host.padding is not None:
-        paragraphs.append(f"Set the status line's `padding` to {host.padding}.")
+        yield f"Set the status line's `padding` to {host.padding}."
+    if "refreshInterval" not in agent.status_line_keys:
+        return
     looks = (look, *(host.looks[1:] if host else ()))
     if host and host.refresh_interval:
-        paragraphs.append(f"Set the status line's `refreshInterval` to {host.refresh_interval}.")
+        yield f"Set the status line's `refreshInterval` to {host.refresh_interval}."
     elif any(segment.kind.ticks for each in looks for segment in each.layout.segments):
-        paragraphs.append("The line changes with time alone, so give it a `refreshInterval`.")
-    return "\n\n".join([*paragraphs, _CLOSING]) + "\n"
+        yield "The line changes with time alone, so give it a `refreshInterval`."
 
 
-def _described(look: Look, host: Host | None) -> str:
-    rows = look.layout.rows
+def _test(rows: Sequence[str], *, wraps: bool) -> str:
+    condition = "Where the other line fails or prints nothing, and colours" if wraps else "Colours"
+    text = f"Test it in `/`, with COLUMNS unset and `{{}}` on stdin. {condition} aside, it must print:\n\n"
+    text += "\n".join(f"    {row}" for row in rows)
+    if any(re.search(r"<[\w-]+>", row) for row in rows):
+        text += "\n\nA name in angle brackets stands for that item's value on the machine, if it has one."
+    return text
+
+
+def _rows_for(agent: Agent, look: Look) -> list[Row]:
+    """Without the segments that can never show in this agent. Without COLUMNS, nothing can be aligned."""
+    rows = []
+    for row in look.layout.rows:
+        left, right = (tuple(each for each in side if _shows(each, agent)) for side in (row.left, row.right))
+        if left or right:
+            rows.append(Row(left, right) if agent.columns_since else Row(left + right))
+    return rows
+
+
+def _shows(segment: Segment, agent: Agent) -> bool:
+    if segment.kind.name == "version":
+        return agent.shares_release_numbers
+    paths = [field.path for field in segment.kind.fields]
+    paths += [str(segment.options["field"])] if segment.kind.name == "field" else []
+    return not paths or any(_sends(agent, path) for path in paths)
+
+
+def _sends(agent: Agent, path: str) -> bool:
+    return not any(f"{path}.".startswith(f"{missing}.") for missing in agent.missing_fields)
+
+
+def _described(look: Look, host: Host | None, agent: Agent) -> str:
+    rows = _rows_for(agent, look)
     separator = "a space" if look.layout.separator == " " else quoted(look.layout.separator)
     count = "one row" if len(rows) == 1 else f"{len(rows)} rows"
     lines = [f"{count}. {_STYLES[look.style].format(separator=separator)}"]
@@ -57,11 +111,11 @@ def _described(look: Look, host: Host | None) -> str:
         for side, segments in (("from the left", row.left), ("aligned to the right", row.right)):
             if segments:
                 lines += ["", f"Row {number}, {side}:"]
-                lines += [f"- {' '.join(_sentences(segment, look, host))}" for segment in segments]
+                lines += [f"- {' '.join(_sentences(each, look, host, agent))}" for each in segments]
     return "\n".join(lines)
 
 
-def _sentences(segment: Segment, look: Look, host: Host | None) -> Iterator[str]:
+def _sentences(segment: Segment, look: Look, host: Host | None, agent: Agent) -> Iterator[str]:
     kind = segment.kind
     if kind.name == "host":
         yield f"The name {quoted(host.label)}, {_in(host.color)}." if host else "The short hostname, in bold."
@@ -71,8 +125,8 @@ def _sentences(segment: Segment, look: Look, host: Host | None) -> Iterator[str]
             yield f"Then the badge {quoted(look.badge)}, as a filled block{filling}."
         return
     yield kind.summary
-    if kind.fields:
-        yield f"Read {', '.join(f'`{field.path}`' for field in kind.fields)}."
+    if paths := [f"`{field.path}`" for field in kind.fields if _sends(agent, field.path)]:
+        yield f"Read {', '.join(paths)}."
     yield from _options(segment)
     prefix = kind.prefix if segment.prefix is None else segment.prefix
     for text, place in ((prefix, "before"), (segment.suffix, "after")):

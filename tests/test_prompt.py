@@ -1,15 +1,22 @@
+import os
+import re
+import subprocess
+
 import pytest
 
+from fleet.agents import AGENTS, CLAUDE, VERBOO
 from fleet.catalogue import SEGMENTS
 from fleet.prompt import request_for
 from tests.inventory.reading import only_host
+from tests.script.harness import plain
 from tests.support.command import run_fleet
 from tests.support.needs import REPOSITORY
+from tests.support.results import write
 
 
-def request(rows, more=""):
+def request(rows, more="", agent=CLAUDE):
     host = only_host(f'[layouts.mine]\nrows = {rows}\n[hosts.web]\nlayout = "mine"\n{more}')
-    return request_for(host.look, host)
+    return request_for(host.look, host, agent, ["web"])
 
 
 @pytest.mark.parametrize(
@@ -57,6 +64,71 @@ def test_a_request_has_the_rows_in_order_and_what_the_inventory_changed():
     places = [text.index(words) for words in expected]
     assert places == sorted(places)
     assert [words for words in ("5h", "Cells in the bar") if words in text] == []
+
+
+def test_a_request_has_the_rules_that_keep_a_line_alive():
+    text = request(["dir"], "padding = 2")
+    rules = (
+        "absent or null",
+        "$COLUMNS is set, fit each row into 8 cells less",
+        "--no-optional-locks",
+        "exit with 0",
+    )
+    assert [rule for rule in rules if rule not in text] == []
+
+
+def test_a_request_for_verboo_leaves_out_what_it_lacks():
+    rows = ["worktree > clock", "effort pr version level", "cost"]
+    more = 'refresh_interval = 5\n[segments.level]\nfield = "effort.level"'
+    lacking = (
+        "git_worktree",
+        "effort",
+        "pr.",
+        "version",
+        "COLUMNS is set",
+        "aligned",
+        "refreshInterval",
+        "Row 3",
+    )
+    assert [words for words in lacking if words not in request(rows, more)] == []
+    text = request(rows, more, VERBOO)
+    assert [words for words in lacking if words in text] == []
+    assert [words for words in ("2 rows", "`worktree.name`", "local time", "cost") if words not in text] == []
+
+
+@pytest.mark.parametrize(
+    ("agent", "style", "rows"),
+    [
+        ("claude", "plain", ["dir branch > model", "cost", "note"]),
+        ("verboo", "block", ["folder effort model"]),
+        ("claude", "powerline", ["dir > model"]),
+        ("claude", "plain", [" ".join(SEGMENTS)]),
+    ],
+)
+def test_the_expected_output_is_what_the_real_script_prints_for_an_empty_payload(
+    tmp_path, agent, style, rows
+):
+    inventory = write(
+        tmp_path / "inventory.toml",
+        f"""
+        hosts.web = {{ layout = "mine", style = "{style}", badge = "PROD", agents = {list(AGENTS)} }}
+        layouts.mine = {{ rows = {rows}, separator = "|" }}
+        segments = {{ note.text = "hi", disk.timeout_ms = 5000 }}
+        """,
+    )
+    arguments = ("web", "--agent", agent, "-i", inventory)
+    script = write(tmp_path / "script.sh", run_fleet("render", *arguments).out)
+    environment = {"PATH": os.environ["PATH"], "HOME": str(tmp_path)}
+    printed = subprocess.check_output(
+        ["bash", script], input="{}", cwd="/", env=environment, encoding="utf-8"
+    )
+
+    expected = "".join(re.findall(r"(?m)^    (.*\n)", run_fleet("prompt", *arguments).out))
+
+    # The script runs outside tmux, so that item has no value.
+    pattern = re.sub(r"<\w+>", "[^|]+", re.escape(expected.replace("|tmux <tmux>", "")))
+    assert re.fullmatch(pattern, plain(printed)), (expected, printed)
+    assert ("<clock>" in expected) == ("clock" in rows[0])
 
 
 def test_a_preset_needs_no_inventory_and_a_host_does():

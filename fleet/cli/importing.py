@@ -77,6 +77,9 @@ def ccstatusline(
     from fleet.importers.ccstatusline import SETTINGS_FILE, from_ccstatusline
     from fleet.inventory.files import in_home
 
+    if path is None and not in_home(SETTINGS_FILE).exists():
+        hint = "name a copy of that file: fleet import ccstatusline FILE"
+        raise InputError(Mistake("", f"ccstatusline has no settings at {SETTINGS_FILE}", hint))
     source, content = _read(path or in_home(SETTINGS_FILE))
 
     def translate(taken: Collection[str]) -> "Imported":
@@ -117,6 +120,6 @@ def _deliver(
             inert(f'next: `{preview}`, then set layout = "{layout.name}" under [defaults] or a host')
         )
     else:
-        # A comment comes first, so that >> is safe after a last line that has no end.
+        # Start with a comment, so that `>>` is safe even if the inventory's last line has no newline.
         click.echo(f"# From {inert(source)}\n{layout.toml}".encode(), nl=False)
     show(lines, sys.stderr)

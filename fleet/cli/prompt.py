@@ -5,32 +5,47 @@ from pathlib import Path
 
 import click
 
+from fleet.agents import AGENTS, CLAUDE
 from fleet.cli.options import inventory_option, json_option, optional_host_argument
 from fleet.errors import InputError, Mistake
-from fleet.report.text import inert, show, show_json
+from fleet.report.text import inert, show, show_json, without_colors
 
 
 @click.command()
 @optional_host_argument
 @click.option("--layout", metavar="NAME", help="Describe this layout, if not the host's own.")
+@click.option(
+    "--agent",
+    "agent_name",
+    type=click.Choice(list(AGENTS), case_sensitive=False),
+    help="Leave out what this client lacks. The default is the host's first, or claude.",
+)
 @inventory_option
 @json_option
-def prompt(host_name: str | None, layout: str | None, inventory_path: Path | None, as_json: bool) -> None:
+def prompt(
+    host_name: str | None,
+    layout: str | None,
+    agent_name: str | None,
+    inventory_path: Path | None,
+    as_json: bool,
+) -> None:
     """Describe a line in English, to paste after /statusline.
 
     Without HOST it describes --layout, or the standard layout. A preset needs no inventory.
     """
     # Not at the top: --help has no use for pydantic.
     from fleet.inventory.load import load, load_or_bundled
-    from fleet.inventory.model import Look
     from fleet.inventory.select import select_one
     from fleet.inventory.values import choice
     from fleet.inventory.wording import Refusal
+    from fleet.preview.empty_payload import rows_for_empty_payload
+    from fleet.preview.scenes import standard_look
+    from fleet.preview.stage import open_stage
     from fleet.prompt import request_for
 
     inventory = load_or_bundled(inventory_path) if host_name is None else load(inventory_path)
     host = None if host_name is None else select_one(inventory, host_name)
-    look = host.look if host else Look(inventory.layouts["standard"], inventory.themes["default"])
+    look = host.look if host else standard_look(inventory)
     if layout is not None:
         try:
             look = replace(
@@ -38,8 +53,12 @@ def prompt(host_name: str | None, layout: str | None, inventory_path: Path | Non
             )
         except Refusal as refusal:
             raise InputError(Mistake("--layout", refusal.message, refusal.hint)) from None
-    request = request_for(look, host)
+    agent = AGENTS[agent_name] if agent_name else host.agents[0].agent if host else CLAUDE
+    with open_stage(["bash"]) as stage:  # an empty payload reads the same without jq
+        rows = rows_for_empty_payload(stage, look, host, agent)
+    request = request_for(look, host, agent, list(map(without_colors, rows)))
     if as_json:
-        show_json("prompt", {"host": host and host.name, "layout": look.layout.name, "prompt": request})
+        about = {"host": host and host.name, "layout": look.layout.name, "agent": agent.name}
+        show_json("prompt", about | {"prompt": request})
     else:
         show(map(inert, request.removesuffix("\n").split("\n")))

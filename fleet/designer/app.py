@@ -90,7 +90,7 @@ def _routes(drafts: Drafts, stage: Stage) -> Blueprint:
     @routes.post("/export")
     def export() -> Answer:
         question = _asked(questions.Export)
-        return {"text": exchange.exported(drafts.draft(question), question)}
+        return {"text": exchange.exported(drafts.draft(question), stage, question)}
 
     @routes.post("/diff")
     def get_diff() -> Answer:

@@ -1,24 +1,24 @@
-"""A line from elsewhere into the draft, and the draft's look out of it."""
-
-from itertools import chain, count
+"""Imports a pasted prompt or ccstatusline configuration, and exports a look as TOML or as English."""
 
 from fleet.designer.drafts import Draft
 from fleet.designer.forms import settings_of
 from fleet.designer.questions import Export
 from fleet.designer.subject import Subject, subject_of
 from fleet.importers.ccstatusline import from_ccstatusline
+from fleet.importers.imported import free_name
 from fleet.importers.ps1 import from_ps1
 from fleet.inventory.toml_text import table_text
+from fleet.preview.empty_payload import rows_for_empty_payload
+from fleet.preview.stage import Stage
 from fleet.prompt import request_for
+from fleet.report.text import without_colors
 
 _SOURCE = "The pasted text"
 
 
 def imported(draft: Draft, text: str) -> dict[str, object]:
     is_settings = text.lstrip().startswith(('{"', "{\n", "{\r", "{ ", "{}"))
-    stem = "ccstatusline" if is_settings else "ps1"
-    names = (f"{stem}{number}" for number in chain([""], count(2)))
-    name = next(each for each in names if each not in draft.inventory.layouts)
+    name = free_name("ccstatusline" if is_settings else "ps1", draft.inventory.layouts)
     taken = draft.inventory.segments
     if is_settings:
         result = from_ccstatusline(text, name, taken, source=_SOURCE)
@@ -36,11 +36,14 @@ def imported(draft: Draft, text: str) -> dict[str, object]:
     }
 
 
-def exported(draft: Draft, question: Export) -> str:
+def exported(draft: Draft, stage: Stage, question: Export) -> str:
     subject = subject_of(draft, question)
     place = subject.place
     if question.form == "prompt":
-        return request_for(place.look, place.scene.host if subject.real and not place.project else None)
+        host = place.scene.host if subject.real and not place.project else None
+        agent = place.host.agents[0].agent
+        rows = rows_for_empty_payload(stage, place.look, host, agent)
+        return request_for(place.look, host, agent, list(map(without_colors, rows)))
     wanted = {
         "layouts": [place.look.layout.name],
         "themes": [place.look.theme.name],

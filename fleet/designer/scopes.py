@@ -30,6 +30,10 @@ class Place:
         return f"{self.host.name} in {self.project}" if self.project else self.host.name
 
     @property
+    def is_wrapped(self) -> bool:
+        return bool(self.host.wrap) and self.look.wraps
+
+    @property
     def scene(self) -> Scene:
         return Scene(self.host, self.look, self.project) if self.project else alone(self.host, self.look)
 
@@ -57,9 +61,9 @@ class Places:
         """The hosts that the scope applies to; for a project's scope, that project on each."""
         return [each for each in self.all if scope in each.chain and bool(each.project) == is_project(scope)]
 
-    def follows(self, place: Place, scope: Keys, key: str) -> bool:
-        """Whether setting the key in this scope would decide it in that place."""
-        return self._last(place.chain, key, or_scope=scope) == scope
+    def overridden(self, place: Place, scope: Keys) -> set[str]:
+        """The keys that a later table decides in that place, which is one of the scope's."""
+        return {key for later in place.chain[place.chain.index(scope) + 1 :] for key in self.tables[later]}
 
     def origin(self, place: Place, key: str) -> Keys | None:
         return self._last(place.chain, key)
@@ -70,10 +74,12 @@ class Places:
 
     def outsiders(self, scope: Keys) -> Iterator[Place]:
         """The places whose layout this scope does not decide."""
-        return (place for place in self.all if not self.follows(place, scope, "layout"))
+        return (
+            each for each in self.all if scope not in each.chain or "layout" in self.overridden(each, scope)
+        )
 
-    def _last(self, chain: tuple[Keys, ...], key: str, or_scope: Keys = ()) -> Keys | None:
-        return next((each for each in reversed(chain) if each == or_scope or key in self.tables[each]), None)
+    def _last(self, chain: tuple[Keys, ...], key: str) -> Keys | None:
+        return next((each for each in reversed(chain) if key in self.tables[each]), None)
 
 
 def is_project(scope: Keys) -> bool:

@@ -30,7 +30,7 @@ class _Handler(WSGIRequestHandler):
     disable_nagle_algorithm = True
 
     def log(self, type: str, message: str, *args: object) -> None:
-        """Nothing: every request's address holds the secret."""
+        """Log nothing, because every request's address holds the secret."""
 
 
 class _Answering:
@@ -44,7 +44,7 @@ class _Answering:
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         with self._change:
-            self._change.wait_for(lambda: not self._closed)  # a latecomer ends with the process
+            self._change.wait_for(lambda: not self._closed)  # once closed, wait for the process to exit
             self._requests += 1
         try:
             return self._app(environ, start_response)

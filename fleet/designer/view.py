@@ -9,7 +9,8 @@ from fleet.designer.questions import AboutTerminal, View
 from fleet.designer.scopes import Place, crowd
 from fleet.designer.subject import Subject, subject_of
 from fleet.errors import InputError
-from fleet.inventory.model import Theme
+from fleet.inventory.machines import color_rule
+from fleet.inventory.model import Host, Theme
 from fleet.inventory.resolve import DEFAULTS
 from fleet.preview.stage import Preview, Stage
 from fleet.report.segments import listing
@@ -24,6 +25,11 @@ def view(draft: Draft, stage: Stage, question: View) -> dict[str, object]:
     subject = subject_of(draft, question)
     inventory, look = draft.inventory, subject.place.look
     members = draft.places.under(subject.scope)
+    overridden = subject.places.overridden(subject.place, subject.scope)
+    exempt: dict[str, list[Place]] = defaultdict(list)
+    for place in members:
+        for key in draft.places.overridden(place, subject.scope):
+            exempt[key].append(place)
     layout_sharers, segment_sharers = _sharers(draft, subject)
     return {
         "mistakes": [asdict(mistake) for mistake in draft.mistakes],
@@ -36,13 +42,10 @@ def view(draft: Draft, stage: Stage, question: View) -> dict[str, object]:
             "real": subject.real,
             "agent": subject.place.host.agents[0].agent.title,
             "hex": hex_of(subject.place.host.color),
-            "overrides": [
-                key
-                for key in settings_of(subject.scope)
-                if not subject.places.follows(subject.place, subject.scope, key)
-            ],
+            "colorFrom": _pinned_by_another_account(draft, subject.place.host),
+            "overrides": [key for key in settings_of(subject.scope) if key in overridden],
         },
-        "settings": {key: _setting(draft, subject, members, key) for key in SETTINGS},
+        "settings": {key: _setting(subject, key, exempt[key]) for key in SETTINGS},
         "layouts": [{"name": name, "sharers": crowd(layout_sharers[name])} for name in inventory.layouts],
         "themes": [{"name": name, "swatches": _swatches(theme)} for name, theme in inventory.themes.items()],
         "segments": [
@@ -71,9 +74,9 @@ def drawn(place: Place, preview: Preview, terminal: AboutTerminal) -> dict[str, 
 
 
 def _drawing(stage: Stage, place: Place, question: View) -> dict[str, object]:
-    """The rows are always drawn, since they are what is arranged; a wrapped line is drawn beside them."""
+    """Draw the layout even for a host that wraps another line, since the layout is what the user edits."""
     rows = replace(place.scene, host=replace(place.scene.host, wrap=None))
-    scenes = [rows, marked(rows), *([place.scene] if place.host.wrap and place.look.wraps else [])]
+    scenes = [rows, marked(rows), *([place.scene] if place.is_wrapped else [])]
     try:
         real, probe, *wrapped = stage.run(scenes, [question.width], question.session())
     except InputError as error:
@@ -85,14 +88,25 @@ def _drawing(stage: Stage, place: Place, question: View) -> dict[str, object]:
     return {"drawing": drawn(place, real, question) | more, "trouble": None}
 
 
-def _setting(draft: Draft, subject: Subject, members: list[Place], key: str) -> dict[str, object]:
+def _setting(subject: Subject, key: str, exempt: list[Place]) -> dict[str, object]:
     origin = subject.places.inherited(subject.place, subject.scope, key)
     default = DEFAULTS.get(key, False)  # a key that has none, such as wrap, is off
     return {
         "inherited": subject.places.tables[origin][key] if origin else default,
         "origin": origin,
-        "exempt": crowd(place for place in members if not draft.places.follows(place, subject.scope, key)),
+        "exempt": crowd(exempt),
     }
+
+
+def _pinned_by_another_account(draft: Draft, host: Host) -> str | None:
+    """The name of the host whose pinned colour this one shows, since they share a label."""
+    layers = draft.inventory.layers
+    pinned = [
+        each.name
+        for each in draft.inventory.hosts
+        if each.label == host.label and not color_rule(layers[each.name])
+    ]
+    return pinned[0] if pinned and host.name not in pinned else None
 
 
 def _sharers(draft: Draft, subject: Subject) -> tuple[dict[str, list[Place]], dict[str, list[Place]]]:

@@ -17,8 +17,11 @@ def listing(draft: Draft, scope: Keys) -> dict[str, object]:
             "host": place.host.name,
             "project": place.project,
             "scope": place.chain[-1],
-            "tags": [*place.host.groups, f"{place.look.layout.name} layout"],
-            "rows": len(place.look.layout.rows),
+            "tags": [
+                *place.host.groups,
+                "wrapped" if place.is_wrapped else f"{place.look.layout.name} layout",
+            ],
+            "rows": 1 if place.is_wrapped else len(place.look.layout.rows),
             "inScope": scope in place.chain,
             "clash": "" if place.project else confused.get(place.host.label, ""),
         }

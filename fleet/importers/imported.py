@@ -19,7 +19,7 @@ from fleet.inventory.writer import InventoryFile
 MOST_SEGMENTS = 200
 LONGEST_TEXT = 512  # the script cuts a segment there
 
-# What an inventory refuses in text, and halves of a character.
+# What an inventory refuses in text, and lone surrogates.
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _SWITCH_ON = "# To run this on your hosts, delete the line above and uncomment what follows.\n"
 
@@ -74,8 +74,7 @@ def imported(
         # An inventory may have a segment of its own under the name of a newer built-in.
         if not keys and not SEGMENTS[part.kind].yields_name:
             return part.kind
-        numbered = (f"{stem}_{part.kind}{number}" for number in chain([""], count(2)))
-        own = next(each for each in numbered if each not in taken and ("segments", each) not in segments)
+        own = free_name(f"{stem}_{part.kind}", {*taken, *(table[1] for table in segments)})
         if part.kind == "command":
             commands["segments", own] = {key: part.keys[key] for key in _command_keys(keys)}
             keys = {key: keys[key] for key in keys if key not in commands["segments", own]} | {"text": ""}
@@ -105,6 +104,12 @@ def add_to_inventory(
         raise InputError(Mistake(str(path), f"has [layouts.{layout.name}] already", hint))
     file.save(file.extended(layout.toml))
     return path, layout
+
+
+def free_name(wanted: str, taken: Collection[str]) -> str:
+    """`wanted`, else the first of `wanted2`, `wanted3` and so on that is not taken."""
+    numbered = (f"{wanted}{number}" for number in chain([""], count(2)))
+    return next(name for name in numbered if name not in taken)
 
 
 def printable(text: str) -> str:

@@ -69,13 +69,19 @@ def payload_scenes(hosts: Sequence[Host]) -> list[Scene]:
 
 def gallery_scenes(inventory: Inventory, choices: Choices) -> list[Scene]:
     """A sample host, in every layout and every theme unless there are choices."""
-    look = Look(inventory.layouts["standard"], inventory.themes["default"])
-    sample = parse(f"[hosts.{SAMPLE_HOST}]", Path(os.devnull)).hosts[0]
-    host = replace(sample, look=look, templates=inventory.templates)
+    host = replace(sample_host(), look=standard_look(inventory), templates=inventory.templates)
     tour = (Choices(layouts=["*"]), Choices(["compact"], ["*"], ["plain", "powerline"]))
     return [
         scene for each in ([choices] if choices else tour) for scene in host_scenes(inventory, [host], each)
     ]
+
+
+def sample_host() -> Host:
+    return parse(f"[hosts.{SAMPLE_HOST}]", Path(os.devnull)).hosts[0]
+
+
+def standard_look(inventory: Inventory) -> Look:
+    return Look(inventory.layouts["standard"], inventory.themes["default"])
 
 
 def alone(host: Host, look: Look, project: str | None = None) -> Scene:
@@ -84,6 +90,8 @@ def alone(host: Host, look: Look, project: str | None = None) -> Scene:
 
 
 def _layout_of(rows: Sequence[str], inventory: Inventory) -> Layout:
+    if not all(row.strip("> ") for row in rows):
+        raise InputError(Mistake("--row", "is empty", 'name some segments, such as "host dir cost > clock"'))
     reader = Reader(Path())
     try:
         layouts = read_layouts(reader, {_ROWS_LAYOUT: {"rows": list(rows)}}, inventory.segments)

@@ -24,6 +24,8 @@ from fleet.preview.scenes import Scene
 from fleet.render import render
 from fleet.samples import payload_for
 
+NO_WIDTH = 0  # as a width: COLUMNS is not set
+
 _HANG_SECONDS = 10
 _PASSED_ON = ("PATH", "TZ", "TMUX", "TMUX_PANE")
 _TEMPLATE_HINT = "mend your override in templates/; `fleet render HOST` shows the script"
@@ -68,7 +70,7 @@ class Stage:
         environment = {key: os.environ[key] for key in _PASSED_ON if key in os.environ}
         # In a trial the script shows a placeholder for a wrapped line, which is meant for the host.
         environment |= {"FLEET_STATE": os.devnull, "FLEET_TRIAL": "1"}
-        directory = self._scratch
+        directory = Path("/")
         if isinstance(session, RealPayload):
             payload = session.text
             environment["HOME"] = session.home or str(Path.home())
@@ -80,11 +82,12 @@ class Stage:
             payload = json.dumps(session.payload(sample | {"transcript_path": str(home.transcript)}))
             environment |= home.variables
         previews = []
-        alone = replace(scene.host, shared_home=None)  # a shared script would go by this machine's name
+        # A shared home's script would choose its look by this machine's hostname.
+        alone = replace(scene.host, shared_home=None)
         with NamedTemporaryFile(dir=self._scratch, suffix=".sh", buffering=0) as script:
             script.write(render(with_segments(alone, _for_preview), agent).encode())
             for width in widths:
-                columns = {"COLUMNS": str(width)} if agent.columns_since else {}
+                columns = {"COLUMNS": str(width)} if agent.columns_since and width != NO_WIDTH else {}
                 lines = _run(scene.host, script.name, payload, directory, environment | columns)
                 previews.append(_preview(scene, width, payload, lines))
         return previews
@@ -98,10 +101,10 @@ class Stage:
 
 
 @contextmanager
-def open_stage() -> Iterator[Stage]:
-    for program in ("bash", "jq"):
+def open_stage(programs: Sequence[str] = ("bash", "jq")) -> Iterator[Stage]:
+    for program in programs:
         if not shutil.which(program):
-            message = f"preview runs the real scripts, which need {program}, and it is not on the PATH"
+            message = f"the real scripts run here and need {program}, which is not on the PATH"
             raise InputError(Mistake("", message, f"install {program} with this machine's package manager"))
     with TemporaryDirectory(prefix="fleet-preview-", ignore_cleanup_errors=True) as name:
         yield Stage(Path(name).resolve())
@@ -118,9 +121,15 @@ def with_segments(host: Host, change: Callable[[Segment], Segment]) -> Host:
     return replace(host, look=look(host.look), projects=projects)
 
 
+def placeholder(segment: Segment) -> Segment:
+    """The segment with `<name>` in place of its value."""
+    prefix = segment.kind.prefix if segment.prefix is None else segment.prefix
+    return replace(segment, kind=CUSTOM_KINDS["text"], options={"text": f"<{segment.name}>"}, prefix=prefix)
+
+
 def _for_preview(segment: Segment) -> Segment:
     if segment.kind.name == "command":  # it is meant for the host, and must not run here
-        return replace(segment, kind=CUSTOM_KINDS["text"], options={"text": f"<{segment.name}>"})
+        return placeholder(segment)
     if (timeout := segment.kind.options.get("timeout_ms")) and timeout.bounds:
         # A preview has no next redraw at which a late result could show.
         return replace(segment, options={**segment.options, "timeout_ms": timeout.bounds[1]})

@@ -96,6 +96,8 @@ def test_of_a_thousand_hosts_only_those_in_view_are_drawn(inventory, open_design
     page.locator(".wall").evaluate("wall => wall.scrollTop = wall.scrollHeight")
     expect(lines.last).to_have_accessible_name("ci-1000 ~/api main Opus")
 
+    page.get_by_label("Find hosts").fill("nobody")
+    expect(page.get_by_text("No host matches.")).to_be_visible()
     page.get_by_label("Find hosts").fill("0777")
     expect(lines).to_have_count(1)
     page.locator("#wall").get_by_role("button", name="ci-0777").click()

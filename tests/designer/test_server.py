@@ -21,6 +21,18 @@ from tests.designer.driving import INVENTORY, serving
 from tests.support.command import run_fleet
 from tests.support.results import write
 
+# Two accounts on one machine. The cksum colour of its label is red.
+ACCOUNTS = """\
+[groups.machine]
+address = "web.example.com"
+label = "web-02"
+[hosts.ci]
+groups = ["machine"]
+# pin
+[hosts.ops]
+groups = ["machine"]
+"""
+
 
 @pytest.fixture(scope="module")
 def stage():
@@ -171,6 +183,12 @@ def test_a_group_whose_hosts_all_override_it_is_shown_on_an_example(ask):
     [
         ("[hosts.web-01]\n[hosts.b]\ncolor = 38", ["hosts.web-01.color"], "No two hosts look alike"),
         ("[defaults]\ncolor = 196\n[hosts.a]\n[hosts.b]", [], "No two hosts look alike"),
+        (f"{ACCOUNTS}[hosts.b]\ncolor = 'red'", ["hosts.ops.color"], "No two hosts look alike"),
+        (
+            f"{ACCOUNTS}[hosts.b]\ncolor = 'red'".replace("# pin", "color = 'red'"),
+            [],
+            "No two hosts look alike",
+        ),
         ('[hosts."ci-[001:200]"]', ["defaults.color"], "hosts still look like another"),
     ],
 )
@@ -179,6 +197,37 @@ def test_pins_change_only_what_can_be_mistaken(ask, inventory, hosts, changed, s
     pins = ask("pins").json
     assert [".".join(edit["keys"]) for edit in pins["edits"]] == changed
     assert said in pins["summary"]
+
+
+def test_accounts_on_one_machine_do_not_clash_and_name_the_one_that_pins(ask, inventory):
+    inventory.write_text(ACCOUNTS)
+    assert [entry["clash"] for entry in ask("wall").json["entries"]] == ["", ""]
+    views = [ask("view", {"hosts.ci.color": 208}, scope=["hosts", name]).json for name in ("ci", "ops")]
+    assert [view["subject"]["colorFrom"] for view in views] == [None, "ci"]
+
+
+@pytest.mark.parametrize(
+    ("text", "key", "value", "words"),
+    [
+        (ACCOUNTS + "color = 208", "color", "blue", "two colours"),
+        ('[defaults]\nshared_home = "nfs"\n[hosts.ops]\n[hosts.ci]', "wrap", "existing", "differ in wrap"),
+    ],
+)
+def test_a_conflict_with_another_table_is_placed_at_the_edit_that_causes_it(
+    ask, inventory, text, key, value, words
+):
+    inventory.write_text(text)
+    view = ask("view", {"defaults.badge": "EU", f"hosts.ci.{key}": value}).json
+    assert [(each["keys"], words in each["message"]) for each in view["mistakes"]] == [
+        (["hosts", "ci", key], True)
+    ]
+    assert " EU " in view["drawing"]["rows"][0]
+
+
+def test_a_wrapped_line_takes_one_row_of_the_wall(ask):
+    edits = {"defaults.layout": "dashboard", "hosts.web-01.wrap": "existing"}
+    entries = ask("wall", edits).json["entries"][:2]
+    assert [(each["rows"], each["tags"][-1]) for each in entries] == [(1, "wrapped"), (3, "dashboard layout")]
 
 
 def test_an_imported_command_is_named_and_not_switched_on(ask):

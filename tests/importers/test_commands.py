@@ -43,6 +43,7 @@ def test_the_first_startup_file_that_sets_a_prompt_is_taken(home):
 
 def test_ccstatuslines_settings_come_from_their_usual_place_or_from_stdin(home):
     path = home / ".config/ccstatusline/settings.json"
+    assert "fleet import ccstatusline FILE" in run_fleet("import", "ccstatusline").err
     path.parent.mkdir(parents=True)
     path.write_text('{"lines": [[{"type": "git-branch"}]]}')
     piped = run_fleet("-c", '"$0" import ccstatusline - < "$1"', FLEET, path, program="sh")

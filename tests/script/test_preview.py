@@ -171,6 +171,7 @@ def test_the_picture_has_the_text_in_its_colours(preview, tmp_path):
         (["--row", "dir cots"], '--row: unknown segment "cots"'),
         (["--row", "dir > cost > clock"], "--row: "),
         (["--row", ""], "--row: is empty"),
+        (["--row", " > "], "name some segments"),
         (["--payload", "gone.json"], "gone.json: cannot be read"),
         (["--payload", "inventory.toml"], "is not valid JSON"),
         (["--svg", "no/such/folder.svg"], "cannot be written"),

@@ -25,7 +25,7 @@ _GIVE_THE_PROMPT = 'give the prompt itself: fleet import ps1 --text "$PS1"'
 def from_ps1(
     text: str, name: str = "ps1", taken: Collection[str] = (), *, source: str = "", is_prompt: bool = False
 ) -> Imported:
-    """`text` is a startup file, or a bare prompt; `is_prompt` settles the doubt where it sets none.
+    """`text` is a startup file, or a bare prompt; with `is_prompt`, text that sets no prompt is one.
 
     No new segment gets a name in `taken`. `source` names the text in mistakes.
     """

@@ -66,7 +66,7 @@ class EscapeReader:
         else:  # several octal escapes may be one character
             prompt = re.sub(r"(\\[23][0-7]{2})+", lambda codes: decoded_escapes(codes[0]), prompt)
         for what in self._pieces(prompt):
-            # A segment has no background, so it takes that colour for its text, which black would hide.
+            # Segments have no background, so use its colour for the text. Black text would be invisible.
             colors = (each for each in (self._background, self._foreground) if each not in (None, "black"))
             yield Drawn(what, next(colors, None))
 
@@ -157,7 +157,7 @@ class EscapeReader:
 
 
 class _Question:
-    """Where the reading stands in zsh's `%(x.yes.no)`: it follows a user who is not root, after a success."""
+    """An open `%(x.yes.no)` of zsh. It is answered for a non-root user whose last command succeeded."""
 
     def __init__(self, test: str, divider: str, outer: "_Question | None") -> None:
         self.end = divider

@@ -45,7 +45,7 @@ class TooLong(ValueError):
 
 @dataclass
 class Expander:
-    """Turns a prompt into text in which NUL, a number and NUL stand for that one of `parts`."""
+    """Expands a prompt. Each segment goes into `parts`, and leaves its index between two NULs in the text."""
 
     startup: Startup
     notes: list[str]
@@ -131,7 +131,7 @@ class Expander:
             self.startup.variables.get(f"ZSH_THEME_GIT_PROMPT_{name}", default)
             for name, default in (("PREFIX", "git:("), ("CLEAN", ""), ("SUFFIX", ")"))
         )
-        # Only its brackets: a fixed tick would call every tree clean.
+        # Of the theme's mark for a clean tree keep only the brackets, or every tree would look clean.
         brackets = re.sub(r"%\{.*?%\}|[%$]\w*\{.*?\}|[^)\]\u203a>]", "", clean[:300])
         return self._branch(f"{before}%s{brackets}{after}", "%s")
 

@@ -17,9 +17,8 @@ _SOMETIMES_HIDDEN = ("branch", "git_status", "commit", "command")
 
 def rows_of(drawn: Iterable[Drawn]) -> list[list[Part]]:
     """The segments of each line of the prompt, without the host."""
-    lines: list[tuple[list[str], list[Part]]] = [
-        ([""], [])
-    ]  # a text before each part, and one after the last
+    # Each line has a text before each of its parts, and one after the last.
+    lines: list[tuple[list[str], list[Part]]] = [([""], [])]
     seen = []
     for each in drawn:
         texts, parts = lines[-1]
@@ -55,7 +54,7 @@ def _row(texts: list[str], parts: list[Part]) -> list[Part]:
 
 
 def _divided(text: str) -> tuple[str, str]:
-    """The end of the segment before, and the start of the next."""
+    """Split the text between two segments into the first one's suffix and the second one's prefix."""
     found = re.match(rf"(\s*[{_CLOSERS}])*[^\s{_OPENERS}]*", text)
     end = found.end() if found else 0
     suffix = text[:end] if text[end : end + 1].isspace() else text[:end].rstrip("-:")
@@ -63,7 +62,11 @@ def _divided(text: str) -> tuple[str, str]:
 
 
 def _attach(suffix: str, parts: list[Part]) -> None:
-    """A segment that may be hidden takes only the brackets that it opened, or the rest would go with it."""
+    """Give the suffix to the last part.
+
+    A part that may be hidden, such as the branch, takes only the closing brackets that it opened. The others
+    go to the last part that always shows, so that they do not vanish with it.
+    """
     if not parts:
         return
     last = parts[-1]

@@ -63,7 +63,7 @@ def read_startup(text: str) -> Startup:
 
 
 class _Reading:
-    """No condition is tested. The last value wins, but for the cases that `_keeps` names."""
+    """No condition is tested. A variable's last value wins, except where `_keeps` prefers the old one."""
 
     def __init__(self, startup: Startup) -> None:
         self.startup = startup
@@ -141,9 +141,8 @@ class _Reading:
             kept = f"$({inner})" if form == "(" else f"${{{inner}}}"
             value = self.variables.get(_ALIASES.get(inner, inner), kept) if form == "$" else kept
             length += len(value)
-            return (
-                value if length - len(value) <= LONGEST_VALUE else ""
-            )  # `a=$a$a`, repeated, fills any memory
+            # Stop at the limit: `a=$a$a`, repeated, would fill any memory.
+            return value if length - len(value) <= LONGEST_VALUE else ""
 
         return unquoted(word, substitute)
 

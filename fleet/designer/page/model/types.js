@@ -50,12 +50,21 @@
  * @typedef {Drawing & {spots: Spot[], wrapped: Drawing | null}} Preview
  * @typedef {{inherited: unknown, origin: Keys | null, exempt: Crowd}} Setting
  *
+ * @typedef {object} Subject the host that stands for the scope
+ * @property {string} host
+ * @property {string} title
+ * @property {boolean} real
+ * @property {string} agent
+ * @property {string} hex
+ * @property {string | null} colorFrom another account on its machine, which pins the colour for both
+ * @property {string[]} overrides
+ *
  * @typedef {object} View
  * @property {Mistake[]} mistakes
  * @property {Keys} scope
  * @property {Crowd} members
  * @property {[string, number][]} groupSizes
- * @property {{host: string, title: string, real: boolean, agent: string, hex: string, overrides: string[]}} subject
+ * @property {Subject} subject
  * @property {Record<string, Setting>} settings
  * @property {{name: string, sharers: Crowd}[]} layouts
  * @property {{name: string, swatches: (string | null)[]}[]} themes

@@ -41,6 +41,7 @@ function remarks() {
   const own = new Intl.ListFormat("en-GB").format(subject.overrides.map((key) => labelOf(key).toLowerCase()));
   return [
     own && `Overridden for ${subject.title}: ${own}.`,
+    subject.colorFrom && `${subject.host} has the colour that ${subject.colorFrom} pins, since they share a label.`,
     projectOf(state.view.scope) && !inProject && "Here the payload's directory decides whether the project shows.",
     state.view.drawing?.wrapped && "The wrapped line runs only on the host, so a placeholder stands for it.",
   ].filter(Boolean);

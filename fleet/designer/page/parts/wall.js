@@ -27,19 +27,22 @@ export function wall(root) {
   /** @type {Map<string, Drawing>} */
   let drawings = new Map();
   let timer = 0;
+  let loaded = false;
 
   const search = textInput({ type: "search", placeholder: "Find hosts", "aria-label": "Find hosts", oninput });
   const count = h("span", { class: "note", role: "status" });
   const pin = button([icon("warning"), "Pin colours apart"], pinApart, { class: "caution", hidden: true });
+  const nothing = h("p", { class: "note", hidden: true });
   const sheet = h("div", { class: "sheet" });
   const scroller = h("div", { class: "wall", tabindex: 0, role: "group", "aria-label": "Lines", onscroll }, sheet);
   scroller.style.maxHeight = `${TALLEST}px`;
   const tools = h("div", { class: "tools" }, pin, search);
-  fill(root, h("div", { class: "section-head" }, h("h2", {}, "Every host"), count, tools), scroller);
+  fill(root, h("div", { class: "section-head" }, h("h2", {}, "Every host"), count, tools), scroller, nothing);
   new ResizeObserver(onscroll).observe(scroller);
 
   const fetchEntries = follow("wall", () => ({ ...about(), scope: state.scope }), (answer) => {
     entries = answer.entries;
+    loaded = true;
     onscroll();
   });
   const fetchLines = follow("lines", linesQuestion, (answer, { places }) => {
@@ -77,6 +80,9 @@ export function wall(root) {
     const found = matching(entries, search.value);
     const [from, to] = [scroller.scrollTop - MARGIN, scroller.scrollTop + TALLEST + MARGIN];
     scroller.hidden = !found.length;
+    search.hidden = !entries.length;
+    nothing.hidden = !loaded || found.length > 0;
+    nothing.textContent = entries.length ? "No host matches." : "Each host that you add shows its line here.";
     const cell = Math.min(WIDEST_CELL, sheet.clientWidth / columns());
     let top = 0;
     inView = [];
