@@ -128,7 +128,7 @@ def _sentences(segment: Segment, look: Look, host: Host | None, agent: Agent) ->
     if paths := [f"`{field.path}`" for field in kind.fields if _sends(agent, field.path)]:
         yield f"Read {', '.join(paths)}."
     yield from _options(segment)
-    prefix = kind.prefix if segment.prefix is None else segment.prefix
+    prefix = segment.shown_prefix
     for text, place in ((prefix, "before"), (segment.suffix, "after")):
         if text:
             yield f"Put {quoted(text)} {place} it."

@@ -23,6 +23,10 @@ class Segment:
     prefix: str | None = None  # None keeps the segment's own
     suffix: str | None = None
 
+    @property
+    def shown_prefix(self) -> str:
+        return self.kind.prefix if self.prefix is None else self.prefix
+
 
 @dataclass(frozen=True)
 class Row:

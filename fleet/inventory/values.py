@@ -67,9 +67,9 @@ def separator(value: object) -> str:
     return written
 
 
-def shell_command(value: object) -> str:
+def shell_command(value: object, *, example: str = "cat /srv/api/REVISION") -> str:
     if not isinstance(value, str) or not value.strip() or "\0" in value:
-        raise Refusal(f"must be a shell command, not {shown(value)}", 'for example "cat /srv/api/REVISION"')
+        raise Refusal(f"must be a shell command, not {shown(value)}", f'for example "{example}"')
     return value
 
 

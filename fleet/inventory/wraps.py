@@ -32,7 +32,7 @@ def read_wrap(value: object, info: ValidationInfo) -> Wrap | bool:
         case str() if value.strip().lower() == "existing":
             return Wrap(existing=True)
         case {"command": command, **more} if not more:
-            return Wrap(command=shell_command(command))
+            return Wrap(command=shell_command(command, example="npx -y ccstatusline"))
         case {"file": name, **more} if not more:
             return Wrap(file=filled_text(name), file_text=_script(filled_text(name), info.context["folder"]))
     hint = 'write "existing", { command = "npx -y ccstatusline" }, { file = "lines/mine.sh" } or false'

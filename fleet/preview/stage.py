@@ -123,8 +123,8 @@ def with_segments(host: Host, change: Callable[[Segment], Segment]) -> Host:
 
 def placeholder(segment: Segment) -> Segment:
     """The segment with `<name>` in place of its value."""
-    prefix = segment.kind.prefix if segment.prefix is None else segment.prefix
-    return replace(segment, kind=CUSTOM_KINDS["text"], options={"text": f"<{segment.name}>"}, prefix=prefix)
+    options = {"text": f"<{segment.name}>"}
+    return replace(segment, kind=CUSTOM_KINDS["text"], options=options, prefix=segment.shown_prefix)
 
 
 def _for_preview(segment: Segment) -> Segment:

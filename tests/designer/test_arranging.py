@@ -68,6 +68,7 @@ def test_a_layout_is_built_and_saved_by_keyboard_alone(designer, inventory):
 def test_on_a_phone_it_fits_and_works_by_touch(inventory, open_designer):
     designer = open_designer(device=PHONE)
     page = designer.page
+    assert page.locator(".scope strong").evaluate("name => name.scrollWidth == name.clientWidth")
 
     designer.drag_by_touch(designer.chip("model"), designer.side(2, "left"))
     page.get_by_role("searchbox", name="Search segments").fill("cost")

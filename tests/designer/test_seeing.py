@@ -53,6 +53,8 @@ def test_a_value_says_where_it_comes_from_and_whom_it_reaches(designer):
 def test_a_wrapped_line_shows_above_its_fallback_and_a_host_can_opt_out(designer, inventory):
     wrap = designer.field("wrap")
     wrap.get_by_role("combobox").select_option("command")
+    expect(wrap.get_by_role("textbox")).to_be_in_viewport(ratio=1)
+    expect(wrap).to_contain_text('for example "npx -y ccstatusline"')
     wrap.get_by_role("textbox").fill("npx -y ccstatusline")
     expect(designer.line).to_have_count(2)
     expect(designer.line.first).to_have_accessible_name("web-01 PROD <your line>")

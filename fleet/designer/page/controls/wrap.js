@@ -22,6 +22,8 @@ export function wrapControl({ aria, set }) {
 
   function choose() {
     set(way.value in EXAMPLES ? { [way.value]: "" } : way.value === "existing" && "existing");
+    // The box for a command or a file has just appeared, perhaps below the panel's edge.
+    if (!detail.hidden) detail.scrollIntoView({ block: "center" });
   }
 
   /** @param {unknown} value */
