@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
+from fleet.errors import Keys
 from fleet.inventory import names, values
 from fleet.inventory.model import Layer
-from fleet.inventory.reader import Keys, Reader
+from fleet.inventory.reader import Reader
 from fleet.inventory.tables import HostTable, SharedTable, given
 from fleet.inventory.wording import Refusal, header, nearest, shown
 

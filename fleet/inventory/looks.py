@@ -7,9 +7,10 @@ from typing import Any
 
 from fleet.catalogue import CUSTOM_KINDS, PRESETS, SEGMENTS, THEMES, SegmentKind
 from fleet.colors import Color
+from fleet.errors import Keys
 from fleet.inventory import values
 from fleet.inventory.model import Layout, Row, Segment, Theme
-from fleet.inventory.reader import Keys, Reader
+from fleet.inventory.reader import Reader
 from fleet.inventory.tables import REUSABLE, LayoutTable, given, segment_table
 from fleet.inventory.wording import Refusal, Unknown, listed, nearest, shown
 

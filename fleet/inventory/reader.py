@@ -8,8 +8,7 @@ from typing import Any, TypeVar
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from fleet.errors import InputError, Mistake
-from fleet.errors import Keys as Keys
+from fleet.errors import InputError, Keys, Mistake
 from fleet.inventory.tables import HostTable, LookTable, SharedTable, Table
 from fleet.inventory.wording import Refusal, Unknown, dotted, header, listed, nearest, shown
 

@@ -6,7 +6,12 @@ from collections.abc import Collection, Iterator
 
 from fleet.catalogue import THEMES
 from fleet.errors import InputError, Mistake
-from fleet.importers.ccstatusline.settings import NEWEST_FORMAT, Item, Settings, read_settings
+from fleet.importers.ccstatusline.configuration import (
+    NEWEST_FORMAT,
+    Configuration,
+    Widget,
+    read_configuration,
+)
 from fleet.importers.ccstatusline.widgets import LEFT_OUT, WIDGETS, parts_of, text_of
 from fleet.importers.imported import KINDS, Imported, Part, PartRow, imported, printable
 from fleet.inventory.wording import shown
@@ -23,46 +28,51 @@ def from_ccstatusline(
     text: str, name: str = "ccstatusline", taken: Collection[str] = (), *, source: str = ""
 ) -> Imported:
     """`text` is its settings file. No new segment gets a name in `taken`; `source` names it in mistakes."""
-    settings = read_settings(text, source)
-    translation = _Translation(settings)
+    config = read_configuration(text, source)
+    translation = _Translation(config)
     rows = [row for row in map(translation.row, translation.lines) if row.left or row.right]
     if not rows:
         reasons = "".join(f"; {note}" for note in list(dict.fromkeys(translation.notes))[:5])
         hint = 'the nearest preset is layout = "standard"'
         raise InputError(Mistake(source, f"has no widget that fleet can show{reasons}", hint))
     separator = translation.separator()
-    return imported(name, rows, [*translation.notes, *_notes_on_the_look(settings)], taken, separator)
+    return imported(name, rows, [*translation.notes, *_notes_on_the_look(config)], taken, separator)
 
 
 class _Translation:
-    def __init__(self, settings: Settings) -> None:
-        self.settings = settings
+    def __init__(self, config: Configuration) -> None:
+        self.config = config
         self.notes: list[str] = []
         # The program itself drops separators where it has a default one in format 1, and under powerline.
-        unseparated = settings.powerline.enabled or (settings.version == 1 and settings.default_separator)
+        unseparated = config.powerline.enabled or (config.version == 1 and config.default_separator)
         self.lines = [
-            [item for item in line if not (unseparated and item.type == "separator")]
-            for line in settings.lines
+            [widget for widget in line if not (unseparated and widget.type == "separator")]
+            for line in config.lines
         ]
-        self.items = [item for line in self.lines for item in line]
-        for item in self.items:
-            item.type = "git-review" if item.type == "git-pr" else item.type
+        self.widgets = [widget for line in self.lines for widget in line]
+        for widget in self.widgets:
+            widget.type = "git-review" if widget.type == "git-pr" else widget.type
 
-    def row(self, line: list[Item]) -> PartRow:
+    def row(self, line: list[Widget]) -> PartRow:
         row = PartRow()
-        flexes = [at for at, item in enumerate(line) if item.type == "flex-separator"]
+        flexes = [at for at, widget in enumerate(line) if widget.type == "flex-separator"]
         if len(flexes) > 1:
             self.notes.append("left out all but the last flex-separator of a line: a row has one right part")
         label = ""  # custom text that is merged into the next widget
         previous: list[Part] = []
-        for at, item in enumerate(line):
+        for at, widget in enumerate(line):
             before, after = line[at - 1] if at else None, next(iter(line[at + 1 :]), None)
-            if item.type in _TEXTS and after and self._is_merged(item, after) and after.type not in _TEXTS:
-                label = text_of(item).lstrip() + self._gap(item)
-            elif item.type in _TEXTS and previous and before and self._is_merged(before, item):
-                previous[-1].suffix += (self._gap(before) + text_of(item)).rstrip()
+            if (
+                widget.type in _TEXTS
+                and after
+                and self._is_merged(widget, after)
+                and after.type not in _TEXTS
+            ):
+                label = text_of(widget).lstrip() + self._gap(widget)
+            elif widget.type in _TEXTS and previous and before and self._is_merged(before, widget):
+                previous[-1].suffix += (self._gap(before) + text_of(widget)).rstrip()
             else:
-                previous = self._parts(item)
+                previous = self._parts(widget)
                 for first in previous[:1]:
                     first.prefix = label.lstrip() + (first.prefix or "")
                 label = ""
@@ -70,45 +80,49 @@ class _Translation:
         return row
 
     def separator(self) -> str:
-        default = self.settings.default_separator
-        if self.settings.powerline.enabled:
+        default = self.config.default_separator
+        if self.config.powerline.enabled:
             return " "
-        used = Counter(item.character or default or "|" for item in self.items if item.type == "separator")
+        used = Counter(
+            widget.character or default or "|" for widget in self.widgets if widget.type == "separator"
+        )
         commonest = default or (used.most_common(1)[0][0] if used else "")
         for other in (each for each in used if each != commonest):
             self.notes.append(
                 f"left out the separator {shown(other)}: a layout has one, here {shown(commonest)}"
             )
-        padding = self.settings.default_padding if default else ""
-        side = self.settings.default_padding_side
+        padding = self.config.default_padding if default else ""
+        side = self.config.default_padding_side
         text = padding * (side != "left") + _SPACED.get(commonest, commonest) + padding * (side != "right")
         return re.sub(" +", " ", text) or " "
 
-    def _parts(self, item: Item) -> list[Part]:
-        if item.type in _SEPARATORS:
+    def _parts(self, widget: Widget) -> list[Part]:
+        if widget.type in _SEPARATORS:
             return []
-        if not (widget := WIDGETS.get(item.type)):
-            reason = LEFT_OUT.get(item.type, "fleet does not know this widget")
-            self.notes.append(f"left out {shown(item.type)}: {reason}")
+        if not (widget_type := WIDGETS.get(widget.type)):
+            reason = LEFT_OUT.get(widget.type, "fleet does not know this widget")
+            self.notes.append(f"left out {shown(widget.type)}: {reason}")
             return []
-        if widget.segment == "compactions" and item.metadata.get("metric", "count") != "count":
-            self.notes.append(f"left out {shown(item.type)} with a metric: fleet counts all compactions")
+        if widget_type.segment == "compactions" and widget.metadata.get("metric", "count") != "count":
+            self.notes.append(f"left out {shown(widget.type)} with a metric: fleet counts all compactions")
             return []
-        if widget.segment == "text" and not printable(text_of(item)).strip():
+        if widget_type.segment == "text" and not printable(text_of(widget)).strip():
             return []
-        if widget.segment == "command" and not printable(item.command_path).strip():
+        if widget_type.segment == "command" and not printable(widget.command_path).strip():
             return []
         relatives = [
-            each for each in self.items if getattr(WIDGETS.get(each.type), "segment", "") == widget.segment
+            each
+            for each in self.widgets
+            if getattr(WIDGETS.get(each.type), "segment", "") == widget_type.segment
         ]
         leader = next((each for each in relatives if not WIDGETS[each.type].part), relatives[0])
-        if widget.differs or widget.part:
-            change = widget.differs or f"is shown as a part of {widget.segment}"
-            self.notes.append(f"{shown(item.type)} {change}")
-        if widget.part and item is not leader:
+        if widget_type.differs or widget_type.part:
+            change = widget_type.differs or f"is shown as a part of {widget_type.segment}"
+            self.notes.append(f"{shown(widget.type)} {change}")
+        if widget_type.part and widget is not leader:
             return []
-        parts = parts_of(item, self.settings)
-        if "countdown" in KINDS[widget.segment].options:
+        parts = parts_of(widget, self.config)
+        if "countdown" in KINDS[widget_type.segment].options:
             timers = [each for each in relatives if WIDGETS[each.type].timer]
             if not timers:
                 parts[0].keys["countdown"] = False
@@ -116,35 +130,35 @@ class _Translation:
                 parts[0].keys["reset"] = "clock"
         return parts
 
-    def _is_merged(self, item: Item, following: Item) -> bool:
-        settings = self.settings
-        touch = not (settings.default_separator or settings.default_padding or settings.powerline.enabled)
-        return following.type not in _SEPARATORS and bool(item.merge or touch)
+    def _is_merged(self, widget: Widget, following: Widget) -> bool:
+        config = self.config
+        touch = not (config.default_separator or config.default_padding or config.powerline.enabled)
+        return following.type not in _SEPARATORS and bool(widget.merge or touch)
 
-    def _gap(self, item: Item) -> str:
-        return "" if item.merge == "no-padding" else self.settings.default_padding
+    def _gap(self, widget: Widget) -> str:
+        return "" if widget.merge == "no-padding" else self.config.default_padding
 
 
-def _notes_on_the_look(settings: Settings) -> Iterator[str]:
-    items = [item for line in settings.lines for item in line]
-    if settings.version > NEWEST_FORMAT:
+def _notes_on_the_look(config: Configuration) -> Iterator[str]:
+    widgets = [widget for line in config.lines for widget in line]
+    if config.version > NEWEST_FORMAT:
         yield f"the file's format is newer than {NEWEST_FORMAT}; what is new in it was left out"
-    if settings.powerline.enabled:
-        theme = _THEME_NAMES.get(settings.powerline.theme, settings.powerline.theme)
+    if config.powerline.enabled:
+        theme = _THEME_NAMES.get(config.powerline.theme, config.powerline.theme)
         keys = 'style = "powerline"' + f' and theme = "{theme}"' * (theme in THEMES)
         yield f"left out powerline, which is not part of a layout: set {keys} beside the layout"
-    backgrounds = settings.override_background_color not in ("", "none") or any(
-        item.background_color for item in items
+    backgrounds = config.override_background_color not in ("", "none") or any(
+        widget.background_color for widget in widgets
     )
-    colors = (settings.override_foreground_color, *(item.color for item in items))
+    colors = (config.override_foreground_color, *(widget.color for widget in widgets))
     unsupported = {
-        "backgrounds": backgrounds and not settings.powerline.enabled,
-        "bold": settings.global_bold or any(item.bold for item in items),
+        "backgrounds": backgrounds and not config.powerline.enabled,
+        "bold": config.global_bold or any(widget.bold for widget in widgets),
         "gradients": any(color.startswith("gradient:") for color in colors),
-        "number formats": settings.number_format or any(item.number_format for item in items),
-        "a command's own colours": any(item.preserve_colors for item in items),
+        "number formats": config.number_format or any(widget.number_format for widget in widgets),
+        "a command's own colours": any(widget.preserve_colors for widget in widgets),
         "links": any(
-            item.metadata[key] == "true" for item in items for key in item.metadata if "linkTo" in key
+            widget.metadata[key] == "true" for widget in widgets for key in widget.metadata if "linkTo" in key
         ),
     }
     if names := [name for name, used in unsupported.items() if used]:

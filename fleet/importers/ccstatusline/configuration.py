@@ -25,7 +25,7 @@ class _Members(BaseModel):
         return members
 
 
-class Item(_Members):
+class Widget(_Members):
     type: str
     color: str = ""
     background_color: str = ""
@@ -49,9 +49,9 @@ class Powerline(_Members):
     theme: str = ""
 
 
-class Settings(_Members):
+class Configuration(_Members):
     version: int = 1
-    lines: list[list[Item]]
+    lines: list[list[Widget]]
     color_level: int = 2
     default_separator: str = ""
     default_padding: str = ""
@@ -65,7 +65,7 @@ class Settings(_Members):
     powerline: Powerline = Field(default_factory=Powerline)
 
 
-def read_settings(text: str, source: str) -> Settings:
+def read_configuration(text: str, source: str) -> Configuration:
     try:
         document = json.loads(text)
     except json.JSONDecodeError as error:
@@ -87,7 +87,7 @@ def read_settings(text: str, source: str) -> Settings:
             Mistake(source, f"has more than the limit of {MOST_SEGMENTS} widgets", "remove some")
         )
     try:
-        return Settings.model_validate(document)
+        return Configuration.model_validate(document)
     except ValidationError as error:
         problem = error.errors()[0]
     place = "".join(f"[{step}]" if isinstance(step, int) else f".{step[:60]}" for step in problem["loc"][:5])
