@@ -6,9 +6,9 @@ from typing import Any
 
 from fleet.colors import Color
 from fleet.inventory.likeness import far_apart_pins, look_alikes
-from fleet.inventory.model import Host, Inventory, Layer
+from fleet.inventory.machines import color_rule, machines, wish_of
+from fleet.inventory.model import Host, Inventory
 from fleet.inventory.palette import CKSUM_COLORS, SPARE_COLORS, Wish, clashes
-from fleet.inventory.resolve import merged
 from fleet.inventory.wording import header, listed
 from fleet.report.text import inert, paint
 
@@ -26,12 +26,6 @@ class _Clash:
     color: str
     hosts: list[str]
     hint: str
-
-
-def color_rule(layers: Sequence[Layer]) -> str | None:
-    """What picked the host's colour; None where it is pinned."""
-    wish = merged(layers)["color"]
-    return wish if isinstance(wish, str) else None
 
 
 def color_warnings(inventory: Inventory, selected: Sequence[Host]) -> Iterator[str]:
@@ -82,29 +76,18 @@ def _clashes(inventory: Inventory, selected: Sequence[Host]) -> list[_Clash]:
 
 def _look_alikes(inventory: Inventory, selected: Sequence[Host]) -> list[list[Host]]:
     names = {host.name for host in selected}
-    machines = _machines(inventory)
-    groups = ([machines[index] for index in group] for group in look_alikes(_wishes(inventory)))
+    hosts = machines(inventory)
+    groups = ([hosts[index] for index in group] for group in look_alikes(_wishes(inventory)))
     return [group for group in groups if any(host.name in names for host in group)]
 
 
 def _pins(inventory: Inventory) -> dict[str, Color]:
-    machines = _machines(inventory)
-    return {machines[index].name: color for index, color in far_apart_pins(_wishes(inventory)).items()}
+    hosts = machines(inventory)
+    return {hosts[index].name: color for index, color in far_apart_pins(_wishes(inventory)).items()}
 
 
 def _wishes(inventory: Inventory) -> list[Wish]:
-    return [
-        (host.label, color_rule(inventory.layers[host.name]) or host.color) for host in _machines(inventory)
-    ]
-
-
-def _machines(inventory: Inventory) -> list[Host]:
-    """One host for each label: of several accounts on a machine, the one whose wish decides its colour."""
-    by_label: dict[str, Host] = {}
-    for host in inventory.hosts:
-        if host.label not in by_label or color_rule(inventory.layers[host.name]) is None:
-            by_label[host.label] = host
-    return list(by_label.values())
+    return [wish_of(inventory, host) for host in machines(inventory)]
 
 
 def _warnings(messages: Sequence[str], fault: str) -> Iterator[str]:
