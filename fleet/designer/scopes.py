@@ -10,7 +10,6 @@ from typing import Any
 from fleet.errors import Keys
 from fleet.inventory.model import Host, Inventory, Look
 from fleet.inventory.values import remote_dir
-from fleet.inventory.wording import header
 from fleet.preview.scenes import Scene, alone
 
 DEFAULTS: Keys = ("defaults",)
@@ -43,15 +42,14 @@ class Places:
         self.tables: dict[Keys, Mapping[str, Any]] = {DEFAULTS: document.get("defaults", {})}
         for section in ("groups", "hosts"):
             self.tables |= {(section, name): table for name, table in document.get(section, {}).items()}
-        by_header = {header(*scope): scope for scope in self.tables}
         projects: dict[tuple[Keys, str], Keys] = {}
-        for scope in by_header.values():
+        for scope in list(self.tables):
             for spelling, table in self.tables[scope].get("projects", {}).items():
                 projects[scope, remote_dir(spelling)] = (*scope, "projects", spelling)
                 self.tables[*scope, "projects", spelling] = table
         self.all: list[Place] = []
         for host in inventory.hosts:
-            chain = tuple(by_header[layer.table] for layer in inventory.layers[host.name])
+            chain = tuple(layer.keys for layer in inventory.layers[host.name])
             self.all.append(Place(host, None, host.look, chain))
             for project in host.projects:
                 own = filter(None, (projects.get((scope, project.path)) for scope in chain))

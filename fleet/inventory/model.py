@@ -8,6 +8,8 @@ from typing import Any, Literal
 from fleet.agents import Agent
 from fleet.catalogue import OptionValue, SegmentKind
 from fleet.colors import Color
+from fleet.errors import Keys
+from fleet.inventory.wording import header
 
 Transport = Literal["auto", "fabric", "openssh", "local"]
 Style = Literal["plain", "block", "powerline"]
@@ -165,9 +167,13 @@ class Origin:
 class Layer:
     """The values in one table: `[defaults]`, a group's or a host's."""
 
-    table: str
+    keys: Keys  # the table's place in the file
     values: Mapping[str, Any]  # `config_dir.AGENT` is a key of its own
     projects: Mapping[str, Mapping[str, Any]]
+
+    @property
+    def table(self) -> str:
+        return header(*self.keys)
 
 
 @dataclass(frozen=True)

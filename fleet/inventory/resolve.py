@@ -163,7 +163,8 @@ class Resolver:
         )
 
     def _projects_of(self, layers: Sequence[Layer], values: Values) -> tuple[Project, ...]:
-        layers = [layer for layer in layers if layer.projects]
+        if not (layers := [layer for layer in layers if layer.projects]):
+            return ()
         inputs = (*layers, *(values[key] for key in _LOOK_KEYS))
         if inputs not in self._projects:
             by_path: dict[str, Values] = {}
