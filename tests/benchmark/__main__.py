@@ -9,10 +9,14 @@ from pathlib import Path
 from tests.benchmark import designer, hosts, offline
 
 PARTS = {
+    "few": hosts.few,
     "rollout": hosts.rollout,
     "scale": hosts.scale,
+    "memory": hosts.memory,
     "inventory": offline.inventory,
     "line": offline.line,
+    "busy": offline.busy,
+    "preview": offline.preview,
     "designer": designer.designer,
 }
 

@@ -1,9 +1,11 @@
 """fleet, the floor, pyinfra and Ansible on the same real sshd hosts, behind a round-trip time."""
 
+import base64
 import json
 import os
 import re
 import shutil
+import statistics
 import subprocess
 import sys
 import time
@@ -22,12 +24,13 @@ ROUND_TRIP = 0.08
 
 
 @contextmanager
-def servers(folder, count):
+def servers(folder, count, round_trip=ROUND_TRIP):
     with Lab(folder) as lab:
         for number in range(count):
             host = lab.host(f"web-{number:03}")
             host.add_program("jq", CURRENT_JQ)
-            lab.relay(host, ROUND_TRIP)
+            if round_trip:
+                lab.relay(host, round_trip)
         yield lab
 
 
@@ -57,7 +60,11 @@ def prepare_peers(lab):
     template = "{{ label }}".join(f"{{% raw %}}{part}{{% endraw %}}" for part in parts)
     (lab.directory / "statusline.sh.j2").write_text(template + "\n")
     hosts = {
-        name: {"label": name, "home": str(host.home), "inputs": ["{}", "<>", json.dumps(full_payload("/"))]}
+        name: {
+            "label": name,
+            "home": str(host.home),
+            "inputs": ["{}", "<>", '{"cwd": "/é"}', json.dumps(full_payload("/"))],
+        }
         for name, host in lab.hosts.items()
     }
     (lab.directory / "hosts.json").write_text(json.dumps({"all": {"hosts": hosts}}))
@@ -93,26 +100,73 @@ def scale(folder):
     results = {}
     for count in 50, 500:
         with servers(folder / str(count), count) as lab:
-            peaks = []
-
-            def deploy(lab=lab, peaks=peaks):
-                return first_time(lab, lambda: watched_deploy(lab, peaks))
-
-            results[count] = medians({"time": deploy}, rounds=5)["time"], max(peaks)
+            runs = [first_time(lab, lambda lab=lab: watched(lab, "deploy")) for _ in range(3)]
+            results[count] = [statistics.median(figures) for figures in zip(*runs, strict=True)]
+    (small, (_, _, few_cpu)), (large, (_, _, many_cpu)) = results.items()
     rows = [
-        [str(count), f"{time:.2f} s", f"{time / results[50][0]:.1f}", f"{peak / 1024:.0f} MB"]
-        for count, (time, peak) in results.items()
+        [str(count), f"{time:.2f} s", f"{time / results[small][0]:.1f}", f"{peak:.0f} MB", f"{cpu:.1f} s"]
+        for count, (time, peak, cpu) in results.items()
     ]
-    table(["Hosts", "First deploy under `ulimit -n 256`", "Times 50 hosts", "fleet's peak memory"], rows)
+    table(["Hosts", "First deploy under `ulimit -n 256`", "Times 50 hosts", "Peak memory", "Own CPU"], rows)
+    print(f"\nOwn CPU for each further host: {(many_cpu - few_cpu) / (large - small) * 1000:.0f} ms")
 
 
-def watched_deploy(lab, peaks):
-    start = time.perf_counter()
-    command = ["sh", "-c", 'ulimit -n 256 && exec "$@"', "sh", FLEET, *lab.arguments("deploy")]
-    with (lab.directory / "output").open("w") as output, subprocess.Popen(command, stdout=output) as process:
+def few(folder):
+    with servers(folder, 3) as lab:
+        logins = "".join(f"ssh -F {lab.ssh_config} {name} true & " for name in lab.hosts) + "wait"
+        measures = {
+            "`ssh HOST true`, to all at once": lambda: seconds(["sh", "-c", logins]),
+            "first `fleet deploy`": lambda: first_time(lab, lambda: fleet(lab, "deploy")),
+            "`fleet deploy`, no change": lambda: fleet(lab, "deploy"),
+        }
+        times = medians(measures, rounds=9)
+        assert [host.logins for host in lab.hosts.values()] == [30] * 3  # so each ssh got through
+    floor = next(iter(times.values()))
+    table(
+        ["3 hosts", "Time", "Times `ssh`"],
+        [[name, f"{time:.2f} s", f"{time / floor:.2f}"] for name, time in times.items()],
+    )
+
+
+def memory(folder):
+    rules = [f"Bash(command-{number:07}:*)" for number in range(245_000)]
+    settings = json.dumps({"permissions": {"allow": rules}}, indent=1)
+    rows = []
+    for count in 16, 64:
+        with servers(folder / str(count), count, round_trip=0) as lab:
+            for host in lab.hosts.values():
+                write(host.home / SETTINGS, settings)
+            rows.append(
+                [
+                    f"{len(settings) / 1e6:.1f} MB of settings on each of {count} hosts",
+                    *watched(lab, "deploy"),
+                ]
+            )
+    with servers(folder / "known", 16, round_trip=0) as lab:
+        key = lab.hosts["web-000"].host_key
+
+        def hashed():
+            return base64.b64encode(os.urandom(20)).decode()
+
+        others = "".join(f"|1|{hashed()}|{hashed()} {key}\n" for _ in range(100_000))
+        lab.known_hosts.write_text(others + lab.known_hosts.read_text())
+        rows.append(["16 hosts, and a hashed `known_hosts` of 100,000 lines", *watched(lab, "deploy")])
+    table(
+        ["First deploy", "Time", "Peak memory"],
+        [[name, f"{time:.1f} s", f"{peak:.0f} MB"] for name, time, peak, _ in rows],
+    )
+
+
+def watched(lab, command):
+    """Seconds, peak megabytes, and the CPU seconds of fleet with the programs that it starts here."""
+    start, peak = time.perf_counter(), 0
+    limited = ["sh", "-c", 'ulimit -n 256 && exec "$@"', "sh", FLEET, *lab.arguments(command)]
+    before = os.times()
+    with (lab.directory / "output").open("w") as output, subprocess.Popen(limited, stdout=output) as process:
         # The kernel's own figure for a finished child would include this process, from before the exec.
         while process.poll() is None:
-            peaks += map(int, re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text()))
+            status = Path(f"/proc/{process.pid}/status").read_text()
+            peak = max([peak, *map(int, re.findall(r"VmHWM:\s*(\d+)", status))])
             time.sleep(0.02)
     assert process.returncode == 0, (lab.directory / "output").read_text()[-3000:]
-    return time.perf_counter() - start
+    return time.perf_counter() - start, peak / 1024, sum(os.times()[2:4]) - sum(before[2:4])

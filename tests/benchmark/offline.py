@@ -3,14 +3,20 @@
 import json
 import os
 import subprocess
+import time
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
+from fleet.samples import full_payload
 from tests.benchmark.timing import CURRENT_JQ, medians, seconds, table
+from tests.script.harness import git
 from tests.support.command import FLEET, run_fleet
+from tests.support.installing import install_the_release
 from tests.support.needs import PAYLOADS, TOOLS
 from tests.support.results import write
 
 LINES = TOOLS / "lines/node_modules"
+CCSTATUSLINE = TOOLS / "ccstatusline/node_modules/.bin/ccstatusline"
 ONE_JQ = "bash and one `jq`"
 
 
@@ -21,7 +27,7 @@ def inventory(folder):
         path = write(folder / f"{count}.toml", '[defaults]\ncolor = "distinct"\n' + "".join(tables))
         measures[count] = partial(seconds, [FLEET, "hosts", "-i", path])
     times = medians(measures, rounds=5)
-    rows = [[f"{count:,}", f"{time:.2f} s", f"{time / times[1000]:.1f}"] for count, time in times.items()]
+    rows = [[f"{count:,}", f"{taken:.2f} s", f"{taken / times[1000]:.1f}"] for count, taken in times.items()]
     table(["Host tables", "`fleet hosts`", "Times 1,000"], rows)
 
 
@@ -34,15 +40,24 @@ def line(folder):
     model = payload["model"]["display_name"].split()[0]
 
     scripts = {ONE_JQ: "#!/usr/bin/env bash\njq -r .model.display_name\n"}
-    for layout in "standard", "dashboard":
-        path = write(folder / "inventory.toml", f'[hosts.web-01]\nlayout = "{layout}"')
-        scripts[f"`{layout}`"] = run_fleet("render", "web-01", "-i", path).out
+    keys = {
+        "`standard`": "",
+        "`dashboard`": 'layout = "dashboard"',
+        "that one-`jq` script, wrapped": f'wrap.command = "{folder}/0.sh"',
+        "ccstatusline, wrapped": f'wrap.command = "{CCSTATUSLINE}"',
+    }
+    for name, key in keys.items():
+        path = write(folder / "inventory.toml", f"[hosts.web-01]\n{key}")
+        scripts[name] = run_fleet("render", "web-01", "-i", path).out
+    released = install_the_release(folder) / "fleet"
+    path.write_text("[hosts.web-01]")
+    scripts["`standard` of fleet 0.1.0"] = run_fleet("render", "web-01", "-i", path, program=released).out
     programs = {
         name: write(folder / f"{index}.sh", text, 0o755) for index, (name, text) in enumerate(scripts.items())
     }
     programs["CCometixLine"] = LINES / "@cometix/ccline-linux-x64/ccline"
     programs["CCometixLine"].chmod(0o755)
-    programs["ccstatusline"] = LINES / ".bin/ccstatusline"
+    programs["ccstatusline"] = CCSTATUSLINE
 
     cases = {
         "jq 1.8": (CURRENT_JQ, repository),
@@ -59,5 +74,55 @@ def line(folder):
         for program in programs.values():
             assert model in subprocess.run([program], capture_output=True, **options).stdout.decode(), program
         times = medians({name: partial(seconds, [path], **options) for name, path in programs.items()}, 50)
-        columns.append([f"{time * 1000:.1f} ms ({time / times[ONE_JQ]:.2f})" for time in times.values()])
+        columns.append([f"{taken * 1000:.1f} ms ({taken / times[ONE_JQ]:.2f})" for taken in times.values()])
     table(["One line (times one `jq`)", *cases], zip(programs, *columns, strict=True))
+
+
+def preview(folder):
+    path = write(folder / "inventory.toml", '[hosts."web-[0001:1000]"]')
+    environment = os.environ | {"PATH": f"{CURRENT_JQ.parent}:{os.environ['PATH']}"}
+    run_fleet("preview", "web-0001", "-i", path)  # warms the caches
+    start, before = time.perf_counter(), os.times()
+    with subprocess.Popen([FLEET, "preview", "-i", path], stdout=subprocess.PIPE, env=environment) as process:
+        times = [time.perf_counter() - start for line in process.stdout if b"Opus" in line]
+    assert len(times) == 1000
+    cores = (sum(os.times()[2:4]) - sum(before[2:4])) / times[-1]
+    row = ["1,000 hosts", f"{times[0]:.1f} s", f"{times[-1]:.1f} s", f"{cores:.1f}"]
+    table(["`fleet preview`", "First line", "Last line", "Cores in use"], [row])
+
+
+def busy(folder):
+    """As in a busy session: each run is killed after 300 ms, and the next one starts."""
+    repository = folder / "large"
+    for number in range(50_000):
+        write(repository / f"{number // 100}/{number}", str(number))
+    for arguments in ["init"], ["add", "."], ["commit", "-m", "All"]:
+        git(repository, *arguments)
+    write(repository / "0/0", "edited")
+    inventory = write(folder / "inventory.toml", '[hosts.web-01]\nlayout = "ops"')
+    script = write(folder / "ops.sh", run_fleet("render", "web-01", "-i", inventory).out, 0o755)
+    environment = os.environ | {"PATH": f"{CURRENT_JQ.parent}:{os.environ['PATH']}"}
+
+    def session(number):
+        payload = json.dumps(full_payload(str(repository)) | {"session_id": f"session-{number}"}) + "\n"
+        lines = []
+        for _ in range(48):
+            start = time.perf_counter()
+            run = subprocess.run(
+                ["timeout", "-s", "KILL", "0.3", script],
+                input=payload,
+                env=environment,
+                capture_output=True,
+                text=True,
+            )
+            lines.append(run.stdout if run.returncode == 0 else "")
+            time.sleep(max(0, start + 0.3 - time.perf_counter()))
+        return lines[1:]
+
+    with ThreadPoolExecutor(8) as pool:
+        lines = [line for each in pool.map(session, range(8)) for line in each]
+    counts = len(lines), sum(not line for line in lines), sum("!1" in line for line in lines)
+    table(
+        ["`ops`, 8 sessions, 50,000 files", "Runs", "Blank", "With `git_status`"],
+        [["after each session's first run", *map(str, counts)]],
+    )
