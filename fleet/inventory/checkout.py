@@ -28,6 +28,7 @@ class Revision:
     committed: bool
     at: int  # when it was committed; if it was not, when it was deployed
     commits: list[str]  # the latest that changed the file, newest first
+    head_at: int = 0  # when the checkout's last commit of any kind was made
 
 
 class _Commit(NamedTuple):
@@ -64,7 +65,11 @@ class Checkout:
                 return True
             # A shallow clone has forgotten its past, so only the date can tell that it begins after theirs.
             is_shallow = self._git("rev-parse", "--is-shallow-repository") == "true\n"
-            return is_shallow and ids.isdisjoint(theirs.commits) and self._log[-1].at >= theirs.at
+            return (
+                is_shallow
+                and ids.isdisjoint(theirs.commits)
+                and self._log[-1].at >= max(theirs.at, theirs.head_at)
+            )
 
     def later_versions_of(self, name: str, theirs: Revision) -> Iterator[Host]:
         """That host in the commits which they had not seen: a squash or a rebase puts their work there."""
@@ -83,7 +88,8 @@ class Checkout:
         committed = blob == latest[0].blob
         at = latest[0].at if committed else int(time.time())
         author = (self._git("config", "user.email") or "").strip()
-        return Revision(author, blob, committed, at, [each.id for each in latest])
+        head_at = int(self._git("log", "-1", "--no-show-signature", "--format=%ct") or 0)
+        return Revision(author, blob, committed, at, [each.id for each in latest], head_at)
 
     @cached_property
     def _log(self) -> list[_Commit]:

@@ -98,6 +98,17 @@ def an_old_shallow_clone(first, second):
     return shallow
 
 
+def a_shallow_clone_from_before_the_merge(first, second):
+    first.git("switch", "-c", "promote")
+    first.commit("STAGING", "PROD")
+    second.git("commit", "--allow-empty", "-m", "Other work")
+    second.git("push")
+    shallow = Operator(first.lab, first.monkeypatch, "shallow").clone("--depth", "1")
+    first.git("pull", "--no-rebase", "--no-edit", "origin", "main")
+    first.run()
+    return shallow
+
+
 def a_shared_account(first, second):
     promote(first)
     second.name = first.name
@@ -112,6 +123,7 @@ def a_shared_account(first, second):
         their_uncommitted_edit,
         their_revert_to_a_text_that_i_know,
         an_old_shallow_clone,
+        a_shallow_clone_from_before_the_merge,
         a_shared_account,
     ],
 )
