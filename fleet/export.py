@@ -8,7 +8,7 @@ from pathlib import Path
 
 from fleet.errors import InputError, Mistake
 from fleet.host.files.command_words import command_for
-from fleet.host.files.exported import is_exported, sealed
+from fleet.host.files.exported import is_exported, sealed, was_exported_with
 from fleet.host.files.settings import KEY
 from fleet.host.files.wanted import status_line_members
 from fleet.inventory.files import read_text
@@ -41,8 +41,9 @@ def export(inventory: Inventory, hosts: Sequence[Host], folder: Path, like_group
     members = status_line_members(everyone, setup.agent, command_for(f"{directory}/{SCRIPT}"))
     script, settings = folder / SCRIPT, folder / SETTINGS
     _refuse_other_work(script, settings)
-    _save(script, sealed(render(everyone, setup.agent)), 0o755)
-    _save(settings, json.dumps({KEY: members}, indent=2) + "\n", 0o644)
+    settings_text = json.dumps({KEY: members}, indent=2) + "\n"
+    _save(script, sealed(render(everyone, setup.agent), settings_text), 0o755)
+    _save(settings, settings_text, 0o644)
     notes = list(_notes(hosts, stranger, wrap))
     return Export((script, settings), directory, [host.name for host in hosts], notes)
 
@@ -72,22 +73,19 @@ def _notes(hosts: Sequence[Host], stranger: Host, wrap: Wrap | None) -> Iterator
 
 def _refuse_other_work(script: Path, settings: Path) -> None:
     hint = "export replaces only its own earlier output: move this file away, or give --to another folder"
-    if os.path.lexists(script) and (script.is_symlink() or not is_exported(read_text(script))):
-        raise InputError(Mistake(str(script), "was not written by fleet export, or was edited since", hint))
+    earlier = read_text(script) if os.path.lexists(script) else None
+    others = [script] if earlier is not None and (script.is_symlink() or not is_exported(earlier)) else []
     if os.path.lexists(settings) and (
-        settings.is_symlink() or not _is_exported_settings(read_text(settings))
+        settings.is_symlink() or not was_exported_with(read_text(settings), earlier or "")
     ):
-        raise InputError(Mistake(str(settings), f"holds more than the {KEY} of fleet export", hint))
-
-
-def _is_exported_settings(text: str) -> bool:
-    try:
-        match json.loads(text):
-            case {"statusLine": {"command": str(command)}, **others}:
-                return not others and command.rstrip("'").endswith(f"/{SCRIPT}")
-    except (ValueError, RecursionError):
-        pass
-    return False
+        others.append(settings)
+    if others:
+        raise InputError(
+            *(
+                Mistake(str(path), "was not written by fleet export, or was edited since", hint)
+                for path in others
+            )
+        )
 
 
 def _save(path: Path, text: str, mode: int) -> None:
