@@ -1,15 +1,13 @@
 """fleet from Python; docs/python.md is the manual. The commands, the tasks and the demo all come this way."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import KW_ONLY, dataclass, field, replace
+from dataclasses import KW_ONLY, dataclass, field
 from os import PathLike
 from pathlib import Path
 
 from fleet.errors import InputError, Mistake
-from fleet.host.dialogue import to_bytes
 from fleet.host.outcome import Change, Finding, Outcome
 from fleet.host.visit import Job
-from fleet.inventory.lines import save_line
 from fleet.inventory.load import load
 from fleet.inventory.model import Host
 from fleet.inventory.select import select, select_one
@@ -17,6 +15,8 @@ from fleet.rollout import Pace, Result, roll_out, sign
 from fleet.ssh.options import ConnectOptions
 
 __all__ = ["Change", "Finding", "Fleet", "Host", "InputError", "Mistake", "Outcome", "Result"]
+
+_LARGEST = 10**9  # a timer takes no more seconds
 
 
 @dataclass(frozen=True)
@@ -42,6 +42,7 @@ class Fleet:
 
     def hosts(self, *targets: str, exclude: Sequence[str] = ()) -> tuple[Host, ...]:
         """A target is a host, a group or a glob; none means all."""
+        _require_all(str, targets, "targets", 'give each by itself: deploy("web-01", "prod")')
         return select(
             load(_path(self.inventory)), targets, [exclude] if isinstance(exclude, str) else exclude
         )
@@ -93,17 +94,12 @@ class Fleet:
         _require_positive(
             parallel=self.parallel, timeout=self.timeout, canary=canary or None, max_fail=max_fail
         )
+        _require_all(Host, hosts, "hosts", "get them from hosts()")
         inventory, ssh_config = _path(self.inventory), _path(self.ssh_config)
         job = Job(sign(command), adopt, live, wait, self.sudo_password, inventory, ssh_config, force)
         connect = ConnectOptions(ssh_config, self.accept_new, self.password, self.confirm, self.ask_secret)
         pace = Pace(self.parallel, self.timeout, canary or 0, max_fail)
-        result = roll_out(job, hosts, connect, pace, self.on_done)
-        for host, outcome in zip(hosts, result.outcomes, strict=True):
-            if line := outcome.own_line:
-                folder = host.origin.path.parent if host.origin else Path()
-                saved_as = save_line(folder, outcome.name, line.ending, to_bytes(line.script))
-                outcome.own_line = replace(line, saved_as=saved_as)
-        return result
+        return roll_out(job, hosts, connect, pace, self.on_done)
 
 
 def _path(path: str | PathLike[str] | None) -> Path | None:
@@ -119,5 +115,11 @@ def _at_least_one(targets: Sequence[str]) -> Sequence[str]:
 
 def _require_positive(**numbers: float | None) -> None:
     for name, number in numbers.items():
-        if number is not None and not number > 0:
-            raise InputError(Mistake(name, f"must be more than 0, not {number}", "raise it, or leave it out"))
+        if number is not None and not (isinstance(number, int | float) and 0 < number <= _LARGEST):
+            message = f"must be more than 0 and at most {_LARGEST}, not {number!r}"
+            raise InputError(Mistake(name, message, "change it, or leave it out"))
+
+
+def _require_all(kind: type, values: Sequence[object], name: str, hint: str) -> None:
+    if not all(isinstance(each, kind) for each in values):
+        raise InputError(Mistake(name, f"must each be a {kind.__name__}", hint))

@@ -50,12 +50,15 @@ def test_it_prints_nothing_and_sees_an_edited_inventory_and_template(lab, server
     ("call", "words"),
     [
         (lambda servers: servers.deploy("web-1"), "web-1"),
+        (lambda servers: servers.diff(["web-01"]), "must each be a str"),
+        (lambda servers: servers.run("diff", ["web-01"]), "must each be a Host"),
+        (lambda servers: Fleet(servers.inventory, timeout=float("inf")).diff(), "at most"),
         (lambda servers: servers.remove(), "name the hosts"),
         (lambda servers: servers.deploy(max_fail=0), "must be more than 0"),
         (lambda servers: servers.run("depoly", servers.hosts()), 'did you mean "deploy"'),
         (lambda servers: Fleet("nowhere.toml").diff(), "cannot be read"),
     ],
-    ids=range(5),
+    ids=range(8),
 )
 def test_a_mistake_is_raised_before_any_login(lab, servers, call, words):
     host = lab.host("web-01")

@@ -87,7 +87,7 @@ def test_it_is_the_script_of_a_shared_home(export, tmp_path):
     ("name", "change"),
     [
         ("statusline.sh", lambda text: f"{text}# mine\n"),
-        ("settings.json", lambda text: text.replace("{", '{"a": 1,', 1)),
+        ("settings.json", lambda text: text.replace('"type"', '"padding": 3, "type"')),
     ],
 )
 def test_it_replaces_only_its_own_earlier_output(export, tmp_path, name, change):
@@ -126,3 +126,16 @@ def test_a_later_deploy_takes_the_machine_over_without_a_fuss(lab, more):
     )
     report(lab, "remove", "web-01")
     assert without_backups(host.home) == exported
+
+
+def test_an_export_that_stow_has_linked_is_taken_over_too(lab):
+    host = lab.host("web-01")
+    run_fleet("export", "--to", host.home / "dotfiles")
+    host.run("git init -q dotfiles; mkdir .claude; cd .claude; ln -s ../dotfiles/* .")
+    exported = snapshot(host.home / "dotfiles")
+
+    assert report(lab, "deploy").checks("warning") == set()
+    assert snapshot(host.home / "dotfiles") == exported
+    report(lab, "remove", "web-01")
+    lab.inventory("[hosts.web-01]\npadding = 1")
+    assert "settings.json leads into the git repository ~/dotfiles" in report(lab, "diff").said("drift")

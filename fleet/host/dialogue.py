@@ -3,19 +3,18 @@
 import re
 import secrets
 import shlex
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
+from fleet.host.library import definitions_for
 from fleet.host.outcome import Failed
 from fleet.host.unreachable import NoShellAfterLogin, path_without
-from fleet.resources import TEMPLATES
 from fleet.ssh.shell import GREETING, REMOTE_COMMAND, Shell, Unreachable
 
 REPLY_LIMIT = 32 * 2**20
 NOISE_LIMIT = 2**20
+LARGE_REPLY = 2**20
 
-_REMOTE = TEMPLATES / "remote"
-_PROGRAMS = ("packages.sh", "relay.sh")
 _GREETING = f"{GREETING}\n".encode()
 
 
@@ -23,7 +22,8 @@ class Call:
     """One call of a remote function. Its arguments arrive as they are, but for NUL, which sh cannot hold."""
 
     def __init__(self, function: str, *arguments: str | int) -> None:
-        self.function = function
+        # As in `in_bash NAME`, the first argument may name a function too.
+        self.names = (function, *(each for each in map(str, arguments[:1]) if each.isidentifier()))
         self.text = shlex.join([function, *(str(argument).replace("\0", "") for argument in arguments)])
 
 
@@ -64,8 +64,11 @@ Reply = dict[Call, Answer]
 
 
 class Dialogue:
-    def __init__(self, shell: Shell) -> None:
+    def __init__(self, shell: Shell, before_large_reply: Callable[[], object] = lambda: None) -> None:
+        """`before_large_reply` is called once at most, and may wait until there is memory to spare."""
         self._shell = shell
+        self._before_large_reply: Callable[[], object] | None = before_large_reply
+        self._defined: set[str] = set()  # the functions that the current shell has
         self._markers: list[str] = []  # one for the login's shell, and one for a shell of another account
         self._preamble = ""
         self._unread = bytearray()
@@ -87,7 +90,7 @@ class Dialogue:
         body = "".join(f"say call; {call.text} && say succeeded{otherwise}\n" for call in calls)
         # Nothing runs until all has arrived, nothing can read what follows, and only the right shell acts.
         run = f'[ "$marker" = {self._markers[-1]} ] && request </dev/null; end_request'
-        self._send(f"request() {{\n:\n{body}}}\n{run}\n")
+        self._send(f"request() {{\n:\n{body}}}\n{run}\n", calls)
         reply = self._read_reply()
         if "lacks_program" in reply:
             raise Failed(path_without(reply.all("lacks_program"), reply["ssh_path"]))
@@ -101,7 +104,7 @@ class Dialogue:
         """Go on in a shell of that account. If there is no way to it, return what the host said."""
         prompt = secrets.token_hex(16)
         call = Call("become", account, REMOTE_COMMAND, "" if password is None else prompt)
-        self._send(f"{call.text}; end_request\n")
+        self._send(f"{call.text}; end_request\n", [call])
         awaited = [_GREETING, prompt.encode(), _end(self._markers[-1])]
         said, ending = self._read_until(awaited, NOISE_LIMIT)
         if ending == prompt.encode():
@@ -119,16 +122,21 @@ class Dialogue:
     def leave(self) -> None:
         """Go back to the login's shell."""
         self._markers.pop()
-        self._preamble = ""
+        self._preamble, self._defined = "", set()
         self._send("exit\n")
         self._read_reply()
 
     def _meet_shell(self) -> None:
         self._markers.append(f"fleet{secrets.token_hex(16)}")
-        self._preamble = f"{_LIBRARY}\nmarker={self._markers[-1]}\nstart_session\n"
+        self._preamble, self._defined = f"marker={self._markers[-1]}\nstart_session\n", set()
 
-    def _send(self, text: str) -> None:
-        text, self._preamble = self._preamble + text, ""
+    def _send(self, text: str, calls: Sequence[Call] = ()) -> None:
+        """With the functions that the calls need and this shell lacks."""
+        names = [name for call in calls for name in call.names]
+        needed = definitions_for(["start_session", "end_request", *names] if names else [])
+        new = "".join(f"{code}\n" for name, code in needed.items() if name not in self._defined)
+        self._defined |= needed.keys()
+        text, self._preamble = new + self._preamble + text, ""
         self._shell.send(to_bytes(text))
 
     def _read_reply(self) -> Answer:
@@ -147,6 +155,9 @@ class Dialogue:
                     f"the host sent more than {limit // 2**20} MB without finishing its reply",
                     "look for a login script that keeps printing",
                 )
+            if len(self._unread) > LARGE_REPLY and self._before_large_reply:
+                self._before_large_reply()
+                self._before_large_reply = None
             searched = max(0, len(self._unread) - max(map(len, endings)))
             self._unread += self._shell.receive()
         said, ending = bytes(self._unread[: found.start()]), bytes(found[0])
@@ -165,29 +176,5 @@ def to_bytes(text: str) -> bytes:
     return text.encode(errors="surrogateescape")
 
 
-def remote_program(name: str) -> str:
-    return _joined([name])
-
-
 def _end(marker: str) -> bytes:
     return f"\n{marker} end\n".encode()
-
-
-def _library() -> str:
-    names = sorted(path.name for path in _REMOTE.iterdir())
-    for_bash = _joined(["reply.sh", *(name for name in names if name.endswith(".bash"))])
-    for_sh = _joined(name for name in names if name.endswith(".sh") and name not in _PROGRAMS)
-    return f"{for_sh}\nbash_library={shlex.quote(for_bash)}"
-
-
-def _joined(names: Iterable[str]) -> str:
-    return "\n".join(line for name in names for line in _code_lines(name))
-
-
-def _code_lines(name: str) -> Iterator[str]:
-    # Some shells read stdin a byte at a time, so comments and indents stay here.
-    lines = (line.strip() for line in (_REMOTE / name).read_text(encoding="utf-8").splitlines())
-    return (line for line in lines if line and not line.startswith("#"))
-
-
-_LIBRARY = _library()

@@ -45,10 +45,8 @@ class OwnLine:
     """A host's own status line, from `pull`."""
 
     command: str
-    script: str
-    ending: str  # for its file name
-    is_script: bool  # else `script` only runs the command
-    saved_as: str | None = None  # relative to the inventory
+    saved_as: str  # relative to the inventory
+    is_script: bool  # else the saved file only runs the command
 
 
 class Failed(Exception):
@@ -76,7 +74,7 @@ class Outcome:
     lines_before: dict[str, str] = field(default_factory=dict)  # from `diff`, by agent
     lines_after: dict[str, str] = field(default_factory=dict)
     switched_off: bool = False  # it is optional, and nothing answered
-    taken_from: str | None = None  # the host of the inventory whose files it adopted
+    taken_from: str | None = None  # the host or shared home of the inventory whose files it adopted
 
     @property
     def status(self) -> Status:

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from fleet.host.dialogue import Answer, Call, remote_program
+from fleet.host.dialogue import Answer, Call
 from fleet.host.files.facts import Machine
+from fleet.host.library import remote_program
 from fleet.host.outcome import Finding, Level
 from fleet.host.privilege import (
     enter_account,

@@ -1,21 +1,38 @@
 """`fleet pull`: a host's own status line, as a script that can run elsewhere. Nothing of it is run."""
 
 import posixpath
+from pathlib import Path
 
-from fleet.host.dialogue import Dialogue
+from fleet.host.dialogue import Dialogue, to_bytes
 from fleet.host.files.command_words import Invocation, invocation_in
 from fleet.host.files.content import command_in
 from fleet.host.files.facts import Facts
 from fleet.host.files.seen import File, ask_for_file
 from fleet.host.files.their_line import latest_of_theirs, script_run_by, their_line
 from fleet.host.outcome import Failed, Finding, OwnLine
+from fleet.inventory.model import Host
 from fleet.inventory.wraps import MOST_SCRIPT_BYTES
 
 # The ending goes into the name of a local file, so a host only gets to pick one of these.
 _ENDINGS = (".bash", ".cjs", ".fish", ".js", ".lua", ".mjs", ".php", ".pl", ".py", ".rb", ".ts", ".zsh")
 
 
-def fetch_own_line(dialogue: Dialogue, facts: Facts) -> OwnLine:
+def pull_own_line(dialogue: Dialogue, facts: Facts, host: Host) -> tuple[OwnLine, list[Finding]]:
+    command, script, ending, invocation = _fetch(dialogue, facts)
+    name = f"lines/{host.name.replace('/', '_')}{ending}"
+    _save((host.origin.path.parent if host.origin else Path()) / name, to_bytes(script))
+    findings = []
+    interpreter = posixpath.basename(invocation.interpreter or "") if invocation else ""
+    if interpreter not in script.partition("\n")[0]:
+        message = f"the host ran it with {interpreter}, but its first line names another program"
+        findings.append(
+            Finding("wrap", "warning", message, f"start {name} with #!/usr/bin/env {interpreter}")
+        )
+    return OwnLine(command, name, is_script=invocation is not None), findings
+
+
+def _fetch(dialogue: Dialogue, facts: Facts) -> tuple[str, str, str, Invocation | None]:
+    """The command, a script for it, its ending, and how the host ran that script if it had one."""
     line = next(filter(None, (their_line(each, facts) for each in facts.installations)), None)
     if line is None:
         hint = "make one there with /statusline, or pull from another host"
@@ -30,8 +47,8 @@ def fetch_own_line(dialogue: Dialogue, facts: Facts) -> OwnLine:
             ending = posixpath.splitext(invocation.program)[1]
             if invocation.interpreter and not text.startswith("#!"):
                 text = f"#!/usr/bin/env {posixpath.basename(invocation.interpreter)}\n{text}"
-            return OwnLine(command, text, ending if ending in _ENDINGS else ".sh", is_script=True)
-    return OwnLine(command, f"#!/bin/sh\n{command}\n", ".sh", is_script=False)
+            return command, text, ending if ending in _ENDINGS else ".sh", invocation
+    return command, f"#!/bin/sh\n{command}\n", ".sh", None
 
 
 def _text_of(dialogue: Dialogue, path: str, invocation: Invocation) -> str | None:
@@ -54,3 +71,19 @@ def _text_of(dialogue: Dialogue, path: str, invocation: Invocation) -> str | Non
             Finding("wrap", "error", f"{file.path}, the host's own line, cannot be read: {cause}", fix)
         )
     return file.text
+
+
+def _save(path: Path, script: bytes) -> None:
+    created = False
+    try:
+        path.parent.mkdir(exist_ok=True)
+        with path.open("xb") as file:
+            created = True
+            file.write(script)
+    except OSError as error:
+        if created:
+            path.unlink()
+        cause = "it exists, and pull never overwrites" if path.exists() else error.strerror
+        raise Failed(
+            Finding("write", "error", f"cannot save {path}: {cause}", "mend that, and pull again")
+        ) from None

@@ -1,7 +1,6 @@
 """One command on one host, from the login to an outcome, however it ends."""
 
-from collections.abc import Mapping
-from contextlib import nullcontext
+from contextlib import ExitStack, nullcontext
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -9,6 +8,7 @@ from fleet.host.commands import Command
 from fleet.host.dialogue import Dialogue
 from fleet.host.outcome import Failed, Finding, Outcome
 from fleet.host.privilege import enter_account
+from fleet.host.scripts import Scripts
 from fleet.host.turns import Turns
 from fleet.host.unreachable import nothing_answered, why_unreachable
 from fleet.host.visit import Job, Visit
@@ -26,19 +26,21 @@ class Run:
     command: Command
     job: Job
     connector: Connector
+    scripts: Scripts
     _turns: Turns = field(default_factory=Turns)
     _checkouts: dict[Path, Checkout] = field(default_factory=dict)
 
-    def on_host(self, host: Host, scripts: Mapping[str, str], deadline: Deadline) -> Outcome:
+    def on_host(self, host: Host, deadline: Deadline) -> Outcome:
         command, outcome, visit = self.command, Outcome(host.name), None
         signature = replace(self.job.signature, command=command.signs_as or command.name)
-        with deadline:
+        with deadline, ExitStack() as held:
             try:
                 shell = self.connector.open(host.endpoint, deadline)
                 outcome.route = shell.route
-                dialogue, checkout = Dialogue(shell), self._checkout_of(host)
+                dialogue = Dialogue(shell, lambda: held.enter_context(self._turns.with_large_files(deadline)))
+                checkout = self._checkout_of(host)
                 visit = Visit(
-                    self.job, host, scripts, dialogue, deadline, command.observes, signature, checkout
+                    self.job, host, self.scripts, dialogue, deadline, command.observes, signature, checkout
                 )
                 enter_account(visit)
                 with self._turns.first_alone(host, deadline) if command.signs_as else nullcontext():

@@ -1,33 +1,48 @@
-"""Members of a shared home would all make the same change, so one goes first and the others find it made."""
+"""Where the hosts of a run wait for one another. A host's clock stands still while it waits."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from threading import Lock
+from threading import Semaphore
 
 from fleet.inventory.model import Host
 from fleet.ssh.deadline import Deadline
 
+_HOSTS_WITH_LARGE_FILES = 2
 _LONGEST_WAIT_SECONDS = 3600
 
 
 class Turns:
     def __init__(self) -> None:
-        self._locks: dict[str, Lock] = {}
-        self._done: set[str] = set()
+        self._large_files = Semaphore(_HOSTS_WITH_LARGE_FILES)
+        self._homes: dict[str, Semaphore] = {}
+        self._homes_done: set[str] = set()
+
+    @contextmanager
+    def with_large_files(self, deadline: Deadline) -> Iterator[None]:
+        """Merging takes many times a file's size in memory, so few hosts do that at a time."""
+        with _holding(self._large_files, deadline):
+            yield
 
     @contextmanager
     def first_alone(self, host: Host, deadline: Deadline) -> Iterator[None]:
-        """Taken after the login, so that a member which is off keeps nobody waiting."""
-        if host.shared_home:
-            name = host.shared_home.name
-            lock = self._locks.setdefault(name, Lock())
-            with deadline.own_time(_LONGEST_WAIT_SECONDS):
-                lock.acquire()
-            try:
-                if name not in self._done:
+        """Members of a shared home would all make one change, so one goes first and the others find it made.
+
+        The turn is taken after the login, so that a member which is off keeps nobody waiting.
+        """
+        if home := host.shared_home:
+            with _holding(self._homes.setdefault(home.name, Semaphore()), deadline):
+                if home.name not in self._homes_done:
                     yield
-                    self._done.add(name)
+                    self._homes_done.add(home.name)
                     return
-            finally:
-                lock.release()
         yield
+
+
+@contextmanager
+def _holding(turn: Semaphore, deadline: Deadline) -> Iterator[None]:
+    with deadline.own_time(_LONGEST_WAIT_SECONDS):
+        turn.acquire()
+    try:
+        yield
+    finally:
+        turn.release()

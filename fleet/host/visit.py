@@ -1,6 +1,5 @@
 """One command's stay on one host."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -8,6 +7,7 @@ from fleet.hints import command_line
 from fleet.host.dialogue import Dialogue
 from fleet.host.files.observe import Scope
 from fleet.host.outcome import Signature
+from fleet.host.scripts import Scripts
 from fleet.inventory.checkout import Checkout
 from fleet.inventory.model import Host
 from fleet.ssh.deadline import Deadline
@@ -34,7 +34,7 @@ class Visit:
 
     job: Job
     host: Host
-    scripts: Mapping[str, str]  # rendered, by agent
+    scripts: Scripts
     dialogue: Dialogue
     deadline: Deadline
     scope: Scope  # what the command observes

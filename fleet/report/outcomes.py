@@ -80,7 +80,8 @@ def show_pulled(result: Result) -> None:
                 f"saved {line.saved_as}: {what} `{line.command[:200]}` on {outcome.name}",
                 "read it, since every host that wraps it will run it; then put this in the inventory:",
             ]
-            show(map(inert, said), sys.stderr)
+            warnings = (row for each in outcome.findings for row in _finding_lines(each, labelled=True))
+            show([*warnings, *map(inert, said)], sys.stderr)
             show([_wrap_key(line)])
 
 

@@ -8,17 +8,20 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from fleet.errors import InputError, Mistake
+from fleet.host.checks.identity import name_in_state
 from fleet.host.commands import command_named
 from fleet.host.outcome import Finding, Outcome
 from fleet.host.run import Run
+from fleet.host.scripts import Scripts
 from fleet.host.visit import Job
 from fleet.inventory.model import Host
-from fleet.render import render
 from fleet.rollout.inbox import Inbox
 from fleet.rollout.pace import Pace
 from fleet.ssh.connector import Connector
 from fleet.ssh.deadline import Deadline
 from fleet.ssh.options import ConnectOptions
+
+_PREPARING_SECONDS = 0.5
 
 
 @dataclass(frozen=True)
@@ -42,8 +45,10 @@ def roll_out(
 ) -> Result:
     command = command_named(job.signature.command)
     _require_readable(connect.config_file)
-    # Rendered first, so that a mistake in a template stops the command before any connection.
-    scripts = _rendered(hosts) if command.renders else {}
+    scripts = Scripts()
+    # An override can hold a mistake, which must stop the command before any connection.
+    for host in (each for each in hosts if command.renders and each.templates):
+        scripts.of(host)
     outcomes: dict[str, Outcome] = {}
     waiting = deque(hosts)
     running: dict[str, Deadline] = {}
@@ -52,7 +57,7 @@ def roll_out(
     inbox = Inbox()
 
     def work_on(host: Host, deadline: Deadline) -> None:
-        outcomes[host.name] = run.on_host(host, scripts.pop(host.name, {}), deadline)
+        outcomes[host.name] = run.on_host(host, deadline)
         inbox.post(finish, host.name)
 
     def finish(name: str) -> None:
@@ -65,12 +70,16 @@ def roll_out(
         connect, confirm=inbox.relay(connect.confirm), ask_secret=inbox.relay(connect.ask_secret)
     )
     with Connector(relayed) as connector, ThreadPoolExecutor(pace.parallel) as pool:
-        run = Run(command, job, connector)
+        run = Run(command, job, connector, scripts)
         try:
             while running or (waiting and pace.room(failures)):
                 while waiting and len(running) < pace.room(failures):
                     running[waiting[0].name] = deadline = Deadline(pace.timeout)
                     pool.submit(work_on, waiting.popleft(), deadline)
+                if command.renders and not outcomes:
+                    # Compiling the templates takes a round trip's time, so do it while the first logins wait.
+                    connector.await_first_dial(_PREPARING_SECONDS)
+                    scripts.of(hosts[0])
                 inbox.serve_one()
         except (KeyboardInterrupt, EOFError):
             interrupted = True
@@ -85,22 +94,14 @@ def roll_out(
     return Result(command.name, in_order, interrupted)
 
 
-def _rendered(hosts: Sequence[Host]) -> dict[str, dict[str, str]]:
-    """By host and agent. A shared home's script is rendered once."""
-    by_home: dict[object, dict[str, str]] = {}
-    for host in hosts:
-        if (home := host.shared_home or host.name) not in by_home:
-            by_home[home] = {each.agent.name: render(host, each.agent) for each in host.agents}
-    return {host.name: by_home[host.shared_home or host.name] for host in hosts}
-
-
 def _check_hosts_that_were_adopted_from(
     outcomes: Sequence[Outcome], job: Job, hosts: Sequence[Host], connect: ConnectOptions, pace: Pace
 ) -> None:
     """Whether another host took a copy of its files, or the files themselves, only that host can tell."""
     taken = {each.taken_from for each in outcomes}
+    names = {host.name for host in hosts if name_in_state(host) in taken}
     doubtful = {
-        each.name: each for each in outcomes if each.name in taken and each.status in ("ok", "changed")
+        each.name: each for each in outcomes if each.name in names and each.status in ("ok", "changed")
     }
     if doubtful:
         again = replace(job, signature=replace(job.signature, command="identify"), adopt=False)

@@ -32,6 +32,7 @@ class Connector:
         self._openssh: OpenSSHTransport | None = None
         self._loop_free_jumps: set[Endpoint] = set()
         self._checking_jumps = threading.Lock()
+        self._dialling = threading.Event()
 
     def __enter__(self) -> "Connector":
         return self
@@ -52,8 +53,13 @@ class Connector:
             # Paramiko lets errors of every type through, and one host's must not end the run.
             raise Unreachable(f"cannot connect: {error}", 'transport = "openssh" may get further') from error
 
+    def await_first_dial(self, seconds: float) -> None:
+        """Until then, other work in this process would only delay the first connection."""
+        self._dialling.wait(seconds)
+
     def _open(self, endpoint: Endpoint, deadline: Deadline) -> Shell:
         if endpoint.transport == "local":
+            self._dialling.set()
             return open_local(deadline)
         config = resolve(endpoint, self._options.config_file, deadline)
         if config["ProxyJump"]:
@@ -90,6 +96,7 @@ class Connector:
 
                 self._fabric = FabricTransport(self._options, self._prompts, self._keywords)
                 self._started.callback(self._fabric.close)
+            self._dialling.set()
             return self._fabric
 
     def _started_openssh(self, deadline: Deadline) -> OpenSSHTransport:
@@ -98,4 +105,5 @@ class Connector:
             if not self._openssh:
                 self._openssh = OpenSSHTransport(self._options, self._prompts)
                 self._started.callback(self._openssh.close)
+            self._dialling.set()
             return self._openssh

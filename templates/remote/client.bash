@@ -18,6 +18,14 @@ run_through_prefix() {
   [[ $code == 0 && $output == *fleet-was-here* ]]
 }
 
+# try_bash_env SECONDS FILE: whether a script runs undisturbed when bash reads that file first.
+try_bash_env() {
+  # shellcheck disable=SC2016 # for the inner shell
+  FLEET_FILE=$2 run_limited "$1" 'BASH_ENV=$FLEET_FILE bash --norc -c "printf undisturbed"' ''
+  next_run
+  [[ $code == 0 && $output == undisturbed ]]
+}
+
 # enter_throw_away_home PROGRAM CONFIG_VARIABLE, with the settings on stdin. Sets $client_variables, which
 # is all the environment that the client gets there.
 enter_throw_away_home() {
@@ -70,6 +78,7 @@ boot_client() {
 
   wait_for_line "$1"
   kill -0 "$terminal" 2>/dev/null || say ended
+  [[ ! -e wrapped-line-failed ]] || say wrapped_line_failed
   say_output screen tail -c 262144 screen
   say_output payload cat payload 2>/dev/null
   say_output line cat line 2>/dev/null

@@ -47,7 +47,8 @@ observe_variables() {
   for file in "$system_root"/etc/profile "$system_root"/etc/profile.d/*.sh "$system_root"/etc/bash.bashrc \
     "$HOME"/.profile "$HOME"/.bash_profile "$HOME"/.bash_login "$HOME"/.bashrc "$HOME"/.bash_aliases \
     "$HOME"/.bashrc.d/* "${ZDOTDIR:-$HOME}"/.zshenv "${ZDOTDIR:-$HOME}"/.zprofile "${ZDOTDIR:-$HOME}"/.zshrc \
-    "${ZDOTDIR:-$HOME}"/.zlogin "$HOME"/.config/fish/config.fish "$HOME"/.config/fish/conf.d/*.fish \
+    "${ZDOTDIR:-$HOME}"/.zlogin "$HOME"/.config/zsh/.zshrc "$HOME"/.config/zsh/.zprofile \
+    "$HOME"/.config/fish/config.fish "$HOME"/.config/fish/conf.d/*.fish \
     "$HOME"/.cshrc "$HOME"/.tcshrc "$HOME"/.login "$HOME"/.kshrc; do
     [ -f "$file" ] && set -- "$@" "$file"
   done
@@ -63,12 +64,14 @@ ask_doctor() {
   printf %s "$4" | in_bash run_doctor "$1" "$2" "$3"
 }
 
-# try_shell_prefix PROGRAM OPTIONS SECONDS. With 0 seconds it is only looked for.
+# try_shell_prefix PROGRAM OPTIONS SECONDS [SEARCH_PATH]. With 0 seconds it is only looked for.
 try_shell_prefix() {
+  found=$1
   case $1 in
     /*) [ -f "$1" ] && [ -x "$1" ] ;;
+    [~$]*) false ;; # the client expands nothing in it
     */*) return 0 ;; # it depends on the directory that the client starts in
-    *) find_program "$1" ;;
+    *) find_program "$1" "${4:-$PATH}" ;;
   esac || { say missing; return 1; }
-  [ "$3" = 0 ] || in_bash run_through_prefix "$@"
+  [ "$3" = 0 ] || in_bash run_through_prefix "$found" "$2" "$3"
 }

@@ -66,6 +66,7 @@ observe_file() {
     send_file "$located" "$3"
   elif [ -L "$located" ] && [ ! -d "$located" ]; then
     say link "$(readlink "$located")"
+    [ -f "$located" ] && grep -q '^# Written by fleet export: ' "$located" 2>/dev/null && say link_to_export
   elif [ -e "$located" ]; then
     say special
   fi
@@ -100,7 +101,7 @@ observe_config_file() {
     /*) observe_file "$1" "${expanded%/}/$5" "$6" ;;
     *) say relative "$expanded"; return 0 ;;
   esac
-  [ "$1" = follow_links ] || say_repository_of "$located"
+  [ "$1" = follow_links ] && [ ! -L "$expanded" ] || say_repository_of "$located"
 }
 
 # say_repository_of REAL_PATH, if it lies in a git repository that does not ignore it.

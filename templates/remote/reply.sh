@@ -1,6 +1,6 @@
 # shellcheck shell=dash
 # The reply format, shared by sh and bash: a line with the marker and a name, then any bytes.
-# fleet sends the files of this folder down the channel, so nothing here is ever stored on a host.
+# fleet sends the functions of this folder down the channel, so nothing here is ever stored on a host.
 
 # say NAME [VALUE]. It is held back until the next flush, since each write costs both sides a packet.
 say() {

@@ -38,11 +38,13 @@ end_request() {
   flush
 }
 
-# in_bash FUNCTION ARGUMENT...: call a function of the .bash files.
+# in_bash FUNCTION ARGUMENT...: call a function of the .bash files, whose code is in $bash_FUNCTION.
 # Without --norc, a bash that finds itself under sshd reads ~/.bashrc.
 in_bash() {
+  local functions
+  eval "functions=\$bash_$1"
   flush
-  bash --norc -c "$bash_library"'
+  bash --norc -c "$functions"'
     marker=$1 unsent=; shift; "$@"; set -- $?; flush; exit "$1"' fleet "$marker" "$@"
 }
 

@@ -40,50 +40,50 @@ find_checkout() {
   esac
 }
 
-# for_settings_in FOLDER DIRECTORY COMMAND...: run it with each settings file that could count there,
+# for_settings_in FOLDER USERS_SETTINGS DIRECTORY COMMAND...: run it with each settings file that could count there,
 # starting with the one that wins.
 # shellcheck disable=SC3013 # every sh has -ef
 for_settings_in() {
-  local folder="$1" directory="${2%/}" above
-  shift 2
+  local folder="$1" users_settings="$2" directory="${3%/}" above
+  shift 3
   find_checkout "$directory/" || return 0
   for above in "$main" "$root"; do
     [ -n "$above" ] && [ "$above" != "$real_directory" ] &&
       "$@" "$above/$folder/settings.local.json" && say of_checkout
   done
   "$@" "$directory/$folder/settings.local.json"
-  # In the home, the other file is the user's own.
-  [ "$directory/" -ef "$HOME" ] || "$@" "$directory/$folder/settings.json"
+  # In the home, this is the user's own file, unless the config directory was moved.
+  [ "$directory/$folder/settings.json" -ef "$users_settings" ] || "$@" "$directory/$folder/settings.json"
   return 0
 }
 
-# observe_directories FOLDER SIZE_LIMIT DIRECTORY...
+# observe_directories FOLDER USERS_SETTINGS SIZE_LIMIT DIRECTORY...
 observe_directories() {
-  local folder="$1" limit="$2" directory
-  shift 2
+  local folder="$1" users_settings="$2" limit="$3" directory
+  shift 3
   for directory; do
     expand_home "$directory"
     say directory
-    for_settings_in "$folder" "$expanded" send_settings "$limit"
+    for_settings_in "$folder" "$users_settings" "$expanded" send_settings "$limit"
   done
 }
 
-# observe_trusted_directories FOLDER SIZE_LIMIT TRUST_FILE
+# observe_trusted_directories FOLDER USERS_SETTINGS SIZE_LIMIT TRUST_FILE
 # Of all the trusted directories, only those files leave the host that could bear on the line.
 observe_trusted_directories() {
-  [ -f "$3" ] || return 0
+  [ -f "$4" ] || return 0
   flush
-  list_trusted "$3" | {
+  list_trusted "$4" | {
     while IFS= read -r directory; do
       say directory
-      case $directory in /*) for_settings_in "$1" "$directory" send_if_it_matters "$2" ;; esac
+      case $directory in /*) for_settings_in "$1" "$2" "$directory" send_if_it_matters "$3" ;; esac
     done
     flush
   }
 }
 
 send_if_it_matters() {
-  [ -f "$2" ] && grep -q -e '"statusLine"' -e '"disableAllHooks"' -e '"PATH"' -e SHELL_PREFIX "$2" 2>/dev/null &&
+  [ -f "$2" ] && grep -q -e '"statusLine"' -e '"disableAllHooks"' -e '"PATH"' -e SHELL_PREFIX -e BASH_ENV "$2" 2>/dev/null &&
     send_settings "$@"
 }
 

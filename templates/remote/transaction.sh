@@ -27,23 +27,24 @@ with_staged() {
   "$@"
 }
 
-# attempt PATH COMMAND...: run it, and report its complaint as a failure to write PATH.
+# attempt PATH PROGRAM...: run it, and report its complaint as a failure to write PATH.
 attempt() {
   local path="$1" complaint
   shift
-  complaint=$(export LC_ALL=C && "$@" 2>&1) && return
-  say cannot_write "$path"
-  say complaint "$complaint"
+  complaint=$(export LC_ALL=C && exec "$@" 2>&1) || cannot_write "$path" "$complaint"
+}
+
+cannot_write() {
+  say cannot_write "$1"
+  say complaint "$2"
   return 1
 }
 
 # write_file PATH CONTENT. A builtin is quick but vague, so cat tries again to learn the cause.
 write_file() {
-  { printf %s "$2" >"$1"; } 2>/dev/null || attempt "$1" write_with_cat "$1" "$2"
-}
-
-write_with_cat() {
-  printf %s "$2" 2>/dev/null | cat >"$1"
+  local complaint
+  { printf %s "$2" >"$1"; } 2>/dev/null && return
+  complaint=$({ printf %s "$2" 2>/dev/null | LC_ALL=C cat >"$1"; } 2>&1) || cannot_write "$1" "$complaint"
 }
 
 # Make room for a staged file, and remember to clear it away; in the lock too, in case this shell is killed.
@@ -143,9 +144,8 @@ agree_if_unchanged() {
     # The client saves by rename, so the file is unchanged for as long as it is the one that was opened.
     # Where /dev/fd cannot tell that, the comparison is the last word.
     [ "$2" -ef "$compared" ] || compared=$2
-    expect_unchanged "$@" || return 0
-    until [ -s "$prompt" ] || [ $((naps += 1)) -gt 1000 ]; do sleep 0.002 || break; done
-    [ "$2" -ef "$compared" ] && echo y
+    until [ -s "$prompt" ] || [ ! -e "$2" ] || [ $((naps += 1)) -gt 1000 ]; do sleep 0.002 || break; done
+    expect_unchanged "$@" && [ "$2" -ef "$compared" ] && echo y
   } 3<"$2"
 }
 

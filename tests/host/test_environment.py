@@ -5,7 +5,7 @@ import json
 import pytest
 
 from fleet.host.files.variables import assignments_in
-from tests.support.results import edit_settings, report, write
+from tests.support.results import edit_settings, give_own_files, report, write
 
 
 @pytest.mark.parametrize(
@@ -18,6 +18,7 @@ from tests.support.results import edit_settings, report, write
         ("if true; then typeset -gx A=1; fi", [("A", "1")]),
         ("set -gx A ~/x", [("A", "~/x")]),
         ("setenv A /x\r", [("A", "/x")]),
+        ("  web*) export A=~/x ;;", [("A", "~/x")]),
         ("# export A=1", []),
         ("A=1 claude", []),
         ("alias work='A=1 claude'", []),
@@ -122,3 +123,38 @@ def test_the_doctor_gets_no_variable_and_no_program_of_the_users(lab, deployed):
 
     got = (deployed.bin / "claude.got").read_text()
     assert ("Stop" in got, "s3cret" in got, "ANTHROPIC" in got) == (True, False, False)
+
+
+@pytest.mark.parametrize(
+    ("variables", "errors"),
+    [
+        ({"CLAUDE_CODE_SHELL_PREFIX": "~/bin/pre"}, {"settings"}),
+        ({"CLAUDE_CODE_SHELL_PREFIX": "pre", "PATH": "HOME/bin:/usr/bin:/bin"}, set()),
+        ({"BASH_ENV": "HOME/bin/pre"}, set()),
+        ({"BASH_ENV": "HOME/noisy"}, {"bash"}),
+    ],
+    ids=range(4),
+)
+def test_a_program_that_the_users_settings_put_before_the_line(lab, deployed, variables, errors):
+    write(deployed.home / "bin/pre", '#!/bin/sh\nsh -c "${1-}"', 0o755)
+    write(deployed.home / "noisy", "echo hello")
+    edit_settings(
+        deployed.home,
+        env={key: value.replace("HOME", str(deployed.home)) for key, value in variables.items()},
+    )
+
+    assert report(lab, "verify").checks("error") == errors
+
+
+def test_a_default_that_is_the_usual_directory_raises_no_alarm(lab, web):
+    write(web.home / ".zshrc", 'export CLAUDE_CONFIG_DIR="${CLAUDE_CONFIG_DIR:-$HOME/.claude}"')
+
+    assert report(lab, "deploy").checks("warning") == set()
+
+
+def test_a_line_left_in_the_usual_directory_hides_ours_in_the_home(lab, web):
+    give_own_files(web.home)
+    lab.inventory('[hosts.web-01]\nconfig_dir.claude = "~/.work"')
+    report(lab, "deploy")
+
+    assert "~/.claude/settings.json has a statusLine of its own" in report(lab, "verify").said("shadowed")

@@ -228,11 +228,17 @@ def test_a_host_that_never_speaks_is_given_up(lab, web):
     assert "within 1 s" in result.said("ssh")
 
 
-@pytest.mark.parametrize("own_files", [True, False], ids=["over a file", "where there was none"])
-def test_a_save_while_the_rename_is_starting_is_kept(lab, web, own_files):
+@pytest.mark.parametrize(
+    ("own_files", "program"),
+    [(True, "mv"), (True, "cp"), (False, "mv")],
+    ids=["by rename", "in place", "new"],
+)
+def test_a_save_while_the_rename_is_starting_is_kept(lab, web, own_files, program):
     if own_files:
         give_own_files(web.home)
-    save = f"""echo '{{"model": "saved"}}' >~/../saved; /bin/mv ~/../saved ~/{SETTINGS}; : >~/../once"""
+    save = (
+        f"""echo '{{"model": "saved"}}' >~/../saved; /bin/{program} ~/../saved ~/{SETTINGS}; : >~/../once"""
+    )
     web.stand_in(
         "mv",
         f'case $* in */{SETTINGS}) [ -e ~/../once ] || {{ sleep 0.2; {save}; }} ;; esac; exec /bin/mv "$@"',

@@ -164,3 +164,12 @@ def test_the_line_is_not_said_to_be_drawn_where_the_users_settings_switch_it_off
     edit_settings(deployed.home, disableAllHooks=True)
 
     assert "was not booted" in report(lab, "verify", "--live").said("live")
+
+
+@pytest.mark.parametrize(("command", "warnings"), [("echo mine", set()), ("exit 1", {"wrap"})])
+def test_a_wrapped_line_is_run_and_must_work(lab, deployed, command, warnings):
+    client(deployed, sending())
+    lab.inventory(f'[hosts.web-01]\nwrap.command = "{command}"')
+    report(lab, "deploy")
+
+    assert report(lab, "verify", "--live").checks("warning") == warnings

@@ -129,3 +129,39 @@ def test_something_odd_in_a_files_place_is_refused(lab, web, command, words):
     assert words in result.text
     assert sorted(web.run("ls -ld .claude .claude/* *").stdout.splitlines()) == before
     assert not (web.home / ".local").exists()
+
+
+@pytest.mark.parametrize(
+    ("member", "words"),
+    [
+        ('"statusLine": {"command": "%s"}' % ("x" * 4_500_000), "past 4 MB, its limit"),
+        ('"deep": ' + "[" * 990 + "]" * 990, "more than 500 levels deep, fleet's limit"),
+        ('"deep": ' + "[" * 500 + "]" * 500, "more than 500 levels deep, fleet's limit"),
+    ],
+    ids=["large statusLine", "990 deep", "501 deep"],
+)
+def test_settings_past_a_limit_are_refused_before_anything_is_written(lab, web, member, words):
+    write(web.home / SETTINGS, f"{{{member}}}")
+    before = snapshot(web.home, times=True)
+
+    for command in "diff", "deploy":
+        result = report(lab, command)
+        assert (result.status, words in result.findings[0]["message"]) == ("failed", True)
+
+    assert snapshot(web.home, times=True) == before
+
+
+def test_settings_at_the_limit_of_depth_go_through_every_command(lab, web):
+    deep = "[" * 498 + "]" * 498
+    write(web.home / SETTINGS, f'{{"deep": [{deep}], "statusLine": {{"command": "x", "deep": {deep}}}}}')
+
+    commands = ["diff"], ["deploy"], ["verify"], ["remove", "web-01"]
+
+    assert [report(lab, *each).status for each in commands] == ["missing", "changed", "ok", "changed"]
+
+
+def test_hosts_with_large_settings_take_turns_and_all_get_done(lab):
+    for number in range(4):
+        write(lab.host(f"web-0{number}").home / SETTINGS, '{"large": "%s"}' % ("x" * 1_500_000))
+
+    assert lab.fleet("deploy", "--json").json["summary"]["changed"] == 4

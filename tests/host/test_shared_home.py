@@ -153,3 +153,13 @@ def test_a_holder_that_lost_its_lock_renames_nothing_until_it_has_a_new_one(lab,
         (home / "go").touch()
 
     assert (first.returncode, lines(nodes)) == (0, LINES)
+
+
+def test_adopting_a_shared_home_warns_and_fails_the_members_that_lost_it(lab, nodes):
+    lab.fleet("deploy")
+    lab.inventory(SHARED + 'shared_home = ""')
+
+    run = lab.fleet("deploy", "--adopt", "--parallel", "1", "--json")
+
+    assert statuses(run) == ["failed", "failed", "changed"]
+    assert "were deployed for the shared home nfs" in run.out

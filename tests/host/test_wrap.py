@@ -239,4 +239,28 @@ def test_pull_overwrites_nothing_and_needs_a_line(lab, deployed):
 
     run = lab.fleet("pull", "web-01")
 
-    assert (run.code, "never overwrites" in run.err, saved.read_text()) == (2, True, "my work")
+    assert (run.code, "never overwrites" in run.out, saved.read_text()) == (1, True, "my work")
+
+
+@pytest.mark.parametrize("command", ['n=$(cat ~/.name 2>/dev/null); echo "hi $n"', "d=`jq -r .cwd`; echo $d"])
+def test_verify_does_not_guess_at_the_program_of_a_line_of_shell(lab, web, command):
+    lab.inventory(f"[hosts.web-01]\nwrap.command = {json.dumps(command)}")
+    report(lab, "deploy")
+
+    assert report(lab, "verify").said("wrap") == ""
+
+
+def test_what_wrap_and_remove_leave_behind_of_a_later_line_is_said(lab, deployed):
+    has_line(deployed, "~/mine.sh", f"#!/bin/sh\n~/{SCRIPT}")
+    lab.inventory(EXISTING)
+
+    assert "let it call ~/.claude/fleet-statusline.sh" in report(lab, "deploy").said("wrap")
+    assert "your later line is in ~/.local/state/fleet/backups/" in report(lab, "remove", "web-01").said(
+        "drift"
+    )
+
+
+def test_pull_warns_of_a_first_line_that_names_another_interpreter(lab, web):
+    has_line(web, "bash ~/line.sh")
+
+    assert "start lines/web-01.sh with #!/usr/bin/env bash" in lab.fleet("pull", "web-01").err

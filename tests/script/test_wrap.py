@@ -26,7 +26,7 @@ def wrapping(folder, command, more="", seconds=30):
     [
         (f"{RED}one{RESET} 100%s\n  two {LINK}\n", f"{RED}one{RESET} 100%s\n  two {LINK}"),
         ("\n \n  late\r\n", "late"),
-        ("a\x1b[2J\x1b]0;title\x07b\x1bc\x08\x9bc\x1b", "abc"),
+        ("a\x1b[2J\x1b]0;title\x07b\x1bc\x01\x7f\x07\x08\x9bc\x1b", "abc"),
         ("日本 " + "x" * 5000, "日本 " + "x" * 5000),
     ],
     ids=["rows, colours and links", "blank rows", "other codes", "long"],

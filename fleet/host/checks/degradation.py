@@ -125,7 +125,7 @@ def degradation_test_of(visit: Visit, plan: Plan, installation: Installation) ->
     elif intended and script.actual.sha256 != intended.sha256:
         edited = True
         remedy = f"{visit.suggest('deploy')} replaces it and keeps a backup"
-    wanted = wanted_contents(visit.host, visit.scripts, plan.facts).get(script.path)
+    wanted = wanted_contents(visit.host, visit.scripts.of(visit.host), plan.facts).get(script.path)
     current = bool(intended and wanted and intended.same_as(wanted))
     arguments = _arguments(visit.host, installation.agent, plan.facts.machine, current=current, edited=edited)
     call = Call("in_bash", "run_degradation_test", HANG_SECONDS, command_for(path), label, *arguments)

@@ -5,6 +5,7 @@ import math
 import re
 from collections.abc import Iterator, Mapping
 from functools import partial
+from itertools import repeat
 from typing import Any
 
 from fleet.host.checks.sources import Managed
@@ -71,9 +72,9 @@ def _disarmed(value: Any, key: str = "") -> Any:
     if isinstance(value, Mapping):
         if key == "env":
             return {f"FLEET_{number}": type(each)() for number, each in enumerate(value.values())}
-        return {name: _disarmed(each, name) for name, each in value.items()}
+        return dict(zip(value, map(_disarmed, value.values(), value), strict=True))
     if isinstance(value, list):
-        return [_disarmed(each, key) for each in value]
+        return list(map(_disarmed, value, repeat(key)))
     if isinstance(value, str) and value and _RUNS_A_PROGRAM.fullmatch(key):
         return "true"
     return 0 if isinstance(value, float) and math.isinf(value) else value

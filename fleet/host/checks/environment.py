@@ -10,7 +10,7 @@ from fleet.host.files.facts import Facts, Installation
 from fleet.host.files.variables import NO_COLOR, RESTRICTED, SAFE_MODE, SHELL_PREFIX
 from fleet.host.outcome import Finding, Level
 
-PREFIX_SECONDS = 10
+TRIAL_SECONDS = 10
 
 _SHELL = "the environment of an SSH command"
 
@@ -68,7 +68,13 @@ def ask_about_prefix(
         if not answer.succeeded:
             cause = "is not a program that can be run" if "missing" in answer else "does not run a command"
             message = f"{where} sets a {SHELL_PREFIX} that {cause}, and the line goes through it"
-            yield Finding("settings", "error", message, "mend it there, or remove it", agent)
+            yield Finding(
+                "settings",
+                "error",
+                message,
+                "mend it there (~ and $HOME are not expanded), or remove it",
+                agent,
+            )
         elif "ran" not in answer:
             message = f"{where} sets a {SHELL_PREFIX}, which the line goes through and fleet did not run"
             yield Finding("settings", "note", message, agent=agent)
@@ -77,8 +83,27 @@ def ask_about_prefix(
         if prefix and level == "error":
             # As the client does: all before the last option is the program's name, spaces included.
             program, dash, options = prefix.rpartition(" -") if " -" in prefix else (prefix, "", "")
-            call = Call("try_shell_prefix", program, dash + options, PREFIX_SECONDS if may_run else 0)
+            path = deciding([each.inside("env") for each in sources], "PATH")
+            search = _as_text(path.values["PATH"]) if path else ""
+            call = Call("try_shell_prefix", program, dash + options, TRIAL_SECONDS if may_run else 0, search)
             yield Question(call, partial(judge, where))
+
+
+def ask_about_bash_env(
+    sources: Sequence[Source], agent: str, *, may_run: bool
+) -> Iterator[Question | Finding]:
+    """bash reads that file before the script. The shell's own BASH_ENV is met by the degradation test."""
+    source = deciding([each.inside("env") for each in sources], "BASH_ENV")
+    if not (source and source.values["BASH_ENV"]):
+        return
+    subject = f"env in {source.path} sets BASH_ENV, which bash reads before the script"
+    hint = "make that file print nothing and not exit, or remove the variable"
+    fault = Finding("bash", "error", f"{subject}, and which prints or ends it", hint, agent)
+    if may_run:
+        call = Call("in_bash", "try_bash_env", TRIAL_SECONDS, _as_text(source.values["BASH_ENV"]))
+        yield Question(call, lambda answer: [] if answer.succeeded else [fault])
+    else:
+        yield Finding("bash", "note", f"{subject}, and which fleet did not run", agent=agent)
 
 
 def _values_of(name: str, sources: Sequence[Source], facts: Facts) -> Iterator[tuple[str, str, Level]]:

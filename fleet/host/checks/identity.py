@@ -10,13 +10,14 @@ from fleet.host.visit import Visit
 from fleet.inventory.model import Host
 
 
+def name_in_state(host: Host) -> str:
+    """No host can have a shared home's name, so fleet 0.1.0 keeps off one."""
+    return f"the shared home {host.shared_home.name}" if host.shared_home else host.name
+
+
 def identity_of(host: Host, facts: Facts) -> tuple[str, str]:
-    """The name and the hostname for its state. No host can have a shared home's name, so 0.1.0 keeps off."""
-    return (
-        (f"the shared home {host.shared_home.name}", "")
-        if host.shared_home
-        else (host.name, facts.machine.hostname)
-    )
+    """The name and the hostname for its state."""
+    return name_in_state(host), "" if host.shared_home else facts.machine.hostname
 
 
 def check_identity(visit: Visit, facts: Facts) -> Iterator[Finding]:
@@ -31,26 +32,29 @@ def check_identity(visit: Visit, facts: Facts) -> Iterator[Finding]:
         yield from _check_state(visit, facts, facts.state)
 
 
-def other_host_in(state: State | None, host: Host) -> str | None:
-    """The host of the same inventory that these files were deployed for, if they are not this one's too."""
-    known = host.origin.host_names if host.origin else ()
-    return state.name if state and state.name in known and state.name not in _names_of_home(host) else None
+def other_owner_in(state: State | None, host: Host) -> str | None:
+    """The host of the same inventory, or the shared home, that has these files in place of this host."""
+    if state is None or state.name in (name_in_state(host), *_names_of_home(host)):
+        return None
+    return (
+        state.name
+        if state.is_of_shared_home or (host.origin and state.name in host.origin.host_names)
+        else None
+    )
 
 
 def taken_from(other: str) -> Finding:
-    message = f"these files were deployed for {other}; if it has the same home, its line now names this host"
+    message = f"these files were deployed for {other}; if that has this same home, its line is now wrong"
     return Finding("identity", "warning", message, _share_with(other))
 
 
 def _check_state(visit: Visit, facts: Facts, state: State) -> Iterator[Finding]:
     host, hostname, adopt = visit.host, facts.machine.hostname, visit.suggest("deploy", "--adopt")
-    name = identity_of(host, facts)[0]
+    name = name_in_state(host)
     if state.name not in (name, *_names_of_home(host)):
         hint = f"check the address of {host.name}; if the host was renamed or cloned, run {adopt}"
-        if other := other_host_in(state, host):
+        if other := other_owner_in(state, host):
             hint = f"{_share_with(other)}; else {hint}"
-        elif state.is_of_shared_home:
-            hint = f"if it mounts that home, set its shared_home; if the home is now its own, run {adopt}"
         yield Finding("identity", "error", f"this account was deployed as {state.name}, not as {name}", hint)
     elif state.hostname != hostname and host.check_identity and not host.shared_home:
         message = f"this machine is {hostname}, but its files were deployed on {state.hostname}"

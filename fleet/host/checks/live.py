@@ -8,9 +8,10 @@ from fleet.host.checks.schema import check_schema
 from fleet.host.checks.sources import Managed
 from fleet.host.checks.throw_away import why_not_started
 from fleet.host.checks.verdict import Verdict
-from fleet.host.dialogue import Answer, Call, remote_program
+from fleet.host.dialogue import Answer, Call
 from fleet.host.files.facts import Facts, Installation
 from fleet.host.files.settings import KEY
+from fleet.host.library import remote_program
 from fleet.host.outcome import Finding
 from fleet.host.visit import Visit
 
@@ -45,6 +46,12 @@ def check_live(
     if "obstacle" in boot:
         return not_booted(boot["obstacle"])
     findings = [_judge_screen(boot, installation, client.version, visit.suggest("capture"))]
+    if "wrapped_line_failed" in boot:
+        message = (
+            "the wrapped line failed, printed nothing or took over 2 s, so the layout showed in its place"
+        )
+        hint = f"run it on the host with a payload from {visit.suggest('capture')}"
+        findings.append(Finding("wrap", "warning", message, hint, agent.name))
     if boot["payload"]:
         try:
             findings += check_schema(visit.host, agent, client.version, dict(json.loads(boot["payload"])))
@@ -63,7 +70,12 @@ def _judge_screen(
     client = f"{agent.title} {version or ''}".strip()
     screen, line = _drawn(boot["screen"]), _drawn(boot["line"].replace("\n", "\r\n"))
     if line and any(line[0] in row for row in screen):
-        return Finding("live", "note", f"{client} drew the line: {line[0]}", agent=agent.name)
+        return Finding(
+            "live",
+            "note",
+            f"{client} drew the line: {line[0]} (given only the {KEY} of your settings)",
+            agent=agent.name,
+        )
     hint = f"start {agent.name} on the host and look; {capture_command} shows what it sends"
     if boot["payload"]:
         return Finding(

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from fleet.host.checks.sources import Source, deciding, users_source
 from fleet.host.files.command_words import runs
-from fleet.host.files.facts import Installation
+from fleet.host.files.facts import Facts, Installation
 from fleet.host.files.settings import KEY
 from fleet.host.outcome import Finding
 
@@ -31,12 +31,13 @@ def check_hooks(installation: Installation, above: Sequence[Source] = ()) -> Ite
         )
 
 
-def check_shadowed(installation: Installation, project: Sequence[Source]) -> Iterator[Finding]:
+def check_shadowed(installation: Installation, project: Sequence[Source], facts: Facts) -> Iterator[Finding]:
     """A statusLine merges key by key, so a project that only sets `padding` keeps our line."""
     agent = installation.agent.name
     yield from _unreadable("shadowed", project, agent)
+    ours = [installation.script, *(each.script for each in facts.installations)]
     source = deciding([each.inside(KEY) for each in project], "command")
-    if source and not runs(source.values["command"], installation.script):
+    if source and not any(runs(source.values["command"], each) for each in ours):
         message = f"{source.path} has a {KEY} of its own, which hides fleet's there"
         hint = (
             f"remove {KEY} from that file; for another look there, give the project a layout in the inventory"

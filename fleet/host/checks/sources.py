@@ -7,7 +7,7 @@ from typing import Any
 from fleet.host.dialogue import Answer, Call
 from fleet.host.files.facts import Client, Installation, Machine
 from fleet.host.files.seen import FILE_LIMIT
-from fleet.host.files.settings import InvalidSettings, Settings
+from fleet.host.files.settings import InvalidSettings, Settings, TooDeep
 
 
 @dataclass(frozen=True)
@@ -49,12 +49,12 @@ def read_managed(seen: Answer, machine: Machine) -> Managed:
 
 
 def ask_for_directories(installation: Installation, directories: Sequence[str]) -> Call:
-    return Call("observe_directories", installation.agent.folder, FILE_LIMIT, *directories)
+    return Call("observe_directories", *_places(installation), *directories)
 
 
 def ask_for_trusted_directories(installation: Installation, machine: Machine) -> Call:
     trust_file = machine.expand(installation.trust_file)
-    return Call("observe_trusted_directories", installation.agent.folder, FILE_LIMIT, trust_file)
+    return Call("observe_trusted_directories", *_places(installation), trust_file)
 
 
 def read_directories(
@@ -71,8 +71,14 @@ def read_directories(
         ]
 
 
+def _places(installation: Installation) -> tuple[str, str, int]:
+    return installation.agent.folder, installation.settings.absolute, FILE_LIMIT
+
+
 def _source(path: str, seen: Answer) -> Source:
     try:
         return Source(path, Settings(seen["content"]).values, readable="unreadable" not in seen)
+    except TooDeep:
+        return Source(path, {}, readable=False)
     except InvalidSettings:
         return Source(path, {})  # the client skips such a file

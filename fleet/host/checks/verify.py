@@ -6,7 +6,13 @@ from dataclasses import replace
 from fleet.host.checks.client import check_client
 from fleet.host.checks.degradation import degradation_test_of
 from fleet.host.checks.doctor import DOCTOR_SECONDS, ask_the_doctor, check_common_settings
-from fleet.host.checks.environment import ask_about_path, ask_about_prefix, check_config_dir, check_switches
+from fleet.host.checks.environment import (
+    ask_about_bash_env,
+    ask_about_path,
+    ask_about_prefix,
+    check_config_dir,
+    check_switches,
+)
 from fleet.host.checks.overrides import check_hooks, check_managed, check_shadowed
 from fleet.host.checks.sources import (
     Managed,
@@ -80,7 +86,9 @@ def _checks_for_everywhere(installation: Installation, managed: Managed, facts: 
     yield from check_switches(installation, sources, facts)
     yield from check_config_dir(installation, facts)
     yield from ask_about_path(sources, agent.name, facts)
-    yield from ask_about_prefix(sources, agent.name, facts, may_run="bash" in facts.machine.programs)
+    has_bash = "bash" in facts.machine.programs
+    yield from ask_about_prefix(sources, agent.name, facts, may_run=has_bash)
+    yield from ask_about_bash_env(sources, agent.name, may_run=has_bash)
     wrong_types = list(check_common_settings(installation))
     yield from wrong_types
     if installation.settings.text and not wrong_types:
@@ -92,13 +100,16 @@ def _checks_in(
 ) -> Iterator[Check]:
     """Only what the directory's own files decide; the rest was checked for everywhere."""
     agent = installation.agent.name
-    yield from check_shadowed(installation, directory)
+    yield from check_shadowed(installation, directory, facts)
+    yield from ask_about_bash_env(directory, agent, may_run=False)
     if any("disableAllHooks" in source.values for source in directory):
         yield from check_hooks(installation, [*managed.sources, *directory])
     if any("PATH" in source.inside("env").values for source in directory):
         yield from ask_about_path([*managed.sources, *directory], agent, facts)
     if any(SHELL_PREFIX in source.inside("env").values for source in directory):
-        yield from ask_about_prefix([*managed.sources, *directory], agent, facts, may_run=False)
+        yield from ask_about_prefix(
+            [*managed.sources, *directory, users_source(installation)], agent, facts, may_run=False
+        )
 
 
 def _answer(visit: Visit, checks: Iterable[Check]) -> list[Finding]:

@@ -1,6 +1,7 @@
 """A plan in words: its changes with their diffs, what stands in their way, and why the host differs."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from fleet.host.dialogue import to_bytes
@@ -11,8 +12,11 @@ from fleet.host.files.plan import Plan, Step
 from fleet.host.files.replacing import before_replacing
 from fleet.host.files.seen import FILE_LIMIT, TrackedFile
 from fleet.host.files.settings import KEY
-from fleet.host.files.their_line import script_run_by
+from fleet.host.files.state import size_of
+from fleet.host.files.their_line import is_theirs, script_run_by
 from fleet.host.outcome import Action, Change, Finding, Status
+
+_STATE_OVERHEAD = 2**16
 
 
 class Difference(NamedTuple):
@@ -38,7 +42,8 @@ def change_of(step: Step, plan: Plan, *, made: bool) -> Change:
 
 
 def obstacles(plan: Plan) -> Iterator[Finding]:
-    """Settings files that a rename would harm, or that cannot be written."""
+    """Settings files that a rename would harm or that cannot be written, and too large a state."""
+    yield from _too_large_state(plan)
     for step in plan.steps:
         file = step.file
         if step.file.kind == "script" or not step.changes_file:
@@ -60,6 +65,15 @@ def obstacles(plan: Plan) -> Iterator[Finding]:
         yield Finding("write", "error", f"{subject} {cause}", hint, step.file.agent)
 
 
+def _too_large_state(plan: Plan) -> Iterator[Finding]:
+    """During a transaction the state holds its records twice, and must still be readable."""
+    limit = FILE_LIMIT // 2 - _STATE_OVERHEAD
+    if plan.steps and size_of(plan.records) > max(limit, size_of(plan.facts.records)):
+        largest = max(plan.records, key=lambda path: size_of({path: plan.records[path]}))
+        message = f"recording {largest} would take fleet's state past {FILE_LIMIT // 2**21} MB, its limit"
+        yield Finding("state", "error", message, f"shorten that file's {KEY}, or move its code into a script")
+
+
 def differences(plan: Plan, deploy_command: str) -> Iterator[Difference]:
     """Why a deploy has something to do."""
     facts = plan.facts
@@ -68,8 +82,11 @@ def differences(plan: Plan, deploy_command: str) -> Iterator[Difference]:
         yield Difference(
             "outdated", Finding("drift", "warning", message, f"{deploy_command} puts the host right")
         )
+    advised = False
     for file in facts.files:
         for status, finding in _differences_of(file, plan, deploy_command):
+            if status == "outdated" and finding.level == "note" and finding.hint == f"run {deploy_command}":
+                finding, advised = replace(finding, hint="") if advised else finding, True
             yield Difference(status, finding, file.path)
 
 
@@ -100,6 +117,9 @@ def _differences_of(file: TrackedFile, plan: Plan, deploy: str) -> Iterator[tupl
 def _what_moved_on(step: Step, plan: Plan) -> str:
     if changed := _what_the_inventory_changed(step, plan):
         return f"the inventory has changed: {changed}"
+    for each in plan.facts.installations:
+        if plan.wraps_their_line and step.file is each.script and is_theirs(each.settings, plan.facts):
+            return f"{step.file.title} does not wrap the host's new line yet"
     return f"the inventory, or a newer fleet, asks for another {step.file.title}"
 
 

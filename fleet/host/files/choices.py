@@ -36,6 +36,11 @@ def what_changed(old: Content | None, new: Content | None) -> str:
         keys = ["shared_home"]
     elif isinstance(old, Script) and not any(key.endswith("rows") for key in before):
         keys = [key for key in keys if key in before or key in _NEWER_THAN_THE_STATE]
+    # Of a member that came or went, its label says enough.
+    moved = {
+        key.split(" ")[0] for key in keys if key.endswith(" label") and not (key in before and key in after)
+    }
+    keys = [key for key in keys if key.split(" ")[0] not in moved or key.endswith(" label")]
     keys = [key for key in keys if not _follows_from_another(key, keys)]
     shown = [f"{key} {_short(before.get(key))} -> {_short(after.get(key))}" for key in keys[:_MOST_SHOWN]]
     return ", ".join([*shown, *([f"and {len(keys) - len(shown)} more"] if len(keys) > len(shown) else [])])

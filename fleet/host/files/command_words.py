@@ -8,6 +8,7 @@ from itertools import dropwhile
 
 from fleet.host.files.seen import File
 
+_LONGEST_PLAIN_COMMAND = 4096  # shlex is quadratic
 _INTERPRETER = re.compile(r"(ba|da|z|k|fi)?sh|python[\d.]*|node|bun|ruby|perl|php|lua")
 
 
@@ -29,11 +30,15 @@ def command_for(path: str) -> str:
 
 def invocation_in(command: object) -> Invocation | None:
     """None where only a shell could tell."""
+    if len(str(command)) > _LONGEST_PLAIN_COMMAND:
+        return None
     try:
         every_word = [re.sub(r"^\$(HOME|\{HOME\})/", "~/", word) for word in shlex.split(str(command))]
     except ValueError:
         return None
     words = list(dropwhile(re.compile(r"\w+=").match, every_word))
+    if re.search(r"\$\(|[`;|&]", " ".join(every_word[: len(every_word) - len(words)])):
+        return None  # the assignments are commands of their own
     interpreter = None
     if len(words) > 1 and _INTERPRETER.fullmatch(posixpath.basename(words[0])) and words[1][:1] in ("/", "~"):
         interpreter = words.pop(0)

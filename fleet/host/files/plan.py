@@ -126,9 +126,20 @@ def plan_deploy(
                 )
             else:
                 del plan.records[file.path]
+    if plan.wraps_their_line:
+        plan.findings += _scripts_that_their_line_may_call(plan)
     if touched:
         plan.records = _with_one_step_back(plan.records, touched, resuming=facts.resuming)
     return plan
+
+
+def _scripts_that_their_line_may_call(plan: Plan) -> Iterator[Finding]:
+    for each in plan.facts.installations:
+        for step in plan.steps if is_theirs(each.settings, plan.facts) else ():
+            if step.file.kind == "script" and step.restores and not step.after.exists:
+                message = f"with wrap, {step.file.path} goes, and your line may call it"
+                hint = f"if it does, let it call {each.script.path}"
+                yield Finding("wrap", "warning", message, hint, step.file.agent)
 
 
 def _record_of(step: Step, facts: Facts) -> Record:
@@ -183,7 +194,9 @@ def _surprises(step: Step, intended: Content, record: Record, verify_command: st
         hint = f"to see whether the line works, run {verify_command}"
         yield Finding("drift", "warning", message, hint, file.agent)
     undone = record.intended
-    if isinstance(undone, Script) and isinstance(intended, Script) and undone.label != intended.label:
+    if not (isinstance(undone, Script) and isinstance(intended, Script)):
+        return
+    if undone.label and intended.label and undone.label != intended.label:
         message = f"the line starts with {intended.label} again, not with {undone.label}"
         yield Finding("identity", "warning", message, agent=file.agent)
 
@@ -192,5 +205,8 @@ def plan_remove(facts: Facts, signature: Signature) -> Plan:
     plan = Plan(facts, signature, {}, clears_leftovers=facts.machine.has_lock)
     for file in facts.files:
         if facts.intended(file):
-            plan.undo(file, facts.records[file.path].original)
+            record = facts.records[file.path]
+            if plan.undo(file, record.original) and record.theirs and record.theirs.backup:
+                message = f"{file.title} is as before fleet; your later line is in {record.theirs.backup}"
+                plan.findings.append(Finding("drift", "warning", message, agent=file.agent))
     return plan

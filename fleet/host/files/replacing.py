@@ -39,8 +39,8 @@ def after_replacing(step: Step, plan: Plan, rollback_command: str) -> Finding:
     return Finding("drift", "warning", message + _of_a_link(step, "was"), hint, step.file.agent)
 
 
-def scripts_in_repositories(plan: Plan) -> Iterator[Finding]:
-    """Said once, of a script that is new to the host."""
+def files_in_repositories(plan: Plan) -> Iterator[Finding]:
+    """Said once, of a file that is new to fleet."""
     facts = plan.facts
     for each in facts.installations:
         repository = each.script.seen["repository"]
@@ -51,11 +51,22 @@ def scripts_in_repositories(plan: Plan) -> Iterator[Finding]:
             )
             hint = "add the script to its .gitignore, or commit one for all machines from fleet export"
             yield Finding("drift", "warning", message, hint, each.agent.name)
+        repository, step = each.settings.seen["repository"], plan.step_for(each.settings)
+        if repository and step and step.changes_file and not facts.intended(each.settings):
+            message = (
+                f"{each.settings.path} leads into the git repository {facts.machine.shorten(repository)}"
+            )
+            hint = "other machines that get its new statusLine from there need a deploy too"
+            yield Finding("drift", "warning", message, hint, each.agent.name)
 
 
 def _is_from_export(step: Step, plan: Plan) -> bool:
     script = script_run_by(step.before, plan.facts) if step.file.kind == "settings" else step.file
-    return bool(script and is_exported(script.text) and not plan.facts.intended(step.file))
+    return bool(
+        script
+        and (is_exported(script.text) or "link_to_export" in script.seen)
+        and not plan.facts.intended(step.file)
+    )
 
 
 def _from_export(step: Step) -> Finding:

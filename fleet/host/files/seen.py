@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from fleet.host.dialogue import Answer, Call
 from fleet.host.files.content import Content, Script, StatusLine, digest
-from fleet.host.files.settings import InvalidSettings, Settings
+from fleet.host.files.settings import MOST_LEVELS, InvalidSettings, Settings, TooDeep
 from fleet.host.files.state import Kind
 from fleet.host.outcome import Failed, Finding
 
@@ -132,6 +132,10 @@ def read_settings(agent: str, file: File) -> SettingsFile:
         )
     try:
         settings = Settings(file.text or "")
+    except TooDeep:
+        raise failure(
+            f"is nested more than {MOST_LEVELS} levels deep, fleet's limit", "flatten it there"
+        ) from None
     except InvalidSettings as error:
         hint = "mend it there; until then the client ignores the whole file, permission rules included"
         raise failure(f"is not valid JSON: {error}", hint) from None

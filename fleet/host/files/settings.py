@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any, NoReturn
 
 KEY = "statusLine"
+MOST_LEVELS = 500
 
 _BLANK = re.compile(r"\ufeff?[ \t\r\n]*")
 _SEPARATOR = re.compile(r"[ \t\r\n]*[:,]?[ \t\r\n]*")
@@ -15,6 +16,10 @@ _STRING_OR_CONSTANT = re.compile(r'"(?:[^"\\]|\\.)*+"|(NaN|-?Infinity)')
 
 class InvalidSettings(Exception):
     """Its message says where, and never quotes the file, which can hold secrets."""
+
+
+class TooDeep(InvalidSettings):
+    """It may well be valid JSON."""
 
 
 class _NotANumber(ValueError):
@@ -50,7 +55,9 @@ class Settings:
             self.values = {} if self.blank else _parse(text)
             self._members = [] if self.blank else list(self._scan())
         except RecursionError:
-            raise InvalidSettings("it is nested too deeply") from None
+            raise TooDeep from None
+        if _is_too_deep(self.values):
+            raise TooDeep
         # Of two members with one key, the last counts.
         self._ours = next((member for member in reversed(self._members) if member.key == KEY), None)
 
@@ -111,6 +118,15 @@ class Settings:
             _, end = _DECODER.raw_decode(self.text, value_start)
             yield _Member(key, start, value_start, end)
             start = _skip(_SEPARATOR, self.text, end)
+
+
+def _is_too_deep(values: dict[str, Any]) -> bool:
+    level: list[Any] = [values]
+    for _ in range(MOST_LEVELS):
+        inside = (each.values() if isinstance(each, dict) else each for each in level)
+        if not (level := [each for members in inside for each in members if isinstance(each, dict | list)]):
+            return False
+    return True
 
 
 def _skip(pattern: re.Pattern[str], text: str, start: int) -> int:

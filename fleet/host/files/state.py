@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cache
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, TypeAdapter, ValidationError
@@ -19,10 +20,7 @@ BACKUP_DIR = f"{STATE_DIR}/backups"
 
 Kind = Literal["script", "settings"]
 
-_CONTENT_READERS: dict[str, TypeAdapter[Any]] = {
-    "script": TypeAdapter(Script),
-    "settings": TypeAdapter(StatusLine),
-}
+_CONTENT_TYPES = {"script": Script, "settings": StatusLine}
 _CONTENT_MEMBERS = ("original", "intended", "previous", "previously_intended", "theirs")
 
 
@@ -43,9 +41,9 @@ class Record:
 
 
 def _with_contents_of_its_kind(record: Any) -> Any:
-    if isinstance(record, dict) and (reader := _CONTENT_READERS.get(str(record.get("kind")))):
+    if isinstance(record, dict) and (kind := _CONTENT_TYPES.get(str(record.get("kind")))):
         return record | {
-            key: reader.validate_python(record[key])
+            key: _reader(kind).validate_python(record[key])
             for key in _CONTENT_MEMBERS
             if record.get(key) is not None
         }
@@ -93,7 +91,14 @@ class State:
         return (self.unfinished.files if self.unfinished else {}) | self.files
 
 
-_STATE_READER = TypeAdapter(State)
+@cache
+def _reader(kind: type) -> TypeAdapter[Any]:
+    """Built when first needed, since that is slow and a new host has no state."""
+    return TypeAdapter(kind)
+
+
+def size_of(records: Mapping[str, Record]) -> int:
+    return len(json.dumps(records, default=_members))
 
 
 def parse_state(text: str) -> State:
@@ -108,7 +113,7 @@ def parse_state(text: str) -> State:
     if found != FORMAT:
         raise _damaged("its format number is not one that fleet writes")
     try:
-        state = _STATE_READER.validate_python(document)
+        state: State = _reader(State).validate_python(document)
     except ValidationError as error:
         raise _damaged(f"{'.'.join(map(str, error.errors()[0]['loc']))} is missing or wrong") from None
     if not all(path.startswith(("/", "~/")) for path in state.every_record):

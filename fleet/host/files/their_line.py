@@ -61,4 +61,6 @@ def _replaced_later(record: Record, facts: Facts) -> Content | None:
 
 
 def _is_own_script(file: File) -> bool:
-    return file.link is not None or (file.text is not None and not is_rendered_script(file.text))
+    return (file.link is not None and "link_to_export" not in file.seen) or (
+        file.text is not None and not is_rendered_script(file.text)
+    )

@@ -15,6 +15,8 @@ SHELL_PREFIX = "CLAUDE_CODE_SHELL_PREFIX"
 NO_COLOR = "NO_COLOR"
 
 _NAMES = (SAFE_MODE, RESTRICTED, SHELL_PREFIX, NO_COLOR, *(each.config_variable for each in AGENTS.values()))
+_LONGEST_LINE = 4096  # shlex is quadratic
+_CASE_LABEL = re.compile(r"^\s*(case .* in )?[^\s=#]+\)\s")
 _LEADING_KEYWORDS = {"then", "else", "do", "and", "or", "{"}
 
 
@@ -41,7 +43,7 @@ def ask_for_variables() -> Call:
 
 def read_variables(seen: Answer) -> Variables:
     exports = [
-        Export(path, name, re.sub(r"^\$(HOME\b|\{HOME\})", "~", value))
+        Export(path, name, _plainly(name, value))
         for path, _, line in (found.partition(":") for found in seen["start_up_lines"].split("\n"))
         for name, value in assignments_in(line)
     ]
@@ -50,7 +52,7 @@ def read_variables(seen: Answer) -> Variables:
 
 def assignments_in(line: str) -> Iterator[tuple[str, str]]:
     """What a line of sh, fish or csh sets for later commands; not for one command, or in an alias."""
-    words = shlex.shlex(line, posix=True, punctuation_chars=";&|")
+    words = shlex.shlex(_CASE_LABEL.sub("", line[:_LONGEST_LINE]), posix=True, punctuation_chars=";&|")
     words.whitespace_split = True
     try:
         commands = [list(group) for _, group in groupby(words, key=lambda word: not word.strip(";&|"))]
@@ -64,6 +66,12 @@ def assignments_in(line: str) -> Iterator[tuple[str, str]]:
                 yield from _split(pairs)
             case pairs if all("=" in pair for pair in pairs):
                 yield from _split(pairs)
+
+
+def _plainly(name: str, value: str) -> str:
+    if default := re.fullmatch(rf"\$\{{{re.escape(name)}:?[-=](.*)\}}", value):
+        value = default[1]
+    return re.sub(r"^\$(HOME\b|\{HOME\})", "~", re.sub(r"\$\([^)]*$", "$(...)", value))
 
 
 def _split(pairs: Sequence[str]) -> Iterator[tuple[str, str]]:

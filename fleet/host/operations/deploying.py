@@ -102,7 +102,7 @@ def _facts_with_bash(visit: Visit, outcome: Outcome) -> Facts:
 
 
 def _plan_for(visit: Visit, facts: Facts, files: Iterable[TrackedFile], *, give_back: bool) -> Plan:
-    wanted = wanted_contents(visit.host, visit.scripts, facts)
+    wanted = wanted_contents(visit.host, visit.scripts.of(visit.host), facts)
     part = {file.path: wanted[file.path] for file in files if file.path in wanted}
     return plan_deploy(facts, part, visit.signature, give_back=give_back, wrap=visit.host.wrap)
 

@@ -11,19 +11,19 @@ from fleet.host.checks.verify import run_checks
 from fleet.host.files.changes import change_of, differences, obstacles
 from fleet.host.files.facts import Facts
 from fleet.host.files.plan import Plan, no_change
-from fleet.host.files.replacing import scripts_in_repositories
+from fleet.host.files.replacing import files_in_repositories
 from fleet.host.files.transaction import apply
 from fleet.host.operations.deploying import plan_everything
 from fleet.host.operations.shared import add_verdict, learn_facts
 from fleet.host.outcome import Change, Failed, Finding, Outcome
 from fleet.host.packages import missing_programs, remedy_for
-from fleet.host.pull import fetch_own_line
+from fleet.host.pull import pull_own_line
 from fleet.host.visit import Visit
 
 
 def diff(visit: Visit, outcome: Outcome) -> None:
     plan = plan_everything(visit, learn_facts(visit, outcome))
-    outcome.add(*obstacles(plan), *plan.findings, *scripts_in_repositories(plan))
+    outcome.add(*obstacles(plan), *plan.findings, *files_in_repositories(plan))
     _add_differences(visit, outcome, plan)
     for name in plan.facts.machine.missing_programs:
         outcome.marks.add("drifted")
@@ -73,7 +73,8 @@ def identify(visit: Visit, outcome: Outcome) -> None:
 
 
 def pull(visit: Visit, outcome: Outcome) -> None:
-    outcome.own_line = fetch_own_line(visit.dialogue, learn_facts(visit, outcome))
+    outcome.own_line, findings = pull_own_line(visit.dialogue, learn_facts(visit, outcome), visit.host)
+    outcome.add(*findings)
 
 
 def _remember_clients(visit: Visit, facts: Facts, versions: dict[str, str]) -> None:

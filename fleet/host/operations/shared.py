@@ -3,14 +3,14 @@
 from collections.abc import Callable, Iterable
 
 from fleet.host.checks.degradation import DegradationTest, degradation_test_of
-from fleet.host.checks.identity import check_identity, identity_of, other_host_in, taken_from
+from fleet.host.checks.identity import check_identity, identity_of, other_owner_in, taken_from
 from fleet.host.checks.stale import check_checkout
 from fleet.host.checks.verdict import Verdict
 from fleet.host.files.changes import change_of, obstacles
 from fleet.host.files.facts import Facts
 from fleet.host.files.observe import observe
 from fleet.host.files.plan import Plan
-from fleet.host.files.replacing import after_replacing, scripts_in_repositories
+from fleet.host.files.replacing import after_replacing, files_in_repositories
 from fleet.host.files.state import State
 from fleet.host.files.transaction import Applied, apply
 from fleet.host.outcome import Failed, Finding, Outcome
@@ -69,7 +69,7 @@ def carry_out(visit: Visit, outcome: Outcome, facts: Facts, planner: Planner) ->
     else:
         message = f"{applied.changed_meanwhile} kept changing while fleet worked, {ATTEMPTS} times over"
         raise Failed(Finding("write", "error", message, "try again when it is at rest"))
-    outcome.add(*plan.findings, *scripts_in_repositories(plan))
+    outcome.add(*plan.findings, *files_in_repositories(plan))
     return plan
 
 
@@ -98,7 +98,7 @@ def _apply(visit: Visit, outcome: Outcome, plan: Plan) -> Applied:
             outcome.add(
                 Finding("state", "note", "the files were right already; only fleet's state has changed")
             )
-        if other := other_host_in(plan.facts.state, visit.host):
+        if other := other_owner_in(plan.facts.state, visit.host):
             outcome.taken_from = other
             outcome.add(taken_from(other))
         outcome.marks.add("changed")
