@@ -14,7 +14,7 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 # Hundreds of tests start fleet, which would compile itself anew each time.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
-pytest.register_assert_rewrite("tests.support")
+pytest.register_assert_rewrite("tests.support", "tests.script.harness")
 
 from tests.support.hosts import Lab  # noqa: E402
 from tests.support.installing import install_the_release  # noqa: E402

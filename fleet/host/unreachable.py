@@ -19,8 +19,8 @@ def why_unreachable(error: Unreachable, deadline: Deadline, *, has_shell: bool) 
         return Finding(
             "ssh",
             "error",
-            "logged in, but the account's start-up files did not let the command run "
-            f"within {deadline.seconds:g} s",
+            f"no shell on the host within {deadline.seconds:g} s: "
+            "logged in, but the account's start-up files did not let the command run",
             "look in ~/.bashrc or ~/.zshenv for a line that waits, or starts another shell as `exec fish` "
             "does, and keep it to terminals: `[ -t 0 ] && exec fish`",
         )

@@ -110,6 +110,13 @@ def _rows(line: str) -> list[str]:
 
 
 def _as_json(outcome: Outcome) -> dict[str, object]:
+    only_some_have = {
+        "lines_before": _plain_lines(outcome.lines_before),
+        "lines_after": _plain_lines(outcome.lines_after),
+        "switched_off": outcome.switched_off,
+        "pulled": outcome.own_line
+        and {"command": outcome.own_line.command, "file": outcome.own_line.saved_as},
+    }
     return {
         "name": outcome.name,
         "status": outcome.status,
@@ -119,13 +126,8 @@ def _as_json(outcome: Outcome) -> dict[str, object]:
         "clients": outcome.clients,
         "deployed": outcome.deployed and asdict(outcome.deployed),
         "route": outcome.route,
-        "lines_before": _plain_lines(outcome.lines_before),
-        "lines_after": _plain_lines(outcome.lines_after),
-        "switched_off": outcome.switched_off,
+        **{name: value for name, value in only_some_have.items() if value},
         **({} if outcome.payload is None else {"payload": outcome.payload}),
-        **(
-            {"pulled": {"command": line.command, "file": line.saved_as}} if (line := outcome.own_line) else {}
-        ),
     }
 
 

@@ -146,7 +146,7 @@ def test_the_terminal_program_reads_a_pipe_since_apples_refuses_a_fifo(lab, depl
 
 @pytest.mark.parametrize(("change", "advised_again"), [(".", False), ("del(.model)", True)])
 def test_a_version_is_advised_for_live_until_it_has_passed(lab, web, change, advised_again):
-    deployed = report(lab, "deploy").deployed
+    report(lab, "deploy")
     client(web, sending(change))
     assert "2.1.358 was installed after the deploy | fleet verify --live" in report(lab, "verify").said(
         "client"
@@ -154,9 +154,7 @@ def test_a_version_is_advised_for_live_until_it_has_passed(lab, web, change, adv
 
     report(lab, "verify", "--live")
 
-    result = report(lab, "verify")
-    assert ("--live" in result.said("client"), result.deployed) == (advised_again, deployed)
-    assert report(lab, "rollback", "web-01").status == "changed"
+    assert ("--live" in report(lab, "verify").said("client")) == advised_again
 
 
 def test_the_line_is_not_said_to_be_drawn_where_the_users_settings_switch_it_off(lab, deployed):

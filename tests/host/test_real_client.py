@@ -63,7 +63,7 @@ def test_after_an_upgrade_verify_live_sees_the_line_and_the_payload_of_the_new_r
     assert report(lab, "deploy").clients == {"claude": "2.1.153"}
     assert "2.1.153 drew the line: web-01" in report(lab, "verify", "--live").said("live")
     install(host, "latest")
-    before = snapshot(host.home / ".claude", times=True), snapshot(host.home).keys()
+    before = snapshot(host.home, times=True)
 
     result = report(lab, "verify", "--live")
 
@@ -72,7 +72,7 @@ def test_after_an_upgrade_verify_live_sees_the_line_and_the_payload_of_the_new_r
     assert f"went from 2.1.153 to {new}" in result.said("client")
     assert "--live" not in result.said("client")
     assert f"{new} drew the line: web-01" in result.said("live")
-    assert (snapshot(host.home / ".claude", times=True), snapshot(host.home).keys()) == before
+    assert snapshot(host.home, times=True) == before
     assert report(lab, "verify").said("client") == ""
     assert list((lab.directory / "tmp").iterdir()) == []
 

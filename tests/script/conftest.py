@@ -2,10 +2,8 @@ from functools import partial
 
 import pytest
 
-pytest.register_assert_rewrite("tests.script.harness")
-
-from tests.script.harness import Script  # noqa: E402
-from tests.support.needs import TOOLS, need, need_program  # noqa: E402
+from tests.script.harness import Script
+from tests.support.needs import TOOLS, need, need_program
 
 
 @pytest.fixture

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from fleet.agents import Agent
+from fleet.host.checks.passed import has_passed
 from fleet.host.files.facts import Facts, is_older
 from fleet.host.outcome import Finding
 from fleet.host.visit import Visit
@@ -51,10 +52,12 @@ def _check_version(visit: Visit, agent: Agent, version: str, facts: Facts) -> It
         message = f"{agent.title} {version} is too old for part of the line: {', '.join(needs)}"
         yield Finding("client", "warning", message, f"upgrade {agent.title} on the host", agent.name)
     known = facts.state.clients.get(agent.name) if facts.state else None
+    if has_passed(visit.host.name, facts.machine.hostname, agent.name, version):
+        return
     if known != version and facts.is_deployed(agent.name) and (known or not visit.job.live):
         message = f"{agent.title} {version} was installed after the deploy"
         if known:
-            message = f"{agent.title} went from {known} to {version} since the last deploy or live check"
+            message = f"{agent.title} went from {known} to {version} since the deploy"
         hint = f"{visit.suggest('verify', '--live')} checks that it sends what the layout reads"
         worth_booting = agent.boots_offline and not visit.job.live
         yield Finding("client", "note", message, hint if worth_booting else "", agent.name)

@@ -1,4 +1,4 @@
-"""The operations that leave the line as it is."""
+"""The operations that leave a host as it is."""
 
 from collections.abc import Collection
 from dataclasses import replace
@@ -6,13 +6,12 @@ from dataclasses import replace
 from fleet.host.before_and_after import lines_before_and_after
 from fleet.host.capture import await_payload
 from fleet.host.checks.own_files import as_deployed, check_programs_on_path, check_script, check_status_line
+from fleet.host.checks.passed import note_pass
 from fleet.host.checks.stale import check_checkout
 from fleet.host.checks.verify import run_checks
 from fleet.host.files.changes import change_of, differences, obstacles
-from fleet.host.files.facts import Facts
-from fleet.host.files.plan import Plan, no_change
+from fleet.host.files.plan import Plan
 from fleet.host.files.replacing import files_in_repositories
-from fleet.host.files.transaction import apply
 from fleet.host.operations.deploying import plan_everything
 from fleet.host.operations.shared import add_verdict, learn_facts
 from fleet.host.outcome import Change, Failed, Finding, Outcome
@@ -49,13 +48,12 @@ def verify(visit: Visit, outcome: Outcome) -> None:
     outcome.add(*missing_programs(visit, facts.machine), *check_programs_on_path(facts.machine))
 
     broken = {path for path, found in faults.items() if found}
-    drawn_by: dict[str, str] = {}
     for each in installations:
         can_run = "bash" in facts.machine.programs and broken.isdisjoint(file.path for file in each.files)
         for verdict in run_checks(visit, facts, each, can_run=can_run):
             add_verdict(outcome, verdict)
-            drawn_by |= verdict.drawn_by
-    _remember_clients(visit, facts, drawn_by)
+            for agent, version in verdict.drawn_by.items():
+                note_pass(visit.host.name, facts.machine.hostname, agent, version)
     # A file that is missing or broken has drifted too, but once is enough to say so.
     _add_differences(visit, outcome, plan_everything(visit, facts), but_not_of=broken)
 
@@ -75,14 +73,6 @@ def identify(visit: Visit, outcome: Outcome) -> None:
 def pull(visit: Visit, outcome: Outcome) -> None:
     outcome.own_line, findings = pull_own_line(visit.dialogue, learn_facts(visit, outcome), visit.host)
     outcome.add(*findings)
-
-
-def _remember_clients(visit: Visit, facts: Facts, versions: dict[str, str]) -> None:
-    """So that nobody is told again to try a version that has passed. Failing here only keeps the advice."""
-    state = facts.state
-    if state and not state.unfinished and not versions.items() <= state.clients.items():
-        updated = replace(state, clients=state.clients | versions)
-        apply(visit.dialogue, no_change(facts, state.deployed), updated, tests=())
 
 
 def _add_differences(visit: Visit, outcome: Outcome, plan: Plan, but_not_of: Collection[str] = ()) -> None:
