@@ -217,7 +217,7 @@ def _lead(outcome: Outcome, worst_first: Sequence[Finding]) -> Finding | None:
     if outcome.exit_code == 0 and not outcome.switched_off:
         return None
     if outcome.status == "missing":
-        worst_first = worst_first[::-1]
+        worst_first = sorted(worst_first, key=lambda each: each.level != "note")
     checks = {"unreachable": ("ssh",), "drifted": ("drift", "jq", "bash"), "outdated": ("drift", "inventory")}
     fitting = (each for each in worst_first if each.check in checks.get(outcome.status, (each.check,)))
     return next(fitting, None)

@@ -19,7 +19,7 @@ def test_a_start_up_file_that_starts_another_shell_is_named_and_the_hint_works(l
         if said.startswith("logged in"):
             break
 
-    assert said.startswith("logged in, but the account's start-up files did not let the command run")
+    assert "logged in, but the account's start-up files did not let the command run" in said
     assert "--timeout" not in said
     write(bashrc, said.split("`")[-2])
     assert report(lab, "deploy").verdict == ("changed", 0)

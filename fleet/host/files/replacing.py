@@ -16,10 +16,8 @@ def before_replacing(step: Step, plan: Plan, message: str, deploy_command: str) 
     if _is_from_export(step, plan):
         return _from_export(step)
     if _is_wrapped(step, plan):
-        hint = f"after {deploy_command} it follows the host's name"
-        return Finding(
-            "drift", "note", f"the host has a line of its own: {_command(step)}", hint, step.file.agent
-        )
+        message = f"after a deploy, its own line follows the host's name: {_command(step)}"
+        return Finding("drift", "note", message, agent=step.file.agent)
     hint = f"{deploy_command} replaces it and keeps a backup"
     if _replaces_their_line(step, plan):
         hint += f", which fleet rollback restores; {_TO_KEEP}"
