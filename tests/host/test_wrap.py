@@ -69,6 +69,7 @@ def ccstatusline(host):
 def test_their_line_stays_as_it_was_behind_the_name(lab, web, released, give_line, replaced_before):
     give_line(web)
     theirs, members = drawn(web), status_line(web.home)
+    shutil.rmtree(web.home / ".cache", ignore_errors=True)  # ccstatusline's own
     originals = snapshot(web.home)
     (web.folder / "ledger").unlink(missing_ok=True)
     if replaced_before:
@@ -86,6 +87,7 @@ def test_their_line_stays_as_it_was_behind_the_name(lab, web, released, give_lin
     )  # it may be slow
     assert plain(line.removesuffix(theirs)) == "web-01 PROD "
     report(lab, "remove", "web-01")
+    shutil.rmtree(web.home / ".cache", ignore_errors=True)
     assert without_backups(web.home) == originals
 
 
