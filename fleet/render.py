@@ -26,7 +26,7 @@ from fleet.resources import TEMPLATES
 _CLIENT_MARGIN = 4
 _HOSTNAME_LINE = re.compile(r"^deployed_hostname=''$", re.MULTILINE)
 _MARKS = {
-    "wrap": ("client_environment=", "draw_wrapped && return", "result_bytes:-", "take_payload()"),
+    "wrap": ("client_environment=", "draw_wrapped && return", "become_holder()", "take_payload()"),
     "a script for many machines": ("choose_machine()", "look_$own_look", "# Looks of many machines"),
 }
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
