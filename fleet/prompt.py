@@ -12,8 +12,8 @@ from fleet.catalogue.kinds import slow
 from fleet.colors import Color
 from fleet.inventory.model import Host, Look, Row, Segment, Style
 from fleet.inventory.wording import quoted
+from fleet.render import client_margin
 
-_CLIENT_MARGIN = 4  # cells of each row that the client keeps for itself
 _STYLES: Mapping[Style, str] = {
     "plain": "Put {separator} between the items of a row.",
     "block": "Put {separator} between the items of a row. "
@@ -52,7 +52,7 @@ def request_for(look: Look, host: Host | None, agent: Agent, on_empty_payload: S
             f"But first run {other} with the same stdin. If it succeeds and prints something, "
             "show only the host and any badge, and then its output unchanged."
         )
-    margin = _CLIENT_MARGIN + 2 * ((host.padding or 0) if host else 0)
+    margin = client_margin(host.padding if host else None)
     fitting = [_FITTING.format(margin=margin)] if agent.columns_since else []
     rules = " ".join([_ABSENT_FIELDS, *fitting, _NO_LOCKS, _ALWAYS_A_LINE])
     paragraphs += [*_settings(look, host, agent), rules, _test(on_empty_payload, wraps=wraps)]

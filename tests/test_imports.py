@@ -10,12 +10,12 @@ from tests.support.needs import REPOSITORY
 # Each may import itself and those after it.
 LAYERS = """
     __main__ cli tasks demo designer report export api preview rollout host ssh importers prompt
-    render crowd samples inventory catalogue agents colors errors hints resources __init__
+    render templating crowd samples inventory catalogue agents colors errors hints resources __init__
 """.split()  # noqa: SIM905
 HOMES = {
     "click": {"cli"},
     "rich": {"report"},
-    "jinja2": {"render"},
+    "jinja2": {"templating"},
     "flask": {"designer"},
     "werkzeug": {"designer"},
     "fabric": {"ssh", "tasks"},

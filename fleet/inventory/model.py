@@ -64,6 +64,17 @@ class Look:
     badge_color: Color | None = None  # None leaves it to the style
     wraps: bool = True  # the host's `wrap` applies; not in a project that sets a layout
 
+    @property
+    def by_key(self) -> dict[str, str]:
+        """As the inventory spells it."""
+        return {
+            "badge": self.badge,
+            "badge_color": self.badge_color.name if self.badge_color else "",
+            "layout": self.layout.name,
+            "theme": self.theme.name,
+            "style": self.style,
+        }
+
 
 @dataclass(frozen=True)
 class Project:

@@ -7,7 +7,7 @@ from typing import Any
 from rich.cells import cell_len
 
 from fleet.inventory.machines import color_rule
-from fleet.inventory.model import Endpoint, Host, Inventory, Layer, Look
+from fleet.inventory.model import Endpoint, Host, Inventory, Layer
 from fleet.inventory.resolve import origins
 from fleet.inventory.wording import dotted, listed
 from fleet.report.clashes import color_records, color_warnings
@@ -104,7 +104,7 @@ def _values(host: Host) -> dict[str, Any]:
         **{
             dotted("projects", project.path, key): value
             for project in host.projects
-            for key, value in _look_values(project.look).items()
+            for key, value in project.look.by_key.items()
         },
     }
 
@@ -116,7 +116,7 @@ def _own_values(host: Host) -> dict[str, Any]:
         "groups": host.groups,
         "label": host.label,
         "color": host.color.name,
-        **_look_values(host.look),
+        **host.look.by_key,
         "wrap": host.wrap and host.wrap.summary,
         "script": host.script,
         "shared_home": host.shared_home and host.shared_home.name,
@@ -130,23 +130,13 @@ def _own_values(host: Host) -> dict[str, Any]:
     }
 
 
-def _look_values(look: Look) -> dict[str, str]:
-    return {
-        "badge": look.badge,
-        "badge_color": look.badge_color.name if look.badge_color else "",
-        "layout": look.layout.name,
-        "theme": look.theme.name,
-        "style": look.style,
-    }
-
-
 def _record(host: Host, layers: Sequence[Layer]) -> dict[str, Any]:
     return {
         "name": host.name,
         **_own_values(host),
         "sgr": host.color.foreground,
         "config_dir": {setup.agent.name: setup.config_dirs for setup in host.agents},
-        "projects": {project.path: _look_values(project.look) for project in host.projects},
+        "projects": {project.path: project.look.by_key for project in host.projects},
         "origins": origins(layers),
     }
 

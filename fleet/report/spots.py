@@ -34,8 +34,7 @@ def marked(scene: Scene) -> Scene:
 
     def mark(segment: Segment) -> Segment:
         opening = _EDGE + str(numbers[segment.name]).translate(_SPELL) + _EDGE
-        prefix = segment.kind.prefix if segment.prefix is None else segment.prefix
-        return replace(segment, prefix=opening + prefix, suffix=(segment.suffix or "") + _EDGE)
+        return replace(segment, prefix=opening + segment.shown_prefix, suffix=(segment.suffix or "") + _EDGE)
 
     return replace(scene, host=with_segments(scene.host, mark))
 

@@ -4,7 +4,7 @@ import json
 from functools import lru_cache
 
 from fleet.host.files.content import Content, Script, members_of
-from fleet.inventory.model import Host, Look, Row, Segment, SharedHome
+from fleet.inventory.model import Host, Row, Segment, SharedHome
 
 _MOST_SHOWN = 6
 _LONGEST_VALUE = 80
@@ -59,7 +59,7 @@ def _of_one(host: Host) -> dict[str, str]:
     layout = host.look.layout
     return {
         "color": host.color.name,
-        **_of_look(host.look),
+        **host.look.by_key,
         "rows": json.dumps([_row(row) for row in layout.rows], ensure_ascii=False),
         "separator": "" if layout.separator == " " else json.dumps(layout.separator, ensure_ascii=False),
         **{
@@ -68,19 +68,9 @@ def _of_one(host: Host) -> dict[str, str]:
             for key, value in _options(each).items()
         },
         **{
-            f"projects.{each.path}": " ".join(filter(None, _of_look(each.look).values()))
+            f"projects.{each.path}": " ".join(filter(None, each.look.by_key.values()))
             for each in host.projects
         },
-    }
-
-
-def _of_look(look: Look) -> dict[str, str]:
-    return {
-        "badge": look.badge,
-        "badge_color": look.badge_color.name if look.badge_color else "",
-        "layout": look.layout.name,
-        "theme": look.theme.name,
-        "style": look.style,
     }
 
 

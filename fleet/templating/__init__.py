@@ -1,0 +1,1 @@
+"""What the templates are rendered with."""
