@@ -1,5 +1,6 @@
 """Talk to the `sh` on a host: calls of the functions in templates/remote go in, framed records come back."""
 
+import io
 import re
 import secrets
 import shlex
@@ -87,10 +88,12 @@ class Dialogue:
         if not calls:
             return {}
         otherwise = " || return" if stop_at_failure else ""
-        body = "".join(f"say call; {call.text} && say succeeded{otherwise}\n" for call in calls)
+        body = [
+            part for call in calls for part in ("say call; ", call.text, f" && say succeeded{otherwise}\n")
+        ]
         # Nothing runs until all has arrived, nothing can read what follows, and only the right shell acts.
         run = f'[ "$marker" = {self._markers[-1]} ] && request </dev/null; end_request'
-        self._send(f"request() {{\n:\n{body}}}\n{run}\n", calls)
+        self._send(["request() {\n:\n", *body, f"}}\n{run}\n"], calls)
         reply = self._read_reply()
         if "lacks_program" in reply:
             raise Failed(path_without(reply.all("lacks_program"), reply["ssh_path"]))
@@ -104,11 +107,11 @@ class Dialogue:
         """Go on in a shell of that account. If there is no way to it, return what the host said."""
         prompt = secrets.token_hex(16)
         call = Call("become", account, REMOTE_COMMAND, "" if password is None else prompt)
-        self._send(f"{call.text}; end_request\n", [call])
+        self._send([f"{call.text}; end_request\n"], [call])
         awaited = [_GREETING, prompt.encode(), _end(self._markers[-1])]
         said, ending = self._read_until(awaited, NOISE_LIMIT)
         if ending == prompt.encode():
-            self._send(f"{password}\n")
+            self._send([f"{password}\n"])
             more, ending = self._read_until(awaited, NOISE_LIMIT)
             said += more
         if ending == prompt.encode():
@@ -123,21 +126,23 @@ class Dialogue:
         """Go back to the login's shell."""
         self._markers.pop()
         self._preamble, self._defined = "", set()
-        self._send("exit\n")
+        self._send(["exit\n"])
         self._read_reply()
 
     def _meet_shell(self) -> None:
         self._markers.append(f"fleet{secrets.token_hex(16)}")
         self._preamble, self._defined = f"marker={self._markers[-1]}\nstart_session\n", set()
 
-    def _send(self, text: str, calls: Sequence[Call] = ()) -> None:
+    def _send(self, parts: Sequence[str], calls: Sequence[Call] = ()) -> None:
         """With the functions that the calls need and this shell lacks."""
         names = [name for call in calls for name in call.names]
         needed = definitions_for(["start_session", "end_request", *names] if names else [])
         new = "".join(f"{code}\n" for name, code in needed.items() if name not in self._defined)
         self._defined |= needed.keys()
-        text, self._preamble = new + self._preamble + text, ""
-        self._shell.send(to_bytes(text))
+        data = io.BytesIO()  # a part may be a whole settings file, so it is copied only once
+        data.writelines(map(to_bytes, [new, self._preamble, *parts]))
+        self._preamble = ""
+        self._shell.send(data.getvalue())
 
     def _read_reply(self) -> Answer:
         said, ending = self._read_until([_end(marker) for marker in self._markers], REPLY_LIMIT)

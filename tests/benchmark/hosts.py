@@ -129,7 +129,7 @@ def few(folder):
 
 
 def memory(folder):
-    rules = [f"Bash(command-{number:07}:*)" for number in range(245_000)]
+    rules = [f"Bash(command-{number:07}:*)" for number in range(253_000)]
     settings = json.dumps({"permissions": {"allow": rules}}, indent=1)
     rows = []
     for count in 16, 64:
