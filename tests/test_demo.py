@@ -20,6 +20,7 @@ def test_the_demo_tells_its_story_and_leaves_nothing(tmp_path):
         "3 hosts: 2 ok, 1 changed",
     ]
     assert "\n-echo hello\n" in run.out
+    assert ("could not be asked" in run.out, str(tmp_path) in run.out) == (False, False)
     assert [*tmp_path.iterdir(), *Path(os.environ["HOME"]).iterdir()] == []
 
 

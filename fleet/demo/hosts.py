@@ -13,6 +13,7 @@ from fleet.demo.server import Server
 
 # fleet asks `ssh -G` what its configuration means. Where ssh cannot run, this gives the same answers.
 _SSH_STAND_IN = {"ssh": 'for host; do :; done; cat "${0%/*}/../$host.resolved"'}
+_CLIENT_STAND_IN = 'if [ "$1" = doctor ]; then echo "Auto-update channel: stable"; else echo 9.9.9; fi'
 
 
 @contextmanager
@@ -22,7 +23,7 @@ def running_hosts(folder: Path, names: list[str]) -> Iterator[Path]:
     key.write_private_key_file(str(folder / "key"))
     own_path = os.environ.get("PATH", os.defpath)
     # First on the PATH, so that the demo never runs a real client.
-    stand_ins = {"claude": "echo 9.9.9"} | ({} if _ssh_runs() else _SSH_STAND_IN)
+    stand_ins = {"claude": _CLIENT_STAND_IN} | ({} if _ssh_runs() else _SSH_STAND_IN)
     for program, script in stand_ins.items():
         write(folder / "bin" / program, f"#!/bin/sh\n{script}\n", 0o755)
     with ExitStack() as running:

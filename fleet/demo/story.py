@@ -2,6 +2,7 @@
 
 import shutil
 import tempfile
+from contextlib import chdir
 from pathlib import Path
 
 from fleet.api import Fleet
@@ -41,9 +42,12 @@ def run_demo() -> int:
     with tempfile.TemporaryDirectory(prefix="fleet-demo-") as name:
         folder = Path(name)
         inventory = write(folder / "inventory.toml", INVENTORY)
-        with running_hosts(folder, [host.name for host in Fleet(inventory).hosts()]) as ssh_config:
+        with (
+            running_hosts(folder, [host.name for host in Fleet(inventory).hosts()]) as ssh_config,
+            chdir(folder),
+        ):
             try:
-                _play(folder, Fleet(inventory, ssh_config))
+                _play(folder, Fleet(ssh_config=ssh_config.name))  # so that hints hold no long paths
             except _Surprise:
                 _tell("That did not go as it should: the messages above say why.")
                 return 1

@@ -2,7 +2,18 @@
 
 import pytest
 
-from tests.support.results import give_own_files, report, snapshot, without_backups
+from tests.script.harness import git
+from tests.support.results import (
+    SCRIPT,
+    STATE,
+    edit_settings,
+    give_own_files,
+    report,
+    snapshot,
+    status_line,
+    without_backups,
+    write,
+)
 from tests.support.tripwire import KILL_THE_SESSION, Tripwire
 
 
@@ -59,3 +70,25 @@ def test_the_released_commit_undoes_what_this_one_deployed(lab, host, released):
     assert report(lab, "remove", "web-01", program=released).status == "changed"
 
     assert without_backups(host.home) == originals
+
+
+@pytest.mark.parametrize("wrap", ['"existing"', '{ file = "line.sh" }'])
+def test_the_released_commit_reads_the_newer_members_of_the_state(lab, host, released, wrap):
+    originals = snapshot(host.home)
+    write(lab.directory / "line.sh", "#!/bin/sh\necho spread")
+    report(lab, "deploy")
+    edit_settings(host.home, statusLine={"type": "command", "command": "echo later"})
+    lab.inventory(f"[hosts.web-01]\nwrap = {wrap}")
+    for arguments in ["init"], ["add", "inventory.toml"], ["commit", "-m", "Wrap"]:
+        git(lab.directory, *arguments)
+    report(lab, "deploy")
+    assert all(f'"{member}"' in (host.home / STATE).read_text() for member in ("theirs", "revision"))
+    lab.inventory("[hosts.web-01]")
+
+    assert report(lab, "remove", "web-01", program=released).status == "changed"
+
+    assert without_backups(host.home).keys() == originals.keys()
+    assert (status_line(host.home)["command"], files(host)["statusline.sh"]) == (
+        "echo mine",
+        originals[SCRIPT],
+    )
