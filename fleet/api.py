@@ -16,7 +16,7 @@ from fleet.ssh.options import ConnectOptions
 
 __all__ = ["Change", "Finding", "Fleet", "Host", "InputError", "Mistake", "Outcome", "Result"]
 
-_LARGEST = 10**9  # a timer takes no more seconds
+_LARGEST = 10**9  # a timer overflows at about ten times as many seconds
 
 
 @dataclass(frozen=True)
@@ -90,7 +90,7 @@ class Fleet:
         live: bool = False,
         wait: int = 60,
     ) -> Result:
-        """Any command by its name, `capture` and the five parts of a deploy included."""
+        """Any command by its name, `capture` and the five steps of a deploy included."""
         _require_positive(
             parallel=self.parallel, timeout=self.timeout, canary=canary or None, max_fail=max_fail
         )
@@ -107,7 +107,7 @@ def _path(path: str | PathLike[str] | None) -> Path | None:
 
 
 def _at_least_one(targets: Sequence[str]) -> Sequence[str]:
-    """So that a list that came out empty does not undo the whole fleet."""
+    """Elsewhere no targets means all, but a list that came out empty must not undo the whole fleet."""
     if not targets:
         raise InputError(Mistake("targets", "name the hosts to undo", 'for all of them, give "*"'))
     return targets

@@ -24,6 +24,7 @@ class Crowd:
         self.machines = [self._machine(member) for member in home.members]
         first, *others = (look for _, look in self._looks.values())
         # The templates ask a host which looks and segments the script needs, so this one has them all.
+        # They also leave out the project lookup for a host without projects, so it must then have one.
         others += [first] if any(self.project_sets) and not others else []
         projects = tuple(Project("", look) for look in others)
         self.as_one_host = replace(

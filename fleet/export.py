@@ -32,7 +32,7 @@ def export(inventory: Inventory, hosts: Sequence[Host], folder: Path, like_group
     if like_group not in inventory.strangers:
         unknown = Unknown("group", like_group, inventory.groups)
         raise InputError(Mistake("--as", unknown.message, unknown.hint))
-    stranger = inventory.strangers[like_group]
+    stranger = inventory.strangers[like_group]  # stands for any machine that the script does not know
     setup = stranger.agents[0]
     directory = (*setup.config_dirs, f"~/{setup.agent.folder}")[0].rstrip("/")
     # A machine that is being made has no line of its own, and only a deploy pushes a file.

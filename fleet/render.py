@@ -15,6 +15,7 @@ from fleet.inventory.wording import Unknown
 from fleet.templating.filters import drawing_style, identifier, shell_text
 
 _HOSTNAME_LINE = re.compile(r"^deployed_hostname=''$", re.MULTILINE)
+# For each feature, text that a script has only if its templates support that feature.
 _MARKS = {
     "wrap": ("client_environment=", "draw_wrapped && return", "become_holder()", "take_payload()"),
     "a script for many machines": ("choose_machine()", "look_$own_look", "# Looks of many machines"),

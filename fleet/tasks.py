@@ -1,4 +1,4 @@
-"""fleet's commands, and the five parts of a deploy, as Fabric tasks. docs/python.md has a fabfile.
+"""fleet's commands, and the five steps of a deploy, as Fabric tasks. docs/python.md has a fabfile.
 
 `fab -H` names a host, a group or a glob of the inventory; without it, a task runs on every host.
 fleet opens the connection itself, since Fabric's own checks no host key.

@@ -74,7 +74,7 @@ def main() -> None:
         with suppress(OSError):  # stderr may have the same trouble
             show_mistakes("", [mistake], as_json=False)
         os._exit(1)  # a normal exit would try stdout again
-    gc.freeze()  # nor is there any use in collecting on the way out
+    gc.freeze()  # skip the garbage collection at exit, which only costs time
     sys.exit(code)
 
 

@@ -16,7 +16,7 @@ from fleet.preview.stage import Preview, Stage
 from fleet.report.segments import listing
 from fleet.report.spots import marked, spots
 from fleet.report.svg import footer
-from fleet.report.text import colors_only, without_colors
+from fleet.report.text import plain
 
 _SWATCHED_SEGMENTS = ("dir", "branch", "git_status", "model", "context")
 
@@ -68,7 +68,7 @@ def drawn(place: Place, preview: Preview, terminal: AboutTerminal) -> dict[str, 
     padding = place.host.padding or 0
     return {
         "svg": footer(preview.lines, terminal.width, padding=padding, light=terminal.light),
-        "rows": [without_colors(colors_only(line)) for line in preview.lines],
+        "rows": [plain(line) for line in preview.lines],
         "width": terminal.width,
     }
 

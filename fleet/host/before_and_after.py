@@ -14,7 +14,7 @@ from fleet.host.visit import Visit
 from fleet.render import render
 from fleet.samples import payload_for
 
-SECONDS = 10
+_DRAW_SECONDS = 10
 _LONGEST_ARGUMENT = 100_000  # Linux takes 128 KB
 
 
@@ -27,12 +27,14 @@ def lines_before_and_after(visit: Visit, plan: Plan) -> tuple[dict[str, str], di
             continue
         payload = json.dumps(payload_for(each.agent, facts.machine.home))
         if script := _switched_on(each, facts):
-            before[each.agent.name] = Call("in_bash", "draw_line", SECONDS, payload, command_for(script.path))
+            before[each.agent.name] = Call(
+                "in_bash", "draw_line", _DRAW_SECONDS, payload, command_for(script.path)
+            )
         # A template override is code that nobody has deployed yet, and a diff must not run that on a host.
         if not visit.host.templates:
             alone = replace(with_wrap_resolved(visit.host, each, facts)[0], shared_home=None)
             if len((text := render(alone, each.agent)).encode()) < _LONGEST_ARGUMENT:
-                after[each.agent.name] = Call("in_bash", "draw_line_of_text", SECONDS, payload, text)
+                after[each.agent.name] = Call("in_bash", "draw_line_of_text", _DRAW_SECONDS, payload, text)
     reply = visit.dialogue.ask([*before.values(), *after.values()])
 
     def drawn(calls: dict[str, Call]) -> dict[str, str]:

@@ -16,7 +16,8 @@ class Command:
     runs: Callable[[Visit, Outcome], None]
     observes: Scope
     renders: bool = False  # whether it needs the hosts' scripts
-    # What the state calls its change; None if it makes none. A part of a deploy is undone like one.
+    # The command that the state records for it; None if it changes no tracked file. One step of a deploy
+    # is recorded as a deploy, so that it can be rolled back.
     signs_as: str | None = None
     only_plans: bool = False  # the report shows its changes as diffs, not as done
     reports_clients: bool = False

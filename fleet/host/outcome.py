@@ -1,5 +1,6 @@
 """What became of one host: all that the report knows of it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal, get_args
 
@@ -17,6 +18,10 @@ class Finding:
     message: str
     hint: str = ""
     agent: str | None = None
+
+
+def worst_first(findings: Iterable[Finding]) -> list[Finding]:
+    return sorted(findings, key=lambda finding: get_args(Level).index(finding.level))
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ class NoShellAfterLogin(Unreachable):
 
 
 def nothing_answered(error: Unreachable, deadline: Deadline) -> bool:
-    """For an error before the shell. Whatever refuses a login or shows a wrong key is switched on."""
+    """Whether the host may be off, given an error before the shell. One that refuses a login is on."""
     return isinstance(error, NoAnswer) or (deadline.passed and not isinstance(error, NoShellAfterLogin))
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
 from fleet.preview import Preview
-from fleet.report.text import colors_only, inert, paint, show, show_json, without_colors
+from fleet.report.text import colors_only, inert, paint, plain, show, show_json
 
 
 def title(preview: Preview, previews: Sequence[Preview]) -> str:
@@ -40,7 +40,7 @@ def show_previews_json(previews: Iterable[Preview]) -> None:
             "theme": preview.theme,
             "style": preview.style,
             "width": preview.width,
-            "lines": [without_colors(colors_only(row)) for row in preview.lines],
+            "lines": [plain(row) for row in preview.lines],
         }
         for preview in previews
     ]

@@ -12,7 +12,7 @@ from rich.cells import cell_len
 from fleet.inventory.model import Segment
 from fleet.preview.scenes import Scene
 from fleet.preview.stage import Preview, with_segments
-from fleet.report.text import colors_only, without_colors
+from fleet.report.text import plain
 
 _EDGE = "\u034f"
 _DIGITS = "".join(chr(0x300 + digit) for digit in range(10))
@@ -43,7 +43,7 @@ def spots(scene: Scene, real: Preview, probe: Preview) -> list[Spot]:
     """`probe` is the preview of `marked(scene)`. The host takes no marks, so it has no spot."""
     names = dict(enumerate(segment.name for segment in scene.host.segments))
     indent = _CLIENT_INDENT + (scene.host.padding or 0)
-    rows = [without_colors(colors_only(line)) for line in probe.lines[: len(real.lines)]]
+    rows = [plain(line) for line in probe.lines[: len(real.lines)]]
     return [
         Spot(name, number, indent + cell_len(row[: found.start()]), cell_len(found[2]))
         for number, row in enumerate(rows)

@@ -34,6 +34,11 @@ def without_colors(text: str) -> str:
     return _COLOR.sub("", text)
 
 
+def plain(line: str) -> str:
+    """A line that a host printed, with no escape code at all."""
+    return without_colors(colors_only(line))
+
+
 def paint(text: str, sgr: str) -> str:
     return f"\x1b[{sgr}m{text}\x1b[0m" if sgr else text
 

@@ -97,7 +97,7 @@ def roll_out(
 def _check_hosts_that_were_adopted_from(
     outcomes: Sequence[Outcome], job: Job, hosts: Sequence[Host], connect: ConnectOptions, pace: Pace
 ) -> None:
-    """Whether another host took a copy of its files, or the files themselves, only that host can tell."""
+    """Ask each host again whose files another has adopted: if the two share a home, its line is now wrong."""
     taken = {each.taken_from for each in outcomes}
     names = {host.name for host in hosts if name_in_state(host) in taken}
     doubtful = {
@@ -105,9 +105,9 @@ def _check_hosts_that_were_adopted_from(
     }
     if doubtful:
         again = replace(job, signature=replace(job.signature, command="identify"), adopt=False)
-        unbraked = Pace(pace.parallel, pace.timeout)
+        without_stops = Pace(pace.parallel, pace.timeout)
         for found in roll_out(
-            again, [each for each in hosts if each.name in doubtful], connect, unbraked
+            again, [each for each in hosts if each.name in doubtful], connect, without_stops
         ).outcomes:
             if found.findings:
                 doubtful[found.name].add(*found.findings)

@@ -141,7 +141,8 @@ def _arguments(
     yield json.dumps({"cwd": f"{machine.home}/{_NON_ASCII_FOLDER}"}, ensure_ascii=False)
     yield json.dumps(payload)
     yield payload["model"]["display_name"] if "jq" in machine.programs else ""
-    # A script that reports nothing is an older fleet's, whose values are sound, or holds somebody's own code.
+    # What to check if the script does not report its segments. Such a script is either an older fleet's,
+    # whose values need no check, or has somebody's own code in it.
     unreported = ["values"] if edited or host.templates else []
     if current and not host.templates and all(map(_has_whole_model, host.looks)):
         unreported.append("model")

@@ -11,7 +11,7 @@ from fleet.inventory.model import Host
 
 
 def name_in_state(host: Host) -> str:
-    """No host can have a shared home's name, so fleet 0.1.0 keeps off one."""
+    """A shared home gets a name that no host can have, so that fleet 0.1.0 fails on identity there."""
     return f"the shared home {host.shared_home.name}" if host.shared_home else host.name
 
 

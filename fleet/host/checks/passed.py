@@ -12,7 +12,7 @@ def has_passed(host_name: str, hostname: str, agent: str, version: str) -> bool:
 
 
 def note_pass(host_name: str, hostname: str, agent: str, version: str) -> None:
-    with suppress(OSError):  # the advice to try it then just stays
+    with suppress(OSError):  # without the mark, verify only goes on advising --live
         path = _mark(host_name, hostname, agent, version)
         path.parent.mkdir(parents=True, exist_ok=True)
         path.touch()

@@ -126,7 +126,7 @@ def _what_moved_on(step: Step, plan: Plan) -> str:
 def _what_the_inventory_changed(step: Step, plan: Plan) -> str:
     intended = plan.facts.intended(step.file)
     for each in plan.facts.installations:
-        # A script with a new name has no past of its own.
+        # A renamed script has no record yet, so compare with the one that the last statusLine ran.
         if step.file is each.script and (old := plan.facts.intended(each.settings)):
             intended = intended or plan.facts.intended(script_run_by(old, plan.facts) or each.script)
     return what_changed(intended, step.after)

@@ -8,7 +8,7 @@ from fleet.inventory.model import Host, Row, Segment, SharedHome
 
 _MOST_SHOWN = 6
 _LONGEST_VALUE = 80
-# State from 0.1.0 lacks these because there was no such thing, and other keys because it left them out.
+# 0.1.0 had no such keys, so in its state their absence means unset. Any other absent key is just unknown.
 _NEWER_THAN_THE_STATE = ("wrap", "badge_color", "shared_home")
 
 
@@ -36,7 +36,7 @@ def what_changed(old: Content | None, new: Content | None) -> str:
         keys = ["shared_home"]
     elif isinstance(old, Script) and not any(key.endswith("rows") for key in before):
         keys = [key for key in keys if key in before or key in _NEWER_THAN_THE_STATE]
-    # Of a member that came or went, its label says enough.
+    # For a member that joined or left the shared home, show only its label.
     moved = {
         key.split(" ")[0] for key in keys if key.endswith(" label") and not (key in before and key in after)
     }

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from fleet.agents import Agent
-from fleet.host.files.content import Content, Script
+from fleet.host.files.content import Content
 from fleet.host.files.seen import File, ScriptFile, SettingsFile, TrackedFile
 from fleet.host.files.state import Record, State
 from fleet.host.files.variables import Variables
@@ -98,10 +98,6 @@ class Facts:
     def intended(self, file: TrackedFile) -> Content | None:
         record = self.records.get(file.path)
         return record.intended if record else None
-
-    def intended_script(self, file: ScriptFile) -> Script | None:
-        intended = self.intended(file)
-        return intended if isinstance(intended, Script) else None
 
     def is_deployed(self, agent: str) -> bool:
         return any(record.agent == agent and record.intended for record in self.records.values())

@@ -38,7 +38,7 @@ def after_replacing(step: Step, plan: Plan, rollback_command: str) -> Finding:
 
 
 def files_in_repositories(plan: Plan) -> Iterator[Finding]:
-    """Said once, of a file that is new to fleet."""
+    """Warn of a file that lies in a git repository, but only until fleet has first written it."""
     facts = plan.facts
     for each in facts.installations:
         repository = each.script.seen["repository"]

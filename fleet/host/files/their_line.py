@@ -9,7 +9,7 @@ from fleet.render import is_rendered_script
 
 
 def their_line(installation: Installation, facts: Facts) -> Content | None:
-    """Its statusLine. One that only ever ran a script of fleet's is nobody's own."""
+    """The statusLine of the user's own line. One that only ever ran fleet's script does not count."""
     line = latest_of_theirs(installation.settings, facts)
     if line is None or not isinstance(command_in(line), str):
         return None
@@ -44,13 +44,16 @@ def latest_of_theirs(file: TrackedFile, facts: Facts) -> Content | None:
 
 
 def script_run_by(status_line: Content, facts: Facts) -> ScriptFile | None:
-    """Of the scripts that fleet tracks."""
+    """The tracked script that this statusLine runs, if any."""
     command = command_in(status_line)
     return next((file for file in facts.files if isinstance(file, ScriptFile) and runs(command, file)), None)
 
 
 def _replaced_later(record: Record, facts: Facts) -> Content | None:
-    """After the first deploy. State from 0.1.0 has no `theirs`; there only the last deploy can tell."""
+    """The user's content that a deploy after the first replaced.
+
+    State from 0.1.0 has no `theirs`, so there only what the last deploy replaced is known.
+    """
     previous, ours = record.previous, record.previously_intended
     if previous and previous.backup and ours:
         if record.kind == "settings" and command_in(previous) not in (command_in(ours), None):

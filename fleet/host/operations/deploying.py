@@ -1,4 +1,4 @@
-"""A deploy, and each of its five parts alone. A part is the same plan, limited to some of the files."""
+"""A deploy, and each of its five steps alone. Those use the same plan, limited to some of the files."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace

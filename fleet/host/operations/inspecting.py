@@ -66,7 +66,7 @@ def capture(visit: Visit, outcome: Outcome) -> None:
 
 
 def identify(visit: Visit, outcome: Outcome) -> None:
-    """Only whether the files are still this host's."""
+    """Check only that the files are still this host's, which learn_facts does."""
     learn_facts(visit, outcome)
 
 
