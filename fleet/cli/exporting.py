@@ -6,7 +6,7 @@ import click
 
 from fleet.cli.options import FILE, inventory_option, output_options, targets_argument
 from fleet.inventory.wording import listed
-from fleet.report.text import inert, paint, show, show_json
+from fleet.report.text import inert, note_line, show, show_json
 
 
 @click.command()
@@ -52,4 +52,4 @@ def export(
             f"wrote {' and '.join(files)}, which belong in {done.directory} on each machine",
             f"the script {knows} machine show{'s' if done.hosts else ''} its own name",
         ]
-        show([*map(inert, said), *(f"{paint('note:', '2')} {inert(note)}" for note in done.notes)])
+        show([*map(inert, said), *map(note_line, done.notes)])

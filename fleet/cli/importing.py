@@ -10,7 +10,7 @@ import click
 from fleet.cli.options import FILE, F, inventory_option, json_option
 from fleet.errors import InputError, Mistake
 from fleet.hints import command_line
-from fleet.report.text import inert, paint, show, show_json
+from fleet.report.text import inert, note_line, show, show_json
 
 if TYPE_CHECKING:
     from fleet.importers.imported import Imported
@@ -112,7 +112,7 @@ def _deliver(
         body = {"source": source, "layout": layout.name, "toml": layout.toml, "notes": notes}
         show_json("import", {**body, "inventory": written and str(written)})
         return
-    lines = [f"{paint('note:', '2')} {inert(note)}" for note in notes]
+    lines = [note_line(note) for note in notes]
     if written:
         preview = command_line(["preview", "--layout", layout.name], inventory_path)
         lines.append(inert(f"added [layouts.{layout.name}] from {source} to {written}"))

@@ -11,7 +11,7 @@ from fleet.inventory.model import Endpoint, Host, Inventory, Layer
 from fleet.inventory.resolve import origins
 from fleet.inventory.wording import dotted, listed
 from fleet.report.clashes import color_records, color_warnings
-from fleet.report.text import inert, paint, show, show_json, without_colors
+from fleet.report.text import inert, note_line, paint, show, show_json, without_colors
 
 _UNSET_SOURCES = {
     **dict.fromkeys(("address", "label"), "the host's name"),
@@ -54,7 +54,7 @@ def show_started(
     *,
     verbose: bool,
 ) -> None:
-    lines = [f"{paint('note:', '2')} {inert(note)}" for note in notes]
+    lines = [note_line(note) for note in notes]
     written = inert(f"wrote {path} with {_count(len(names), 'host')} from {source}")
     commands = inert(" and ".join(f"`{command}`" for command in then))
     if names:

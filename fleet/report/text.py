@@ -43,6 +43,10 @@ def paint(text: str, sgr: str) -> str:
     return f"\x1b[{sgr}m{text}\x1b[0m" if sgr else text
 
 
+def note_line(note: str) -> str:
+    return f"{paint('note:', '2')} {inert(note)}"
+
+
 def show(lines: Iterable[str], stream: TextIO | None = None) -> None:
     """Print lines, in colour only on a terminal and without NO_COLOR."""
     stream = stream or sys.stdout

@@ -68,7 +68,7 @@ def ask_the_doctor(installation: Installation, managed: Managed, facts: Facts) -
 
 
 def _disarmed(value: Any, key: str = "") -> Any:
-    """The same shape and types, with no variable that could hold a key or an address, and no program."""
+    """A copy of the settings with the same shape and types, but with `env` blanked and no program to run."""
     if isinstance(value, Mapping):
         if key == "env":
             return {f"FLEET_{number}": type(each)() for number, each in enumerate(value.values())}

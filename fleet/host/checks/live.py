@@ -31,7 +31,7 @@ def check_live(
             [Finding("live", "warning", message, hint if passed_the_other_checks else "", agent.name)]
         )
 
-    # The booted client gets none of the user's other settings, so it would draw what theirs does not.
+    # The booted client gets none of the user's other settings, so it would draw a line that those hide.
     if not passed_the_other_checks:
         return not_booted("the line must first pass the other checks")
     if cause := why_not_started(agent, managed):

@@ -1,4 +1,4 @@
-"""Hold a real payload against the segments of a host's layouts."""
+"""Check a real payload against the segments of a host's layouts."""
 
 import json
 from collections.abc import Iterator, Mapping

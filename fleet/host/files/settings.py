@@ -19,7 +19,7 @@ class InvalidSettings(Exception):
 
 
 class TooDeep(InvalidSettings):
-    """It may well be valid JSON."""
+    """Nested past fleet's limit, though it may be valid JSON."""
 
 
 class _NotANumber(ValueError):
