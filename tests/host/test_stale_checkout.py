@@ -37,7 +37,7 @@ class Operator:
 
     def commit(self, old, new, *, push=False):
         self.edit(old, new)
-        self.git("commit", "-am", new)
+        self.git("commit", "-am", "Edit")
         if push:
             self.git("push", "origin", "HEAD")
 
@@ -136,6 +136,23 @@ def test_a_stale_checkout_stops(team, story):
     assert (outcome.status, outcome.changes, finding.check) == ("failed", [], "inventory")
     assert finding.message.startswith("first@")
     assert "badge PROD -> STAGING" in finding.message
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [("", "refresh_interval = 5"), ("", "[themes.default]\ndir = 99"), ('agents = ["claude", "verboo"]', "")],
+    ids=["not in the script", "not among the recorded choices", "an agent less"],
+)
+def test_a_commit_of_my_own_does_not_pass_for_their_squashed_one(team, before, after):
+    first, second = team
+    first.commit("# The other host.", f"{before}\n# Theirs.", push=True)
+    second.git("pull")
+    first.run()
+    first.commit(f"{before}\n# Theirs.", after)
+    assert first.run().status == "changed"
+    second.commit("OLD", "NEW")
+
+    assert [each.check for each in second.run().findings] == ["inventory"]
 
 
 def pulled(first, second):
