@@ -78,7 +78,7 @@ def _layer(reader: Reader, kind: type[SharedTable], raw: object, table: Keys) ->
         _refuse_respelled_projects(reader, written["projects"], table)
     projects = {path: given(look) for path, look in keys.pop("projects", {}).items()}
     keys |= {f"config_dir.{agent}": paths for agent, paths in keys.pop("config_dir", {}).items()}
-    return Layer(table, keys, projects)
+    return Layer(header(*table), keys, projects, table)
 
 
 def _continues_the_name(key: str, value: object) -> bool:

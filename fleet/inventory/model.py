@@ -9,7 +9,6 @@ from fleet.agents import Agent
 from fleet.catalogue import OptionValue, SegmentKind
 from fleet.colors import Color
 from fleet.errors import Keys
-from fleet.inventory.wording import header
 
 Transport = Literal["auto", "fabric", "openssh", "local"]
 Style = Literal["plain", "block", "powerline"]
@@ -178,13 +177,10 @@ class Origin:
 class Layer:
     """The values in one table: `[defaults]`, a group's or a host's."""
 
-    keys: Keys  # the table's place in the file
+    table: str  # as its header is written
     values: Mapping[str, Any]  # `config_dir.AGENT` is a key of its own
     projects: Mapping[str, Mapping[str, Any]]
-
-    @property
-    def table(self) -> str:
-        return header(*self.keys)
+    keys: Keys = ()  # the table's place in the file
 
 
 @dataclass(frozen=True)

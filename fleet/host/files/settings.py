@@ -21,6 +21,9 @@ class InvalidSettings(Exception):
 class TooDeep(InvalidSettings):
     """Nested past fleet's limit, though it may be valid JSON."""
 
+    def __init__(self) -> None:
+        super().__init__("it is nested too deeply")
+
 
 class _NotANumber(ValueError):
     pass
