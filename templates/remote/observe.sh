@@ -106,7 +106,13 @@ observe_config_file() {
 
 # say_repository_of REAL_PATH, if it lies in a git repository that does not ignore it.
 say_repository_of() {
-  local root="${1%/*}"
-  while [ -n "$root" ] && [ ! -e "$root/.git" ]; do root=${root%/*}; done
+  local root
+  find_git_root "${1%/*}"
   [ -z "$root" ] || git -C "$root" -c core.fsmonitor= check-ignore -q "$1" 2>/dev/null || say repository "$root"
+}
+
+# find_git_root DIRECTORY sets $root to the top of its git checkout, or to nothing.
+find_git_root() {
+  root=$1
+  while [ -n "$root" ] && [ ! -e "$root/.git" ]; do root=${root%/*}; done
 }

@@ -30,9 +30,9 @@ observe_managed() {
 # the $main one. It fails if there is no such directory.
 find_checkout() {
   cd -P "$1" 2>/dev/null || return
-  real_directory=$PWD root=$PWD main=
+  real_directory=$PWD main=
   go_home
-  while [ -n "$root" ] && [ ! -e "$root/.git" ]; do root=${root%/*}; done
+  find_git_root "$real_directory"
   [ -f "$root/.git" ] && read -r _ main <"$root/.git"
   case $main in
     /*/.git/worktrees/*) main=${main%/.git/worktrees/*} ;;
