@@ -27,7 +27,7 @@ from fleet.host.checks.sources import (
 from fleet.host.checks.trust import ask_about_trust
 from fleet.host.checks.verdict import Question, Verdict
 from fleet.host.checks.wrapped import ask_about_wrapped
-from fleet.host.dialogue import Call
+from fleet.host.dialogue import Call, Reply
 from fleet.host.files.facts import Facts, Installation
 from fleet.host.files.plan import no_change
 from fleet.host.files.variables import SHELL_PREFIX
@@ -115,8 +115,10 @@ def _checks_in(
 def _answer(visit: Visit, checks: Iterable[Check]) -> list[Finding]:
     """Put the questions among them to the host, in one exchange if there are any."""
     checks = list(checks)
-    with visit.deadline.own_time(DOCTOR_SECONDS + visit.deadline.seconds):
-        reply = visit.dialogue.ask([each.call for each in checks if isinstance(each, Question)])
+    reply: Reply = {}
+    if calls := [each.call for each in checks if isinstance(each, Question)]:
+        with visit.deadline.own_time(DOCTOR_SECONDS + visit.deadline.seconds):
+            reply = visit.dialogue.ask(calls)
     return [
         finding
         for each in checks
