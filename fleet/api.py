@@ -96,7 +96,16 @@ class Fleet:
         )
         _require_all(Host, hosts, "hosts", "get them from hosts()")
         inventory, ssh_config = _path(self.inventory), _path(self.ssh_config)
-        job = Job(sign(command), adopt, live, wait, self.sudo_password, inventory, ssh_config, force)
+        job = Job(
+            signature=sign(command),
+            adopt=adopt,
+            force=force,
+            live=live,
+            wait_seconds=wait,
+            sudo_password=self.sudo_password,
+            inventory_path=inventory,
+            ssh_config=ssh_config,
+        )
         connect = ConnectOptions(ssh_config, self.accept_new, self.password, self.confirm, self.ask_secret)
         pace = Pace(self.parallel, self.timeout, canary or 0, max_fail)
         return roll_out(job, hosts, connect, pace, self.on_done)

@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from fleet.errors import InputError, Mistake
@@ -11,11 +11,12 @@ from fleet.host.files.command_words import command_for
 from fleet.host.files.exported import is_exported, sealed, was_exported_with
 from fleet.host.files.settings import KEY
 from fleet.host.files.wanted import status_line_members
-from fleet.inventory.files import read_text
-from fleet.inventory.model import Host, Inventory, SharedHome, Wrap
-from fleet.inventory.sharing import held_once
+from fleet.inventory.model import Host, Inventory, Wrap
+from fleet.inventory.reading.sharing import held_once
 from fleet.inventory.wording import Unknown, listed, shown
-from fleet.render import render
+from fleet.local_files import read_text, write_file
+from fleet.rendering.script import render
+from fleet.rendering.spec import ScriptSpec
 
 SCRIPT, SETTINGS = "statusline.sh", "settings.json"
 
@@ -29,22 +30,22 @@ class Export:
 
 
 def export(inventory: Inventory, hosts: Sequence[Host], folder: Path, like_group: str | None) -> Export:
-    if like_group not in inventory.strangers:
+    if like_group not in inventory.unlisted:
         unknown = Unknown("group", like_group, inventory.groups)
         raise InputError(Mistake("--as", unknown.message, unknown.hint))
-    stranger = inventory.strangers[like_group]  # stands for any machine that the script does not know
-    setup = stranger.agents[0]
+    unlisted = inventory.unlisted[like_group]
+    setup = unlisted.agents[0]
     directory = (*setup.config_dirs, f"~/{setup.agent.folder}")[0].rstrip("/")
     # A machine that is being made has no line of its own, and only a deploy pushes a file.
-    wrap = stranger.wrap if stranger.wrap and stranger.wrap.command else None
-    everyone = replace(stranger, wrap=wrap, shared_home=SharedHome("", _one_per_hostname(hosts), stranger))
-    members = status_line_members(everyone, setup.agent, command_for(f"{directory}/{SCRIPT}"))
+    wrap = unlisted.wrap if unlisted.wrap and unlisted.wrap.command else None
+    spec = ScriptSpec(unlisted, setup.agent, wrap, unlisted.padding, _one_per_hostname(hosts))
+    members = status_line_members(spec, unlisted.refresh_interval, command_for(f"{directory}/{SCRIPT}"))
     script, settings = folder / SCRIPT, folder / SETTINGS
     _refuse_other_work(script, settings)
     settings_text = json.dumps({KEY: members}, indent=2) + "\n"
-    _save(script, sealed(render(everyone, setup.agent), settings_text), 0o755)
-    _save(settings, settings_text, 0o644)
-    notes = list(_notes(hosts, stranger, wrap))
+    write_file(script, sealed(render(spec), settings_text).encode(), "check --to", 0o755)
+    write_file(settings, settings_text.encode(), "check --to", 0o644)
+    notes = list(_notes(hosts, unlisted, wrap))
     return Export((script, settings), directory, [host.name for host in hosts], notes)
 
 
@@ -62,11 +63,11 @@ def _one_per_hostname(hosts: Sequence[Host]) -> tuple[Host, ...]:
     return tuple(known.values())
 
 
-def _notes(hosts: Sequence[Host], stranger: Host, wrap: Wrap | None) -> Iterator[str]:
-    if stranger.wrap and not wrap:
-        yield f"wrap = {shown(stranger.wrap.summary)} takes effect at a deploy; until then the layout shows"
+def _notes(hosts: Sequence[Host], unlisted: Host, wrap: Wrap | None) -> Iterator[str]:
+    if unlisted.wrap and not wrap:
+        yield f"wrap = {shown(unlisted.wrap.summary)} takes effect at a deploy; until then the layout shows"
     for key in ("config_dir", "wrap", "padding", "refresh_interval"):
-        expected = held_once(stranger)[key]
+        expected = held_once(unlisted)[key]
         if differing := [host.name for host in hosts if held_once(host)[key] != expected]:
             yield f"the files hold one {key} for all; a deploy gives {listed(differing, most=5)} their own"
 
@@ -86,17 +87,3 @@ def _refuse_other_work(script: Path, settings: Path) -> None:
                 for path in others
             )
         )
-
-
-def _save(path: Path, text: str, mode: int) -> None:
-    staged = path.with_name(f".{path.name}.fleet-new")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            staged.write_text(text, encoding="utf-8")
-            staged.chmod(mode)
-            staged.replace(path)
-        finally:
-            staged.unlink(missing_ok=True)
-    except OSError as error:
-        raise InputError(Mistake(str(path), f"cannot be written: {error.strerror}", "check --to")) from None

@@ -1,5 +1,6 @@
 import os
 import signal
+from functools import cache
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -17,7 +18,7 @@ os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 pytest.register_assert_rewrite("tests.support", "tests.script.harness")
 
 from tests.support.hosts import Lab  # noqa: E402
-from tests.support.installing import install_the_release  # noqa: E402
+from tests.support.installing import RELEASES, install_release  # noqa: E402
 from tests.support.needs import need  # noqa: E402
 
 
@@ -42,6 +43,12 @@ def lab(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def released(tmp_path_factory):
-    """The `fleet` program of the released commit."""
-    return install_the_release(tmp_path_factory.mktemp("released")) / "fleet"
+def release(tmp_path_factory):
+    """Gives the `fleet` program of a released version."""
+    return cache(lambda version: install_release(version, tmp_path_factory.mktemp("released")) / "fleet")
+
+
+@pytest.fixture(scope="module", params=RELEASES)
+def released(request, release):
+    """That program, of each release in turn."""
+    return release(request.param)

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from fleet.inventory.palette import cksum_color
+from fleet.inventory.coloring.palette import cksum_color
 from tests.script.harness import BASH, HOSTNAME, plain
 from tests.support.command import FLEET, run_fleet
 from tests.support.results import report, snapshot, without_backups, write

@@ -9,13 +9,13 @@ from tests.support.needs import REPOSITORY
 
 # Each may import itself and those after it.
 LAYERS = """
-    __main__ cli tasks demo designer report export api preview rollout host ssh importers prompt
-    render templating crowd samples inventory catalogue agents colors errors hints resources __init__
+    __main__ cli tasks demo designer report export api preview rollout host ssh importers
+    rendering inventory catalogue local_files errors hints __init__
 """.split()  # noqa: SIM905
 HOMES = {
     "click": {"cli"},
     "rich": {"report"},
-    "jinja2": {"templating"},
+    "jinja2": {"rendering"},
     "flask": {"designer"},
     "werkzeug": {"designer"},
     "fabric": {"ssh", "tasks"},

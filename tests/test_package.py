@@ -40,6 +40,8 @@ def test_deploy_verify_and_diff_work_from(package, lab, tmp_path):
 
     assert [each.code for each in runs] == [0, 0, 0]
     assert "web-01 ~ Opus" in runs[1].out
-    where = run(venv / "bin/python", "-c", "from fleet.resources import *; print(TEMPLATES)", cwd=tmp_path)
+    where = run(
+        venv / "bin/python", "-c", "from fleet.catalogue.resources import *; print(TEMPLATES)", cwd=tmp_path
+    )
     [packages] = venv.glob("lib/*/site-packages")
     assert where.strip() == str(packages / "fleet/templates")

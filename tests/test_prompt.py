@@ -4,9 +4,9 @@ import subprocess
 
 import pytest
 
-from fleet.agents import AGENTS, CLAUDE, VERBOO
 from fleet.catalogue import SEGMENTS
-from fleet.prompt import request_for
+from fleet.catalogue.agents import AGENTS, CLAUDE, VERBOO
+from fleet.report.prompt import request_for
 from tests.inventory.reading import only_host
 from tests.script.harness import plain
 from tests.support.command import run_fleet

@@ -4,8 +4,8 @@ import tomllib
 from collections.abc import Mapping
 from typing import Any
 
-from fleet.colors import BOLD, DIM, NONE, REVERSE, Color, parse_color
-from fleet.resources import TEMPLATES
+from fleet.catalogue.colors import BOLD, DIM, NONE, REVERSE, Color, parse_color
+from fleet.catalogue.resources import TEMPLATES
 
 _EFFECTS = {effect.name: effect for effect in (BOLD, DIM, NONE, REVERSE)}
 

@@ -46,11 +46,8 @@ KINDS = (
         slow(cache=5),
         example="+42 -10",
         shared=True,
-        yields_name=True,
     ),
-    SegmentKind(
-        "commit", "The current commit's short hash.", 36, _CURRENT_DIR, example="3f2a9c1", yields_name=True
-    ),
+    SegmentKind("commit", "The current commit's short hash.", 36, _CURRENT_DIR, example="3f2a9c1"),
     SegmentKind(
         "worktree",
         "The linked git worktree's name.",

@@ -39,9 +39,6 @@ class SegmentKind:
     prefix: str = ""
     example: str = ""
     shared: bool = False  # its job's result depends on the directory alone, so sessions share it
-    # An inventory may define a segment of its own under this name. Set it on every new built-in:
-    # somebody's inventory may use the name already.
-    yields_name: bool = False
 
 
 MAX_WIDTH = {"max_width": Option(0, "Cut it to this many cells; 0 leaves it whole.", bounds=(0, 500))}

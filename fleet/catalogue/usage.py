@@ -104,6 +104,5 @@ KINDS = (
         slow(cache=10),
         prefix="compactions ",
         example="compactions 2",
-        yields_name=True,
     ),
 )

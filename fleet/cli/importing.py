@@ -75,7 +75,7 @@ def ccstatusline(
     It reads FILE (- is stdin), else ~/.config/ccstatusline/settings.json.
     """
     from fleet.importers.ccstatusline import SETTINGS_FILE, from_ccstatusline
-    from fleet.inventory.files import in_home
+    from fleet.local_files import in_home
 
     if path is None and not in_home(SETTINGS_FILE).exists():
         hint = "name a copy of that file: fleet import ccstatusline FILE"
@@ -90,7 +90,7 @@ def ccstatusline(
 
 def _read(path: Path) -> tuple[str, str]:
     """The name for messages, and the text."""
-    from fleet.inventory.files import read_stdin, read_text
+    from fleet.local_files import read_stdin, read_text
 
     return ("stdin", read_stdin()) if str(path) == "-" else (str(path), read_text(path))
 

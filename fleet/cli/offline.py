@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from fleet.agents import AGENTS
+from fleet.catalogue.agents import AGENTS
 from fleet.cli.options import (
     FILE,
     host_argument,
@@ -71,7 +71,8 @@ def render(
     """
     from fleet.inventory.load import load
     from fleet.inventory.select import select_one
-    from fleet.render import render as render_script
+    from fleet.rendering.script import render as render_script
+    from fleet.rendering.spec import ScriptSpec
 
     host = select_one(load(inventory_path), host_name)
     its_agents = [setup.agent.name for setup in host.agents]
@@ -79,7 +80,7 @@ def render(
     if agent.name not in its_agents:
         hint = f'add "{agent.name}" to its agents in the inventory, or leave out --agent'
         raise InputError(Mistake("--agent", f"{host.name} has only {', '.join(its_agents)}", hint))
-    script = render_script(host, agent)
+    script = render_script(ScriptSpec.deployed(host, agent))
     if verbose:
         segments = " ".join(segment.name for segment in host.segments)
         show([inert(f"{host.script} for {agent.title} on {host.name}: {segments}")], sys.stderr)
@@ -115,7 +116,7 @@ def init(
     from fleet.importers.from_ansible import from_ansible
     from fleet.importers.from_ssh import from_ssh_config
     from fleet.importers.starter import write_starter
-    from fleet.inventory.files import LOCAL_INVENTORY
+    from fleet.inventory.places import LOCAL_INVENTORY
     from fleet.report.hosts import show_started
 
     path = inventory_path or LOCAL_INVENTORY

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from fleet.agents import AGENTS, CLAUDE
+from fleet.catalogue.agents import AGENTS, CLAUDE
 from fleet.cli.options import inventory_option, json_option, optional_host_argument
 from fleet.errors import InputError, Mistake
 from fleet.report.text import inert, show, show_json, without_colors
@@ -35,13 +35,13 @@ def prompt(
     """
     # Not at the top: --help has no use for pydantic.
     from fleet.inventory.load import load, load_or_bundled
+    from fleet.inventory.reading.values import choice
     from fleet.inventory.select import select_one
-    from fleet.inventory.values import choice
     from fleet.inventory.wording import Refusal
     from fleet.preview.empty_payload import rows_for_empty_payload
     from fleet.preview.scenes import standard_look
     from fleet.preview.stage import open_stage
-    from fleet.prompt import request_for
+    from fleet.report.prompt import request_for
 
     inventory = load_or_bundled(inventory_path) if host_name is None else load(inventory_path)
     host = None if host_name is None else select_one(inventory, host_name)

@@ -16,7 +16,7 @@ from fleet.designer.pins import pins
 from fleet.designer.view import view
 from fleet.errors import InputError, Mistake
 from fleet.hints import command_line
-from fleet.inventory.writer import ChangedMeanwhile
+from fleet.inventory.writing.writer import ChangedMeanwhile
 from fleet.preview.stage import Stage
 
 Q = TypeVar("Q", bound=questions.Question)

@@ -13,10 +13,10 @@ from fleet.designer.questions import AboutDraft
 from fleet.designer.scopes import Places
 from fleet.errors import InputError, Keys, Mistake
 from fleet.importers.starter import Found, starter_text
-from fleet.inventory.files import LOCAL_INVENTORY, find_inventory
 from fleet.inventory.load import from_document, parse, read_document
 from fleet.inventory.model import Inventory
-from fleet.inventory.writer import ChangedMeanwhile, Edits, InventoryFile, edit, edited_document
+from fleet.inventory.places import LOCAL_INVENTORY, find_inventory
+from fleet.inventory.writing.writer import ChangedMeanwhile, Edits, InventoryFile, edit, edited_document
 
 _MOST_VERSIONS = 8  # of the file; each open tab may have read a different one
 _CAN_CONFLICT = ("wrap", "color", "groups")

@@ -10,7 +10,7 @@ from fleet.importers.ps1 import from_ps1
 from fleet.inventory.toml_text import table_text
 from fleet.preview.empty_payload import rows_for_empty_payload
 from fleet.preview.stage import Stage
-from fleet.prompt import request_for
+from fleet.report.prompt import request_for
 from fleet.report.text import without_colors
 
 _SOURCE = "The pasted text"
@@ -19,7 +19,7 @@ _SOURCE = "The pasted text"
 def imported(draft: Draft, text: str) -> dict[str, object]:
     is_settings = text.lstrip().startswith(('{"', "{\n", "{\r", "{ ", "{}"))
     name = free_name("ccstatusline" if is_settings else "ps1", draft.inventory.layouts)
-    taken = draft.inventory.segments
+    taken = draft.document.get("segments", ())
     if is_settings:
         result = from_ccstatusline(text, name, taken, source=_SOURCE)
     else:

@@ -3,14 +3,13 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from fleet import colors
-from fleet.catalogue import CUSTOM_KINDS, PRESETS, SEGMENTS, SegmentKind
-from fleet.colors import Color, parse_color, rgb
+from fleet.catalogue import CUSTOM_KINDS, PRESETS, SEGMENTS, SegmentKind, colors
+from fleet.catalogue.colors import Color, parse_color, rgb
 from fleet.designer.scopes import is_project
 from fleet.errors import Keys
 from fleet.inventory.model import Layout
-from fleet.inventory.resolve import DEFAULTS
-from fleet.inventory.tables import LayoutTable, LookTable, SharedTable, Table, segment_table
+from fleet.inventory.reading.resolve import DEFAULTS
+from fleet.inventory.reading.tables import LayoutTable, LookTable, SharedTable, Table, segment_table
 from fleet.preview.scenarios import SCENARIOS
 
 Field = dict[str, Any]

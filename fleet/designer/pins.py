@@ -6,17 +6,17 @@ As in `fleet hosts`, a pinned colour is deliberate: it is never changed, and two
 from collections import Counter
 from collections.abc import Mapping
 
-from fleet.colors import rgb
+from fleet.catalogue.colors import rgb
 from fleet.designer.drafts import Draft
 from fleet.designer.scopes import DEFAULTS
 from fleet.errors import Keys
-from fleet.inventory.likeness import far_apart_pins, look_alike, look_alikes
+from fleet.inventory.coloring.likeness import far_apart_pins, look_alike, look_alikes
+from fleet.inventory.coloring.machines import color_rule, machines, wish_of
+from fleet.inventory.coloring.palette import clashes
 from fleet.inventory.load import from_document
-from fleet.inventory.machines import color_rule, machines, wish_of
 from fleet.inventory.model import Inventory
-from fleet.inventory.palette import clashes
 from fleet.inventory.wording import header, listed
-from fleet.inventory.writer import edited_document
+from fleet.inventory.writing.writer import edited_document
 
 _WHY_NOT = "too few colours are far apart, or the hosts share one table. A badge can tell them apart."
 

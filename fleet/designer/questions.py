@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, field_validator
 
 from fleet.errors import Keys
-from fleet.inventory.writer import Edits
+from fleet.inventory.writing.writer import Edits
 from fleet.preview.payloads import parse_payload
 from fleet.preview.scenarios import SCENARIOS
 from fleet.preview.stage import Session

@@ -9,7 +9,7 @@ from typing import Any
 
 from fleet.errors import Keys
 from fleet.inventory.model import Host, Inventory, Look
-from fleet.inventory.values import remote_dir
+from fleet.inventory.reading.values import remote_dir
 from fleet.preview.scenes import Scene, alone
 
 DEFAULTS: Keys = ("defaults",)

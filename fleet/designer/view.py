@@ -9,9 +9,9 @@ from fleet.designer.questions import AboutTerminal, View
 from fleet.designer.scopes import Place, crowd
 from fleet.designer.subject import Subject, subject_of
 from fleet.errors import InputError
-from fleet.inventory.machines import color_rule
+from fleet.inventory.coloring.machines import color_rule
 from fleet.inventory.model import Host, Theme
-from fleet.inventory.resolve import DEFAULTS
+from fleet.inventory.reading.resolve import DEFAULTS
 from fleet.preview.stage import Preview, Stage
 from fleet.report.segments import listing
 from fleet.report.spots import marked, spots
@@ -75,7 +75,7 @@ def drawn(place: Place, preview: Preview, terminal: AboutTerminal) -> dict[str, 
 
 def _drawing(stage: Stage, place: Place, question: View) -> dict[str, object]:
     """Draw the layout even for a host that wraps another line, since the layout is what the user edits."""
-    rows = replace(place.scene, host=replace(place.scene.host, wrap=None))
+    rows = replace(place.scene, wraps=False)
     scenes = [rows, marked(rows), *([place.scene] if place.is_wrapped else [])]
     try:
         real, probe, *wrapped = stage.run(scenes, [question.width], question.session())

@@ -5,14 +5,14 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from fleet.host.commands import Command
-from fleet.host.dialogue import Dialogue
+from fleet.host.operations.privilege import enter_account
 from fleet.host.outcome import Failed, Finding, Outcome
-from fleet.host.privilege import enter_account
+from fleet.host.remote.dialogue import Dialogue
+from fleet.host.remote.unreachable import nothing_answered, why_unreachable
 from fleet.host.scripts import Scripts
-from fleet.host.turns import Turns
-from fleet.host.unreachable import nothing_answered, why_unreachable
+from fleet.host.semaphores import Turns
 from fleet.host.visit import Job, Visit
-from fleet.inventory.checkout import Checkout
+from fleet.inventory.git.checkout import Checkout
 from fleet.inventory.model import Host
 from fleet.ssh.connector import Connector
 from fleet.ssh.deadline import Deadline

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from threading import Lock
 
 from fleet.inventory.model import Host
-from fleet.render import render
+from fleet.rendering.script import render
+from fleet.rendering.spec import ScriptSpec
 
 
 class Scripts:
@@ -16,5 +17,7 @@ class Scripts:
         """By agent. The members of a shared home have the same."""
         with self._lock:
             if (home := host.shared_home or host.name) not in self._by_home:
-                self._by_home[home] = {each.agent.name: render(host, each.agent) for each in host.agents}
+                self._by_home[home] = {
+                    each.agent.name: render(ScriptSpec.deployed(host, each.agent)) for each in host.agents
+                }
             return self._by_home[home]

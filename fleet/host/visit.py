@@ -4,28 +4,28 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from fleet.hints import command_line
-from fleet.host.dialogue import Dialogue
 from fleet.host.files.observe import Scope
 from fleet.host.outcome import Signature
+from fleet.host.remote.dialogue import Dialogue
 from fleet.host.scripts import Scripts
-from fleet.inventory.checkout import Checkout
+from fleet.inventory.git.checkout import Checkout
 from fleet.inventory.model import Host
 from fleet.ssh.deadline import Deadline
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Job:
     """What the operator asked for, on every host alike."""
 
     signature: Signature
     adopt: bool = False
+    force: bool = False  # deploy even from a stale checkout
     live: bool = False
     wait_seconds: int = 60  # for `capture`
     sudo_password: str | None = field(default=None, repr=False)
     # The files that the operator named, which hints repeat.
     inventory_path: Path | None = None
     ssh_config: Path | None = None
-    force: bool = False  # deploy even from a stale checkout
 
 
 @dataclass(frozen=True)

@@ -12,9 +12,9 @@ from pydantic import BaseModel, Field, TypeAdapter
 
 from fleet.errors import InputError, Mistake
 from fleet.importers.starter import Found, Value
-from fleet.inventory import values
-from fleet.inventory.files import read_text
+from fleet.inventory.reading import values
 from fleet.inventory.wording import Refusal, shown
+from fleet.local_files import read_text
 
 _IMPLICIT_GROUPS = ("_meta", "all", "ungrouped")
 _SSH_CONNECTIONS = ("ssh", "smart", "paramiko", "paramiko_ssh", "libssh", "local")

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from fleet.errors import InputError, Mistake
 from fleet.importers.starter import Found
-from fleet.inventory.files import in_home, read_text
+from fleet.local_files import in_home, read_text
 
 _DEEPEST_INCLUDE = 16  # as in OpenSSH
 _LINE = re.compile(r"\s*([A-Za-z0-9]+)\s*=?\s*(.*)")

@@ -8,13 +8,14 @@ from pathlib import Path
 
 from fleet.catalogue import CUSTOM_KINDS, PRESETS, SEGMENTS
 from fleet.errors import InputError, Keys, Mistake
-from fleet.inventory.files import read_bytes, usual_inventory
 from fleet.inventory.load import parse, read_document
-from fleet.inventory.looks import LOOK_NAME
+from fleet.inventory.places import usual_inventory
+from fleet.inventory.reading.looks import LOOK_NAME
+from fleet.inventory.reading.values import LONGEST_SEPARATOR
 from fleet.inventory.toml_text import spelled, table_text
-from fleet.inventory.values import LONGEST_SEPARATOR
 from fleet.inventory.wording import shown
-from fleet.inventory.writer import InventoryFile
+from fleet.inventory.writing.writer import InventoryFile
+from fleet.local_files import read_bytes
 
 MOST_SEGMENTS = 200
 LONGEST_TEXT = 512  # the script cuts a segment there
@@ -71,8 +72,7 @@ def imported(
 
     def named(part: Part) -> str:
         keys = _keys(part)
-        # An inventory may have a segment of its own under the name of a newer built-in.
-        if not keys and not SEGMENTS[part.kind].yields_name:
+        if not keys and part.kind not in taken:
             return part.kind
         own = free_name(f"{stem}_{part.kind}", {*taken, *(table[1] for table in segments)})
         if part.kind == "command":

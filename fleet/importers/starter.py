@@ -7,10 +7,10 @@ from pathlib import Path
 
 from fleet.errors import InputError, Mistake
 from fleet.inventory.load import parse
-from fleet.inventory.names import check_name, label_of
+from fleet.inventory.reading.names import check_name, label_of
 from fleet.inventory.toml_text import table_text
 from fleet.inventory.wording import Refusal, header, shown
-from fleet.inventory.writer import InventoryFile
+from fleet.inventory.writing.writer import InventoryFile
 
 Value = str | int | list[str]
 

@@ -7,15 +7,16 @@ from pathlib import Path
 from typing import Any
 
 from fleet.errors import InputError, Mistake
-from fleet.inventory.files import find_inventory, read_text, usual_inventory
-from fleet.inventory.layers import read_tables
-from fleet.inventory.looks import read_layouts, read_segments, read_themes
 from fleet.inventory.model import Inventory
-from fleet.inventory.reader import Reader
-from fleet.inventory.resolve import Resolver
-from fleet.inventory.tables import SECTIONS, HostTable
+from fleet.inventory.places import find_inventory, usual_inventory
+from fleet.inventory.reading.layers import read_tables
+from fleet.inventory.reading.looks import read_layouts, read_segments, read_themes
+from fleet.inventory.reading.reader import Reader
+from fleet.inventory.reading.resolve import Resolver
+from fleet.inventory.reading.tables import SECTIONS, HostTable
 from fleet.inventory.toml_text import MOST_KEY_PARTS, line_of_overlong_key
 from fleet.inventory.wording import Refusal, Unknown, header, shown
+from fleet.local_files import read_text
 
 # The first that matches the line where TOML gave up says how to mend it.
 _SYNTAX_HINTS = (
@@ -69,13 +70,13 @@ def _build(document: dict[str, Any], reader: Reader, templates: Path | None) -> 
     reader.defined = {"group": section["groups"], "layout": layouts, "theme": themes}
     tables = read_tables(reader, section["defaults"], section["groups"], section["hosts"])
     resolver = Resolver(reader, layouts, themes, templates)
-    strangers = resolver.strangers(tables)
-    hosts = resolver.hosts(tables.entries, strangers[None])
+    unlisted = resolver.unlisted_hosts(tables)
+    hosts = resolver.hosts(tables.entries, unlisted[None])
     reader.stop_if_mistaken()
     layers = {name: entry.layers for entry in tables.entries for name in entry.names}
     sound = {name: segment for name, segment in segments.items() if segment}
     return Inventory(
-        reader.path, hosts, layouts, themes, tuple(section["groups"]), layers, templates, sound, strangers
+        reader.path, hosts, layouts, themes, tuple(section["groups"]), layers, templates, sound, unlisted
     )
 
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 from typing import Any, Literal
 
-from fleet.agents import Agent
 from fleet.catalogue import OptionValue, SegmentKind
-from fleet.colors import Color
+from fleet.catalogue.agents import Agent
+from fleet.catalogue.colors import Color
 from fleet.errors import Keys
 
 Transport = Literal["auto", "fabric", "openssh", "local"]
@@ -162,7 +162,7 @@ class SharedHome:
 
     name: str
     members: tuple[Host, ...] = field(repr=False)  # all of them, whichever are targets
-    stranger: Host = field(repr=False)  # how any other machine looks
+    unlisted: Host = field(repr=False)  # how any other machine looks
 
 
 @dataclass(frozen=True, eq=False)
@@ -177,10 +177,9 @@ class Origin:
 class Layer:
     """The values in one table: `[defaults]`, a group's or a host's."""
 
-    table: str  # as its header is written
+    keys: Keys  # the table's place in the file
     values: Mapping[str, Any]  # `config_dir.AGENT` is a key of its own
     projects: Mapping[str, Mapping[str, Any]]
-    keys: Keys = ()  # the table's place in the file
 
 
 @dataclass(frozen=True)
@@ -195,4 +194,4 @@ class Inventory:
     segments: Mapping[str, Segment] = field(default_factory=dict)  # the built-in ones included
     # How a machine looks that has no table: by [defaults] (None), or as one of a group. Where no colour is
     # pinned, its colour is `NONE`, and the script picks one.
-    strangers: Mapping[str | None, Host] = field(default_factory=dict)
+    unlisted: Mapping[str | None, Host] = field(default_factory=dict)

@@ -7,8 +7,8 @@ from pydantic import TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema
 
 from fleet.catalogue import CUSTOM_KINDS, SEGMENTS
-from fleet.inventory.looks import LOOK_NAME, SEGMENT_NAME
-from fleet.inventory.tables import (
+from fleet.inventory.reading.looks import LOOK_NAME, SEGMENT_NAME
+from fleet.inventory.reading.tables import (
     REUSABLE,
     HostTable,
     LayoutTable,
@@ -17,7 +17,7 @@ from fleet.inventory.tables import (
     Table,
     segment_table,
 )
-from fleet.inventory.values import Schema, SegmentColor
+from fleet.inventory.reading.values import Schema, SegmentColor
 
 
 class _Plain(GenerateJsonSchema):
@@ -52,7 +52,7 @@ def inventory_schema() -> Schema:
         ]
     }
     custom = {"$ref": "#/definitions/own_segment"}
-    built_in |= {name: {"anyOf": [built_in[name], custom]} for name in SEGMENTS if SEGMENTS[name].yields_name}
+    built_in |= {name: {"anyOf": [built_in[name], custom]} for name in REUSABLE}
     return {
         "$schema": "http://json-schema.org/draft-07/schema#",
         "title": "fleet inventory",

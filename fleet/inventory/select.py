@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 
 from fleet.errors import InputError, Mistake
-from fleet.inventory import names
 from fleet.inventory.model import Host, Inventory
+from fleet.inventory.reading import names
 from fleet.inventory.wording import Refusal, Unknown, listed, shown
 
 

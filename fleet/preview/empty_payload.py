@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from fleet.agents import Agent
+from fleet.catalogue.agents import Agent
 from fleet.inventory.model import AgentSetup, Host, Look, Segment
 from fleet.preview.payloads import RealPayload
 from fleet.preview.scenes import Scene, sample_host
@@ -12,8 +12,8 @@ from fleet.preview.stage import NO_WIDTH, Stage, placeholder, with_segments
 def rows_for_empty_payload(stage: Stage, look: Look, host: Host | None, agent: Agent) -> tuple[str, ...]:
     """The real script's rows, run in `/` without COLUMNS. `<name>` stands for what the machine supplies."""
     host = host or replace(sample_host(), label="<hostname>")
-    host = replace(host, look=look, agents=(AgentSetup(agent),), wrap=None)
-    scene = Scene(with_segments(host, _on_any_machine), None)
+    host = replace(host, look=look, agents=(AgentSetup(agent),))
+    scene = Scene(with_segments(host, _on_any_machine), None, wraps=False)
     [preview] = stage.run([scene], [NO_WIDTH], RealPayload("{}", home="/nonexistent"))
     return preview.lines
 

@@ -5,9 +5,9 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from fleet.agents import AGENTS
+from fleet.catalogue.agents import AGENTS
 from fleet.errors import InputError, Mistake
-from fleet.inventory.files import read_text
+from fleet.local_files import read_text
 
 _AGENT_FOLDERS = "|".join(re.escape(agent.folder) for agent in AGENTS.values())
 _HOME_OF_TRANSCRIPT = re.compile(rf"(/.+?)/(?:{_AGENT_FOLDERS})[^/]*/projects/")

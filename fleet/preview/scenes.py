@@ -10,9 +10,9 @@ from typing import TypeVar
 
 from fleet.errors import InputError, Mistake
 from fleet.inventory.load import parse
-from fleet.inventory.looks import read_layouts
 from fleet.inventory.model import Host, Inventory, Layout, Look, Style
-from fleet.inventory.reader import Reader
+from fleet.inventory.reading.looks import read_layouts
+from fleet.inventory.reading.reader import Reader
 from fleet.inventory.wording import Unknown
 
 T = TypeVar("T")
@@ -39,6 +39,7 @@ class Scene:
     host: Host
     look: Look | None  # None where a payload's directory decides among the host's projects
     project: str | None = None
+    wraps: bool = True  # False shows the layout of a host that wraps another line
 
 
 def host_scenes(inventory: Inventory, hosts: Sequence[Host], choices: Choices) -> list[Scene]:
@@ -52,9 +53,8 @@ def host_scenes(inventory: Inventory, hosts: Sequence[Host], choices: Choices) -
         if choices:
             tried = product(layouts or [own.layout], themes or [own.theme], choices.styles or [own.style])
             # Whoever asks for a layout wants to see it, not the line that it is the fallback for.
-            shown = replace(host, wrap=None) if layouts else host
             scenes += [
-                alone(shown, replace(own, layout=layout, theme=theme, style=style))
+                alone(host, replace(own, layout=layout, theme=theme, style=style), wraps=not layouts)
                 for layout, theme, style in tried
             ]
         else:
@@ -84,9 +84,9 @@ def standard_look(inventory: Inventory) -> Look:
     return Look(inventory.layouts["standard"], inventory.themes["default"])
 
 
-def alone(host: Host, look: Look, project: str | None = None) -> Scene:
+def alone(host: Host, look: Look, project: str | None = None, *, wraps: bool = True) -> Scene:
     """The host in this look, whatever the directory."""
-    return Scene(replace(host, look=look, projects=()), look, project)
+    return Scene(replace(host, look=look, projects=()), look, project, wraps)
 
 
 def _layout_of(rows: Sequence[str], inventory: Inventory) -> Layout:

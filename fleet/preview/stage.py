@@ -14,15 +14,16 @@ from threading import Lock
 
 from fleet.catalogue import CUSTOM_KINDS
 from fleet.catalogue.bundled import palette
-from fleet.colors import luminance
+from fleet.catalogue.colors import luminance
 from fleet.errors import InputError, Mistake
 from fleet.inventory.model import Host, Look, Row, Segment, Style
 from fleet.preview.payloads import RealPayload
 from fleet.preview.sample_home import SampleHome
 from fleet.preview.scenarios import WORKING, Scenario
 from fleet.preview.scenes import Scene
-from fleet.render import render
-from fleet.samples import payload_for
+from fleet.rendering.samples import payload_for
+from fleet.rendering.script import render
+from fleet.rendering.spec import ScriptSpec
 
 NO_WIDTH = 0  # as a width: COLUMNS is not set
 
@@ -82,10 +83,9 @@ class Stage:
             payload = json.dumps(session.payload(sample | {"transcript_path": str(home.transcript)}))
             environment |= home.variables
         previews = []
-        # A shared home's script would choose its look by this machine's hostname.
-        alone = replace(scene.host, shared_home=None)
+        spec = ScriptSpec.alone(with_segments(scene.host, _for_preview), agent, wraps=scene.wraps)
         with NamedTemporaryFile(dir=self._scratch, suffix=".sh", buffering=0) as script:
-            script.write(render(with_segments(alone, _for_preview), agent).encode())
+            script.write(render(spec).encode())
             for width in widths:
                 columns = {"COLUMNS": str(width)} if agent.columns_since and width != NO_WIDTH else {}
                 lines = _run(scene.host, script.name, payload, directory, environment | columns)

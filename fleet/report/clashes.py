@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from fleet.colors import Color
-from fleet.inventory.likeness import far_apart_pins, look_alikes
-from fleet.inventory.machines import color_rule, machines, wish_of
+from fleet.catalogue.colors import Color
+from fleet.inventory.coloring.likeness import far_apart_pins, look_alikes
+from fleet.inventory.coloring.machines import color_rule, machines, wish_of
+from fleet.inventory.coloring.palette import CKSUM_COLORS, SPARE_COLORS, Wish, clashes
 from fleet.inventory.model import Host, Inventory
-from fleet.inventory.palette import CKSUM_COLORS, SPARE_COLORS, Wish, clashes
 from fleet.inventory.wording import header, listed
 from fleet.report.text import inert, paint
 
@@ -47,7 +47,7 @@ def color_warnings(inventory: Inventory, selected: Sequence[Host]) -> Iterator[s
         "these pins set all hosts apart:" if pins else f"too few colours are far apart; {_USE_BADGES}"
     )
     for name, color in pins.items():
-        table, own_table = inventory.layers[name][-1].table, header("hosts", name)
+        table, own_table = header(*inventory.layers[name][-1].keys), header("hosts", name)
         split = "" if table == own_table else f", taken out of {table}"
         key = paint(f"color = {color.name}", color.foreground)
         yield f"{_INDENT}  {key} under {inert(own_table + split)}"

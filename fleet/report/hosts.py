@@ -6,9 +6,9 @@ from typing import Any
 
 from rich.cells import cell_len
 
-from fleet.inventory.machines import color_rule
+from fleet.inventory.coloring.machines import color_rule
 from fleet.inventory.model import Endpoint, Host, Inventory, Layer
-from fleet.inventory.resolve import origins
+from fleet.inventory.reading.resolve import origins
 from fleet.inventory.wording import dotted, listed
 from fleet.report.clashes import color_records, color_warnings
 from fleet.report.text import inert, note_line, paint, show, show_json, without_colors

@@ -11,7 +11,7 @@ from rich.color import Color as RichColor
 from rich.style import Style
 from rich.text import Text
 
-from fleet.colors import parse_color, rgb
+from fleet.catalogue.colors import parse_color, rgb
 from fleet.preview import Preview
 from fleet.report.previews import title
 from fleet.report.text import colors_only

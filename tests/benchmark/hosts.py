@@ -12,7 +12,7 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
-from fleet.samples import full_payload
+from fleet.rendering.samples import full_payload
 from tests.benchmark.timing import CURRENT_JQ, medians, seconds, table
 from tests.support.command import FLEET
 from tests.support.hosts import Lab

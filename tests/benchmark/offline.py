@@ -7,11 +7,11 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
-from fleet.samples import full_payload
+from fleet.rendering.samples import full_payload
 from tests.benchmark.timing import CURRENT_JQ, medians, seconds, table
 from tests.script.harness import git
 from tests.support.command import FLEET, run_fleet
-from tests.support.installing import install_the_release
+from tests.support.installing import install_release
 from tests.support.needs import PAYLOADS, TOOLS
 from tests.support.results import write
 
@@ -49,7 +49,7 @@ def line(folder):
     for name, key in keys.items():
         path = write(folder / "inventory.toml", f"[hosts.web-01]\n{key}")
         scripts[name] = run_fleet("render", "web-01", "-i", path).out
-    released = install_the_release(folder) / "fleet"
+    released = install_release("0.1.0", folder) / "fleet"
     path.write_text("[hosts.web-01]")
     scripts["`standard` of fleet 0.1.0"] = run_fleet("render", "web-01", "-i", path, program=released).out
     programs = {

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fleet.inventory.toml_text import spelled
-from fleet.inventory.writer import edited_document
+from fleet.inventory.writing.writer import edited_document
 
 NAMES = st.sampled_from(["a", "10", "constructor", "projects", "wrap"])
 VALUES = st.sampled_from(["", "x", 0, False, ["a", "b"]])

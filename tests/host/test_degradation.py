@@ -71,10 +71,10 @@ def test_a_fault_inside_the_script_is_found(lab, deployed, old, new, given, faul
     assert f"given {given}, ~/{SCRIPT} {fault}" in report(lab, "verify").said("degradation")
 
 
-def test_a_script_of_the_released_fleet_is_outdated_and_not_broken(lab, web, released):
+def test_a_script_of_the_released_fleet_is_outdated_and_not_broken(lab, web, release):
     write(web.home / "says", "fine")
     inventory(lab, "x model", command("cat ~/says", 250))
-    assert report(lab, "deploy", program=released).status == "changed"
+    assert report(lab, "deploy", program=release("0.1.0")).status == "changed"
     write(web.home / "says", "lock: null")
 
     result = report(lab, "verify")

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from fleet.host.dialogue import Call, Dialogue, to_bytes
+from fleet.host.remote.dialogue import Call, Dialogue, to_bytes
 from fleet.inventory.model import Endpoint
 from fleet.ssh.connector import Connector
 from fleet.ssh.deadline import Deadline

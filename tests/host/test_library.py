@@ -2,7 +2,7 @@
 
 import re
 
-from fleet.host.library import definitions_for
+from fleet.host.remote.library import definitions_for
 from tests.support.needs import REPOSITORY
 
 FILES = [

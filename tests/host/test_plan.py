@@ -2,8 +2,7 @@
 
 import pytest
 
-from fleet.agents import CLAUDE
-from fleet.host.dialogue import Answer
+from fleet.catalogue.agents import CLAUDE
 from fleet.host.files.content import Script, StatusLine, digest
 from fleet.host.files.facts import Facts, Installation, Machine
 from fleet.host.files.plan import plan_deploy, plan_remove, plan_rollback
@@ -11,6 +10,7 @@ from fleet.host.files.seen import File, read_script, read_settings
 from fleet.host.files.state import Intent, Move, Record, State, settle
 from fleet.host.files.variables import Variables
 from fleet.host.outcome import Failed, Signature
+from fleet.host.remote.dialogue import Answer
 from fleet.rollout import Pace
 
 SCRIPT, SETTINGS, BACKUP = "~/.claude/statusline.sh", "~/.claude/settings.json", "~/backup"

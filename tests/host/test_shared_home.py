@@ -68,10 +68,10 @@ def test_one_script_is_written_once_tested_on_each_and_undone_once(lab, home, no
     assert without_backups(home) == originals
 
 
-def test_a_home_that_the_released_fleet_deployed_for_one_member_is_taken_over(lab, home, nodes, released):
+def test_a_home_that_the_released_fleet_deployed_for_one_member_is_taken_over(lab, home, nodes, release):
     originals = snapshot(home)
     lab.inventory(APART)
-    report(lab, "deploy", "n1", program=released)
+    report(lab, "deploy", "n1", program=release("0.1.0"))
     lab.inventory(SHARED)
     nodes[0].stop()
 
@@ -80,7 +80,7 @@ def test_a_home_that_the_released_fleet_deployed_for_one_member_is_taken_over(la
     assert (statuses(run)[0], sorted(statuses(run)[1:])) == ("unreachable", ["changed", "ok"])
     assert lines(nodes[1:]) == LINES[1:]
     lab.inventory(APART)
-    assert report(lab, "deploy", "n2", program=released).checks("error") == {"identity"}
+    assert report(lab, "deploy", "n2", program=release("0.1.0")).checks("error") == {"identity"}
     lab.inventory(SHARED)
     report(lab, "remove", "n2")
     assert without_backups(home) == originals

@@ -229,11 +229,11 @@ def test_a_checkout_that_is_not_stale_goes_on(team, story):
     assert operator.run().status == "changed"
 
 
-def test_a_host_last_deployed_by_the_released_fleet_stops_nobody(lab, team, released):
+def test_a_host_last_deployed_by_the_released_fleet_stops_nobody(lab, team, release):
     first, second = team
     first.run()
     first.commit("STAGING", "PROD")
-    run_fleet("deploy", "web-01", "--ssh-config", lab.ssh_config, cwd=first.folder, program=released)
+    run_fleet("deploy", "web-01", "--ssh-config", lab.ssh_config, cwd=first.folder, program=release("0.1.0"))
 
     assert second.run().status == "changed"
 

@@ -66,14 +66,14 @@ def ccstatusline(host):
 
 @pytest.mark.parametrize("give_line", [sh_script, python_script, linked_by_stow, ccstatusline])
 @pytest.mark.parametrize("replaced_before", [False, True], ids=["fresh", "after the released fleet"])
-def test_their_line_stays_as_it_was_behind_the_name(lab, web, released, give_line, replaced_before):
+def test_their_line_stays_as_it_was_behind_the_name(lab, web, release, give_line, replaced_before):
     give_line(web)
     theirs, members = drawn(web), status_line(web.home)
     shutil.rmtree(web.home / ".cache", ignore_errors=True)  # ccstatusline's own
     originals = snapshot(web.home)
     (web.folder / "ledger").unlink(missing_ok=True)
     if replaced_before:
-        report(lab, "deploy", program=released)
+        report(lab, "deploy", program=release("0.1.0"))
     lab.inventory(EXISTING)
 
     deploy, verify = report(lab, "deploy"), report(lab, "verify")
@@ -108,13 +108,13 @@ def test_a_host_with_no_line_shows_the_layout_until_it_gets_one(lab, web):
 @pytest.mark.parametrize(
     "deploys", [[], ["released"], ["this", "this"]], ids=["still there", "released", "this"]
 )
-def test_the_latest_of_their_lines_is_the_one_that_is_wrapped(lab, web, released, command, deploys):
+def test_the_latest_of_their_lines_is_the_one_that_is_wrapped(lab, web, release, command, deploys):
     has_line(web)
     report(lab, "deploy")
     has_line(web, command, "#!/bin/sh\necho later")
     for number, which in enumerate(deploys):
         lab.inventory(f"[hosts.web-01]\npadding = {number}")
-        report(lab, "deploy", program=released if which == "released" else FLEET)
+        report(lab, "deploy", program=release("0.1.0") if which == "released" else FLEET)
     lab.inventory(EXISTING)
 
     report(lab, "deploy")

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from fleet.colors import luminance, oklab, parse_color, rgb
-from fleet.inventory.likeness import far_apart_pins, look_alike, look_alikes
-from fleet.inventory.palette import CKSUM_COLORS, SPARE_COLORS, assign_colors, cksum, cksum_color
+from fleet.catalogue.colors import luminance, oklab, parse_color, rgb
+from fleet.inventory.coloring.likeness import far_apart_pins, look_alike, look_alikes
+from fleet.inventory.coloring.palette import CKSUM_COLORS, SPARE_COLORS, assign_colors, cksum, cksum_color
 from tests.inventory.reading import hosts
 from tests.support.needs import need_program
 

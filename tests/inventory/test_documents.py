@@ -8,8 +8,8 @@ import tomllib
 import pytest
 from jsonschema import Draft7Validator
 
+from fleet.inventory.reading.tables import HostTable
 from fleet.inventory.schema import schema_text
-from fleet.inventory.tables import HostTable
 from tests.inventory.reading import inventory, mistakes
 from tests.support.needs import REPOSITORY
 
@@ -55,7 +55,7 @@ def test_the_schema_is_current():
         'hosts.a.config_dir.cloude = "/x"',
         'hosts.a.projects."/x".port = 1',
         "[layouts.a]",
-        'segments.context.text = "a"',
+        'segments.host.text = "a"',
         'segments.a = {text = "a", command = "b"}',
         'segments.a = {use = "dir", bar = true}',
         'segments.a.use = "host"',

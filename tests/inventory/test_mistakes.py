@@ -4,10 +4,10 @@ from hypothesis import strategies as st
 
 from fleet.catalogue import CUSTOM_KINDS
 from fleet.errors import InputError
-from fleet.inventory.files import MOST_BYTES
 from fleet.inventory.load import load
-from fleet.inventory.tables import SECTIONS, HostTable
+from fleet.inventory.reading.tables import SECTIONS, HostTable
 from fleet.inventory.wording import quoted
+from fleet.local_files import MOST_BYTES
 from tests.inventory.reading import inventory, mistakes, mistakes_of
 
 # An inventory with one mistake, how its report starts, and what else it says.
@@ -71,8 +71,8 @@ CASES = [
     ("segments.contxt.bar = true", "[segments.contxt]: unknown segment", '"context"?'),
     ("segments.context.bar_width = 0", "[segments.context] bar_width:", "from 1 to"),
     ("segments.context.warning = 1", "[segments.context]: unknown key", '"warn"?'),
-    ('segments.dir.text = "a"', "[segments.dir]: is built in", "another name"),
-    ('segments.dir.use = "clock"', "[segments.dir]: is built in", "another name"),
+    ('segments.host.text = "a"', "[segments.host]: is built in", "another name"),
+    ('segments.host.use = "clock"', "[segments.host]: is built in", "another name"),
     ('segments.a.use = "contxt"', "[segments.a]: unknown built-in segment", '"context"?'),
     ('segments.a.use = "host"', "[segments.a]: cannot use host"),
     ("segments.a.use = [1]", "[segments.a]: must be text"),

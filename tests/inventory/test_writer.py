@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fleet.errors import InputError
-from fleet.inventory.writer import ChangedMeanwhile, InventoryFile, edit
+from fleet.inventory.writing.writer import ChangedMeanwhile, InventoryFile, edit
 from tests.inventory.reading import PATH, inventory, mistakes, mistakes_of
 from tests.support.command import FLEET
 

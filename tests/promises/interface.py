@@ -2,28 +2,16 @@
 
 import inspect
 import json
-import sys
-from dataclasses import is_dataclass
+from dataclasses import fields, is_dataclass
 from importlib import import_module
+from importlib.util import find_spec
 
 import click
 
 from fleet.cli.main import fleet
 
-# All that the released fleet/tasks.py imported, and what else a script had to use.
-NAMES = {
-    "fleet.errors": ["InputError", "Mistake"],
-    "fleet.host.visit": ["Job"],
-    "fleet.inventory.load": ["load"],
-    "fleet.inventory.select": ["select"],
-    "fleet.report.outcomes": ["show_result"],
-    "fleet.report.text": ["show_mistakes"],
-    "fleet.rollout": ["Pace", "Result", "roll_out", "sign"],
-    "fleet.ssh.options": ["ConnectOptions"],
-    "fleet.render": ["render"],
-    "fleet.tasks": ["deploy", "diff", "verify"],
-}
-WHOLE_MODULES = ["fleet.agents", "fleet.inventory.model", "fleet.host.outcome"]
+# What docs/python.md shows: these modules, and the types that they return.
+MODULES = ["fleet.api", "fleet.tasks"]
 
 
 def flags():
@@ -37,34 +25,27 @@ def flags():
     }
 
 
-def described(thing):
-    thing = getattr(thing, "body", thing)  # of a Fabric task
-    if not (inspect.isfunction(thing) or (inspect.isclass(thing) and is_dataclass(thing))):
-        return {"parameters": [], "members": []}
-    parameters = [
-        {"name": each.name, "kind": each.kind.name, "required": each.default is each.empty}
-        for each in inspect.signature(thing).parameters.values()
-    ]
-    members = [name for name in dir(thing) if not name.startswith("_")] if inspect.isclass(thing) else []
-    return {"parameters": parameters, "members": members}
-
-
-def own_names(module):
-    source = inspect.getsource(import_module(module))
-    starts = ("class {}", "def {}(", "{} = ", "{}: ")
+def parameters(function):
     return [
-        name
-        for name in vars(import_module(module))
-        if not name.startswith("_") and any(f"\n{start.format(name)}" in source for start in starts)
+        {"name": each.name, "kind": each.kind.name, "required": each.default is each.empty}
+        for each in inspect.signature(function).parameters.values()
     ]
+
+
+def described(module):
+    """By name, the parameters of each task and of `Fleet` and its methods, and no parameters for a member."""
+    found = {}
+    for name in module.__all__:
+        thing = getattr(module, name)
+        found[name] = parameters(getattr(thing, "body", thing)) if name == "Fleet" or name.islower() else []
+        if is_dataclass(thing):
+            for member in {*dir(thing), *(field.name for field in fields(thing))}:
+                if not member.startswith("_"):
+                    value = getattr(thing, member, None)
+                    found[f"{name}.{member}"] = parameters(value) if inspect.isfunction(value) else []
+    return found
 
 
 if __name__ == "__main__":
-    wanted = (
-        json.loads(sys.argv[1]) if sys.argv[1:] else NAMES | {each: own_names(each) for each in WHOLE_MODULES}
-    )
-    names = {
-        module: {name: described(getattr(import_module(module), name)) for name in listed}
-        for module, listed in wanted.items()
-    }
-    print(json.dumps({"flags": flags(), "names": names}))
+    modules = [import_module(name) for name in MODULES if find_spec(name)]
+    print(json.dumps({"flags": flags(), "names": {each.__name__: described(each) for each in modules}}))

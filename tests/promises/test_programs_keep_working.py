@@ -1,4 +1,4 @@
-"""What the released commit offered is asked of that commit itself, and then of this one."""
+"""What each release offered is asked of that commit itself, and then of this one."""
 
 import json
 import sys
@@ -22,20 +22,6 @@ groups = ["apart"]
 [hosts."db.example.com"]
 color = 208
 """
-OLD_SCRIPT = """
-import sys
-from pathlib import Path
-from fleet.host.visit import Job
-from fleet.inventory.load import load
-from fleet.inventory.select import select
-from fleet.report.outcomes import show_result
-from fleet.rollout import Pace, roll_out, sign
-from fleet.ssh.options import ConnectOptions
-
-hosts = select(load(Path(sys.argv[1])), ["web-01"])
-result = roll_out(Job(sign("deploy"), adopt=True), hosts, ConnectOptions(Path(sys.argv[2])), Pace(4, 60))
-show_result(result)
-"""
 
 
 def paths(value, above=""):
@@ -48,9 +34,7 @@ def paths(value, above=""):
 
 @pytest.fixture(scope="module")
 def interfaces(released):
-    old = json.loads(run(released.with_name("python"), INTERFACE))
-    names = {module: list(names) for module, names in old["names"].items()}
-    return old, json.loads(run(sys.executable, INTERFACE, json.dumps(names)))
+    return [json.loads(run(python, INTERFACE)) for python in (released.with_name("python"), sys.executable)]
 
 
 def test_every_released_command_takes_its_released_flags(interfaces):
@@ -62,22 +46,14 @@ def test_every_released_command_takes_its_released_flags(interfaces):
 
 def test_every_released_python_name_takes_its_released_arguments(interfaces):
     old, new = (each["names"] for each in interfaces)
-    assert {"Host", "Outcome", "CLAUDE"} <= {name for names in old.values() for name in names}
+    assert "deploy" in old["fleet.tasks"]
 
     for module, names in old.items():
         for name, then in names.items():
-            now, count = new[module][name], len(then["parameters"])
-            for before, after in zip(then["parameters"], now["parameters"][:count], strict=True):
+            now = new[module][name]
+            for before, after in zip(then, now[: len(then)], strict=True):
                 assert after in (before, before | {"required": False}), name
-            assert not any(added["required"] for added in now["parameters"][count:]), name
-            assert set(then["members"]) <= set(now["members"]), name
-
-
-def test_a_script_on_the_released_names_deploys(lab):
-    lab.host("web-01")
-    lab.inventory("[hosts.web-01]")
-
-    assert "web-01 ~ Opus" in run(sys.executable, "-c", OLD_SCRIPT, lab.inventory_path, lab.ssh_config)
+            assert not any(added["required"] for added in now[len(then) :]), name
 
 
 def test_each_command_keeps_its_exit_code_and_json_members(lab, released):

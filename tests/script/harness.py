@@ -10,10 +10,11 @@ import time
 
 from wcwidth import wcswidth
 
-from fleet.agents import CLAUDE
+from fleet.catalogue.agents import CLAUDE
 from fleet.inventory.load import parse
-from fleet.render import render, with_hostname
-from fleet.samples import full_payload
+from fleet.rendering.samples import full_payload
+from fleet.rendering.script import render, with_hostname
+from fleet.rendering.spec import ScriptSpec
 
 # To test another bash, such as the 3.2 of macOS, name it in this variable.
 BASH = os.environ.get("TEST_BASH") or shutil.which("bash")
@@ -39,7 +40,8 @@ class Script:
         (self.home / "api").mkdir(parents=True, exist_ok=True)
         self.state = self.home / ".local/state/fleet"
         self.host = parse(f"[hosts.web-01]\n{toml}", folder / "inventory.toml").hosts[0]
-        self.text = render(self.host, agent)
+        self.spec = ScriptSpec.deployed(self.host, agent)
+        self.text = render(self.spec)
         self.path = folder / "statusline.sh"
         self.path.write_text(with_hostname(self.text, hostname) if hostname else self.text)
         search = f"{jq.parent}:{os.environ['PATH']}" if jq else os.environ["PATH"]

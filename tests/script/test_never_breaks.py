@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from wcwidth import wcwidth
 
 from fleet.catalogue import PRESETS, SEGMENTS
-from fleet.samples import full_payload
+from fleet.rendering.samples import full_payload
 from tests.script.harness import (
     BASH,
     HOSTNAME,

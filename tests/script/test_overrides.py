@@ -4,10 +4,9 @@ import shutil
 
 import pytest
 
-from fleet.agents import CLAUDE
 from fleet.catalogue import SEGMENTS
 from fleet.errors import InputError
-from fleet.render import render
+from fleet.rendering.script import render
 from tests.script.harness import plain, repository
 
 
@@ -55,12 +54,12 @@ def test_an_override_that_comes_changes_or_goes_is_seen_at_the_next_render(make,
     for name in ("segments/context.sh.j2", "parts/gauge.sh.j2"):
         for words in ("# one", "# two"):
             path = override(tmp_path, name, words.encode())
-            assert words in render(script.host, CLAUDE)
+            assert words in render(script.spec)
         path.unlink()
-        assert render(script.host, CLAUDE) == script.text
+        assert render(script.spec) == script.text
     override(tmp_path, "segments/contxt.sh.j2", b"")
     with pytest.raises(InputError):
-        render(script.host, CLAUDE)
+        render(script.spec)
 
 
 def test_a_second_instance_uses_the_override_too(make, tmp_path):
@@ -72,7 +71,7 @@ def test_a_second_instance_uses_the_override_too(make, tmp_path):
 def test_a_copy_of_any_released_template_still_draws_the_line(make, tmp_path, released, style):
     old = released.parents[2] / "source/templates"
     moving = ("clock", "load", "memory", "disk")
-    names = [name for name, kind in SEGMENTS.items() if name not in moving and not kind.yields_name]
+    names = [name for name in SEGMENTS if name not in moving and (old / f"segments/{name}.sh.j2").exists()]
     toml = f'style = "{style}"\nbadge = "A"\n[segments]\nx.command = "echo hi"\ncontext.bar = true'
 
     def line():

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import pytest
 
-from fleet.agents import VERBOO
 from fleet.catalogue import PRESETS, SEGMENTS, THEMES
+from fleet.catalogue.agents import VERBOO
 from fleet.catalogue.bundled import PALETTES
-from fleet.colors import luminance, parse_color
-from fleet.render import with_hostname
+from fleet.catalogue.colors import luminance, parse_color
+from fleet.rendering.script import with_hostname
 from tests.script.reference import PAGE, reference
 
 EVERYTHING = f"""

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from fleet.agents import VERBOO
 from fleet.catalogue import SEGMENTS
+from fleet.catalogue.agents import VERBOO
 from tests.script.harness import plain, repository, stand_in
 from tests.support.needs import PAYLOADS, need_program
 

@@ -6,7 +6,7 @@ import sys
 
 from tests.support.needs import REPOSITORY, need
 
-RELEASED_COMMIT = "18a40a0"
+RELEASES = {"0.1.0": "18a40a0", "0.2.0": "b895864"}
 
 
 def run(*command, cwd=None):
@@ -25,10 +25,11 @@ def install(package, venv):
     return venv / "bin"
 
 
-def install_the_release(folder):
+def install_release(version, folder):
     """From the repository's own history, with its source in `folder / "source"`."""
-    archive = subprocess.run(["git", "archive", RELEASED_COMMIT], cwd=REPOSITORY, capture_output=True)
-    need(archive.returncode == 0, f"the commit {RELEASED_COMMIT} in the repository's history")
+    commit = RELEASES[version]
+    archive = subprocess.run(["git", "archive", commit], cwd=REPOSITORY, capture_output=True)
+    need(archive.returncode == 0, f"the commit {commit} in the repository's history")
     (folder / "source").mkdir()
     subprocess.run(["tar", "-x"], cwd=folder / "source", input=archive.stdout, check=True)
     return install(folder / "source", folder / "venv")

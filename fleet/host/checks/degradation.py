@@ -5,9 +5,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from fleet.agents import Agent
+from fleet.catalogue.agents import Agent
 from fleet.host.checks.verdict import Verdict
-from fleet.host.dialogue import Answer, Call
 from fleet.host.files.choices import label_on
 from fleet.host.files.command_words import command_for
 from fleet.host.files.content import Script
@@ -16,9 +15,10 @@ from fleet.host.files.plan import Plan
 from fleet.host.files.transaction import staged_path
 from fleet.host.files.wanted import wanted_contents
 from fleet.host.outcome import Finding
+from fleet.host.remote.dialogue import Answer, Call
 from fleet.host.visit import Visit
 from fleet.inventory.model import Host, Look, Segment
-from fleet.samples import payload_for
+from fleet.rendering.samples import payload_for
 
 HANG_SECONDS = 10
 DEBOUNCE_MS = 300
@@ -156,7 +156,7 @@ def _arguments(
 
 
 def _has_whole_model(look: Look) -> bool:
-    return any(each.name == "model" and not each.options["max_width"] for each in look.layout.segments)
+    return any(each.kind.name == "model" and not each.options["max_width"] for each in look.layout.segments)
 
 
 def _own_texts(host: Host) -> Iterator[str]:

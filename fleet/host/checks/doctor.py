@@ -8,12 +8,12 @@ from functools import partial
 from itertools import repeat
 from typing import Any
 
+from fleet.host.checks.scratch_home import why_not_started
 from fleet.host.checks.sources import Managed
-from fleet.host.checks.throw_away import why_not_started
 from fleet.host.checks.verdict import Question
-from fleet.host.dialogue import Answer, Call
 from fleet.host.files.facts import Facts, Installation
 from fleet.host.outcome import Finding
+from fleet.host.remote.dialogue import Answer, Call
 
 DOCTOR_SECONDS = 20
 MOST_COMPLAINTS = 10

@@ -5,14 +5,14 @@ import json
 import pyte
 
 from fleet.host.checks.schema import check_schema
+from fleet.host.checks.scratch_home import why_not_started
 from fleet.host.checks.sources import Managed
-from fleet.host.checks.throw_away import why_not_started
 from fleet.host.checks.verdict import Verdict
-from fleet.host.dialogue import Answer, Call
 from fleet.host.files.facts import Facts, Installation
 from fleet.host.files.settings import KEY
-from fleet.host.library import remote_program
 from fleet.host.outcome import Finding
+from fleet.host.remote.dialogue import Answer, Call
+from fleet.host.remote.library import remote_program
 from fleet.host.visit import Visit
 
 BOOT_SECONDS = 30

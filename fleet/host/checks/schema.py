@@ -3,11 +3,11 @@
 import json
 from collections.abc import Iterator, Mapping
 
-from fleet.agents import Agent
+from fleet.catalogue.agents import Agent
 from fleet.host.checks.client import is_too_old_for, never_sends
 from fleet.host.outcome import Finding
 from fleet.inventory.model import Host
-from fleet.samples import full_payload
+from fleet.rendering.samples import full_payload
 
 _TYPES = {str: "string", int: "number", float: "number", bool: "boolean", list: "array", dict: "object"}
 

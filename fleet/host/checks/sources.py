@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from fleet.host.dialogue import Answer, Call
 from fleet.host.files.facts import Client, Installation, Machine
 from fleet.host.files.seen import FILE_LIMIT
 from fleet.host.files.settings import InvalidSettings, Settings, TooDeep
+from fleet.host.remote.dialogue import Answer, Call
 
 
 @dataclass(frozen=True)

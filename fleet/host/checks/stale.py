@@ -10,7 +10,8 @@ from fleet.host.files.wanted import wanted_contents
 from fleet.host.outcome import Failed, Finding
 from fleet.host.visit import Visit
 from fleet.inventory.model import Host
-from fleet.render import render
+from fleet.rendering.script import render
+from fleet.rendering.spec import ScriptSpec
 
 
 def check_checkout(visit: Visit, plan: Plan) -> Finding | None:
@@ -49,7 +50,7 @@ def _gives_what_is_deployed(host: Host, facts: Facts) -> bool:
     deployed = tuple(
         as_deployed(each, facts) for each in facts.installations if facts.intended(each.settings)
     )
-    scripts = {each.agent.name: render(host, each.agent) for each in deployed}
+    scripts = {each.agent.name: render(ScriptSpec.deployed(host, each.agent)) for each in deployed}
     try:
         wanted = wanted_contents(host, scripts, replace(facts, installations=deployed))
     except Failed:

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from functools import partial
 
 from fleet.host.checks.verdict import Question
-from fleet.host.dialogue import Answer, Call
 from fleet.host.files.facts import Client, Facts, Installation, Machine
 from fleet.host.outcome import Finding
+from fleet.host.remote.dialogue import Answer, Call
 from fleet.inventory.model import Host
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from fleet.host.dialogue import Answer, Call
 from fleet.host.outcome import Finding
+from fleet.host.remote.dialogue import Answer, Call
 
 
 @dataclass(frozen=True)

@@ -27,11 +27,11 @@ from fleet.host.checks.sources import (
 from fleet.host.checks.trust import ask_about_trust
 from fleet.host.checks.verdict import Question, Verdict
 from fleet.host.checks.wrapped import ask_about_wrapped
-from fleet.host.dialogue import Call, Reply
 from fleet.host.files.facts import Facts, Installation
 from fleet.host.files.plan import no_change
 from fleet.host.files.variables import SHELL_PREFIX
 from fleet.host.outcome import Finding
+from fleet.host.remote.dialogue import Call, Reply
 from fleet.host.visit import Visit
 
 Check = Finding | Question

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from functools import partial
 
 from fleet.host.checks.verdict import Question
-from fleet.host.dialogue import Answer, Call
 from fleet.host.files.command_words import invocation_in
 from fleet.host.files.facts import Facts, Installation
 from fleet.host.files.wanted import with_wrap_resolved
 from fleet.host.outcome import Finding
+from fleet.host.remote.dialogue import Answer, Call
 from fleet.inventory.model import Host
 
 _FALLS_BACK = "so the layout shows in place of the wrapped line"

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from fleet.host.dialogue import to_bytes
 from fleet.host.files.choices import what_changed
 from fleet.host.files.content import Content
 from fleet.host.files.diffs import diff_of, hand_edit_in, shown
@@ -15,6 +14,7 @@ from fleet.host.files.settings import KEY
 from fleet.host.files.state import size_of
 from fleet.host.files.their_line import is_theirs, script_run_by
 from fleet.host.outcome import Action, Change, Finding, Status
+from fleet.host.remote.dialogue import to_bytes
 
 _STATE_OVERHEAD = 2**16
 

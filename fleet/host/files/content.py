@@ -5,8 +5,8 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
-from fleet.host.dialogue import to_bytes
 from fleet.host.files.settings import parse_value
+from fleet.host.remote.dialogue import to_bytes
 
 
 @dataclass(frozen=True)

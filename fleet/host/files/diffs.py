@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from fleet.host.files.content import Content
 from fleet.host.files.plan import Plan, Step
 from fleet.host.files.seen import File
-from fleet.render import is_rendered_script
+from fleet.rendering.script import is_rendered_script
 
 # difflib is quadratic on large, repetitive files.
 _DIFF_LIMIT = 256 * 2**10

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from fleet.agents import Agent
+from fleet.catalogue.agents import Agent
 from fleet.host.files.content import Content
 from fleet.host.files.seen import File, ScriptFile, SettingsFile, TrackedFile
 from fleet.host.files.state import Record, State

@@ -5,13 +5,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from fleet.agents import Agent
-from fleet.host.dialogue import Answer, Call, Dialogue, Reply
+from fleet.catalogue.agents import Agent
 from fleet.host.files.facts import NEEDED_PROGRAMS, Client, Facts, Installation, Machine
 from fleet.host.files.seen import FILE_LIMIT, File, TrackedFile, ask_for_file, read_script, read_settings
 from fleet.host.files.state import STATE_FILE, Record, State, parse_state, settle
 from fleet.host.files.variables import ask_for_variables, read_variables
 from fleet.host.outcome import Failed, Finding
+from fleet.host.remote.dialogue import Answer, Call, Dialogue, Reply
 from fleet.inventory.model import Host
 
 VERSION_SECONDS = 10

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from typing import ClassVar
 
-from fleet.host.dialogue import Answer, Call
 from fleet.host.files.content import Content, Script, StatusLine, digest
 from fleet.host.files.settings import MOST_LEVELS, InvalidSettings, Settings, TooDeep
 from fleet.host.files.state import Kind
 from fleet.host.outcome import Failed, Finding
+from fleet.host.remote.dialogue import Answer, Call
 
 FILE_LIMIT = 8 * 2**20
 

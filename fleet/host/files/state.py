@@ -11,7 +11,7 @@ from pydantic import BeforeValidator, TypeAdapter, ValidationError
 from fleet.host.files.content import Content, Fingerprint, Script, StatusLine, digest
 from fleet.host.files.settings import InvalidSettings, Settings
 from fleet.host.outcome import Failed, Finding, Signature
-from fleet.inventory.checkout import Revision
+from fleet.inventory.git.checkout import Revision
 
 FORMAT = 1
 STATE_DIR = "~/.local/state/fleet"

@@ -5,7 +5,7 @@ from fleet.host.files.content import Content, StatusLine, command_in
 from fleet.host.files.facts import Facts, Installation
 from fleet.host.files.seen import File, ScriptFile, TrackedFile
 from fleet.host.files.state import Record
-from fleet.render import is_rendered_script
+from fleet.rendering.script import is_rendered_script
 
 
 def their_line(installation: Installation, facts: Facts) -> Content | None:

@@ -4,12 +4,12 @@ import posixpath
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from fleet.host.dialogue import Answer, Call, Dialogue, Reply
 from fleet.host.files.facts import Machine
 from fleet.host.files.plan import Plan, Step
 from fleet.host.files.seen import File
 from fleet.host.files.state import Intent, Move, State
 from fleet.host.outcome import Finding
+from fleet.host.remote.dialogue import Answer, Call, Dialogue, Reply
 
 LOCK_ATTEMPTS = 200  # about 30 s
 

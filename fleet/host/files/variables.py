@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 
-from fleet.agents import AGENTS
-from fleet.host.dialogue import Answer, Call
+from fleet.catalogue.agents import AGENTS
+from fleet.host.remote.dialogue import Answer, Call
 
 SAFE_MODE = "CLAUDE_CODE_SAFE_MODE"
 RESTRICTED = "CLAUDE_CODE_RESTRICTED"

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from fleet.agents import Agent
 from fleet.host.files.choices import choices_of
 from fleet.host.files.command_words import command_for
 from fleet.host.files.content import Content, Script, StatusLine, digest, members_of
@@ -12,7 +11,8 @@ from fleet.host.files.facts import Facts, Installation
 from fleet.host.files.their_line import script_run_by, their_line
 from fleet.host.outcome import Failed, Finding
 from fleet.inventory.model import Host, Wrap
-from fleet.render import render, with_hostname
+from fleet.rendering.script import render, with_hostname
+from fleet.rendering.spec import ScriptSpec
 
 SCRIPT_MODE = "755"
 TICK_SECONDS = 30
@@ -23,14 +23,15 @@ def wanted_contents(host: Host, scripts: Mapping[str, str], facts: Facts) -> dic
     wanted: dict[str, Content] = {}
     for each in facts.installations:
         here, theirs = with_wrap_resolved(host, each, facts)
-        script = scripts[each.agent.name] if here is host else render(here, each.agent)
+        spec = ScriptSpec.deployed(here, each.agent)
+        script = scripts[each.agent.name] if here is host else render(spec)
         if host.check_identity and not host.shared_home:
             script = with_hostname(script, facts.machine.hostname)
         label = None if host.shared_home else host.label
         wanted[each.script.path] = replace(_script(script), label=label, look=choices_of(host))
         if each.wrapped and host.wrap:
             wanted[each.wrapped.path] = _script(host.wrap.file_text)
-        members = status_line_members(here, each.agent, command_for(each.script.path), theirs)
+        members = status_line_members(spec, host.refresh_interval, command_for(each.script.path), theirs)
         wanted[each.settings.path] = StatusLine.spelled(each.settings.settings.spell(members))
     return wanted
 
@@ -59,24 +60,23 @@ def _script(text: str) -> Script:
 
 
 def status_line_members(
-    host: Host, agent: Agent, command: str, theirs: Mapping[str, Any] | None = None
+    spec: ScriptSpec, refresh_interval: int | None, command: str, theirs: Mapping[str, Any] | None = None
 ) -> dict[str, object]:
     """`theirs` is the statusLine of the line that is wrapped."""
-    theirs, home = theirs or {}, host.shared_home
-    looks = [look for each in ((*home.members, home.stranger) if home else (host,)) for look in each.looks]
+    theirs = theirs or {}
     # A layout that is only the fallback of a wrapped line changes nothing in how the client runs that line.
-    shown = [look for look in looks if not (host.wrap and look.wraps)]
+    shown = [look for look in spec.looks if not (spec.wrap and look.wraps)]
     kinds = [segment.kind for look in shown for segment in look.layout.segments]
     timer = TICK_SECONDS if any(kind.ticks for kind in kinds) else None
     shows_vim = any(kind.name == "vim" for kind in kinds) or theirs.get("hideVimModeIndicator") is True
     members = {
         "type": "command",
         "command": command,
-        "padding": host.padding,
-        "refreshInterval": host.refresh_interval or _number(theirs.get("refreshInterval"), least=1) or timer,
+        "padding": spec.padding,
+        "refreshInterval": refresh_interval or _number(theirs.get("refreshInterval"), least=1) or timer,
         "hideVimModeIndicator": shows_vim or None,
     }
-    return {key: members[key] for key in agent.status_line_keys if members[key] is not None}
+    return {key: members[key] for key in spec.agent.status_line_keys if members[key] is not None}
 
 
 def _number(value: object, *, least: int) -> int | None:

@@ -11,9 +11,9 @@ from fleet.host.files.facts import Facts
 from fleet.host.files.plan import Plan, no_change, plan_deploy
 from fleet.host.files.seen import TrackedFile
 from fleet.host.files.wanted import wanted_contents
+from fleet.host.operations.packages import install_programs, missing_programs
 from fleet.host.operations.shared import carry_out, learn_facts, stop_before, stop_for, test_installed_scripts
 from fleet.host.outcome import Change, Finding, Outcome
-from fleet.host.packages import install_programs, missing_programs
 from fleet.host.visit import Visit
 
 

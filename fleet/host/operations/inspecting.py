@@ -3,20 +3,20 @@
 from collections.abc import Collection
 from dataclasses import replace
 
-from fleet.host.before_and_after import lines_before_and_after
-from fleet.host.capture import await_payload
+from fleet.host.checks.live_passes import note_pass
 from fleet.host.checks.own_files import as_deployed, check_programs_on_path, check_script, check_status_line
-from fleet.host.checks.passed import note_pass
 from fleet.host.checks.stale import check_checkout
 from fleet.host.checks.verify import run_checks
 from fleet.host.files.changes import change_of, differences, obstacles
 from fleet.host.files.plan import Plan
 from fleet.host.files.replacing import files_in_repositories
+from fleet.host.operations.before_and_after import lines_before_and_after
+from fleet.host.operations.capture import await_payload
 from fleet.host.operations.deploying import plan_everything
+from fleet.host.operations.packages import missing_programs, remedy_for
+from fleet.host.operations.pull import pull_own_line
 from fleet.host.operations.shared import add_verdict, learn_facts
 from fleet.host.outcome import Change, Failed, Finding, Outcome
-from fleet.host.packages import missing_programs, remedy_for
-from fleet.host.pull import pull_own_line
 from fleet.host.visit import Visit
 
 

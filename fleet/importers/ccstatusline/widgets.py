@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from importlib.resources import files
 
-from fleet.colors import NAMES
+from fleet.catalogue.colors import NAMES
 from fleet.importers.ccstatusline.configuration import Configuration, Widget
 from fleet.importers.imported import KINDS, Part
 

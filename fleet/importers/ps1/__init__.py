@@ -11,8 +11,8 @@ from fleet.importers.ps1.expansions import Expander, TooLong
 from fleet.importers.ps1.rows import rows_of
 from fleet.importers.ps1.shell import Unclosed
 from fleet.importers.ps1.startup import LONGEST_VALUE, Startup, read_startup
-from fleet.inventory.files import in_home, read_text
 from fleet.inventory.wording import listed
+from fleet.local_files import in_home, read_text
 
 STARTUP_FILES = ("~/.zshrc", "~/.bashrc", "~/.bash_profile", "~/.profile")
 

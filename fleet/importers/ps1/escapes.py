@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from fleet.colors import NAMES, parse_color
+from fleet.catalogue.colors import NAMES, parse_color
 from fleet.importers.imported import Part
 from fleet.importers.ps1.shell import decoded_escapes
 

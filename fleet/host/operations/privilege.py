@@ -1,0 +1,48 @@
+"""Acting as the `run_as` account, and why sudo, doas or su refused."""
+
+import re
+
+from fleet.host.remote.dialogue import Answer
+from fleet.host.visit import Visit
+from fleet.ssh.shell import Unreachable
+
+# The words of sudo, and of sudo-rs.
+_WRONG_PASSWORD = re.compile(r"incorrect password|Authentication failed, try again|incorrect authentication")
+
+
+def enter_account(visit: Visit) -> None:
+    account = visit.host.run_as
+    if account is None:
+        return
+    refusal = visit.dialogue.enter(account)
+    if refusal and password_would_help(refusal) and visit.job.sudo_password is not None:
+        refusal = visit.dialogue.enter(account, visit.job.sudo_password)
+    if refusal:
+        cause, fix = why_refused(refusal)
+        raise Unreachable(f"cannot act as {account}: {cause}", fix or f"log in as {account}, without run_as")
+
+
+def password_would_help(refusal: Answer) -> bool:
+    # No wording is matched, since sudo and sudo-rs differ: asking is harmless where it does not help.
+    return "refusal" in refusal and "sudo" in refusal.all("refused_by")
+
+
+def password_was_wrong(answer: Answer) -> bool:
+    return "wrong_password" in answer or bool(_WRONG_PASSWORD.search(answer["complaint"] + answer["output"]))
+
+
+def why_refused(answer: Answer) -> tuple[str, str]:
+    complaint = answer["refusal"] or answer["complaint"] or answer["output"]
+    if password_was_wrong(answer):
+        return "sudo refused the password", "try --ask-sudo-pass again with the login user's password"
+    if "refusal" in answer and "refused_by" not in answer:
+        return "the host has neither sudo nor doas", ""
+    if "must have a tty" in complaint:
+        return "sudo wants a terminal (requiretty)", "add `Defaults:USER !requiretty` to sudoers"
+    if password_would_help(answer) and ("password" in complaint or "authentication" in complaint):
+        return "sudo wants a password", "add --ask-sudo-pass"
+    return last_line(complaint) or "its shell ended at once", ""
+
+
+def last_line(text: str) -> str:
+    return text.strip().rpartition("\n")[2][:300]

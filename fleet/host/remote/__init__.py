@@ -1,0 +1,1 @@
+"""Calls of the shell functions in templates/remote, on a host."""

@@ -1,0 +1,1 @@
+"""Which colour each machine gets, and which colours can be taken for one another."""

@@ -1,0 +1,1 @@
+"""The TOML's tables: what each key accepts, and which table's value a host gets."""

@@ -1,0 +1,217 @@
+"""From each host's layers to a Host with every value decided."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from fleet.catalogue.agents import AGENTS
+from fleet.catalogue.colors import NONE, Color, rgb
+from fleet.inventory.model import AgentSetup, Endpoint, Host, Layer, Layout, Look, Origin, Project, Theme
+from fleet.inventory.reading.layers import Entry, Tables
+from fleet.inventory.reading.names import label_of
+from fleet.inventory.reading.reader import Reader
+from fleet.inventory.reading.sharing import colors_by_label, shared_home
+from fleet.inventory.reading.tables import LookTable
+from fleet.inventory.wording import Refusal, dotted, header, shown
+
+SCRIPT_BESIDE_WRAPPED = "fleet-statusline.sh"  # so that the user's own statusline.sh can stay
+DEFAULTS: Mapping[str, object] = {
+    "transport": "auto",
+    "groups": (),
+    "color": "cksum",
+    "badge": "",
+    "badge_color": "",
+    "layout": "standard",
+    "theme": "default",
+    "style": "plain",
+    "agents": ("claude",),
+    "script": "statusline.sh",
+    "check_identity": True,
+    "install_jq": True,
+    "optional": False,
+}
+
+_LOOK_KEYS = tuple(LookTable.model_fields)
+
+Values = Mapping[str, Any]
+
+
+def merged(layers: Sequence[Layer]) -> Values:
+    written = {key: value for layer in layers for key, value in layer.values.items()}
+    return {**DEFAULTS, **({"script": SCRIPT_BESIDE_WRAPPED} if written.get("wrap") else {}), **written}
+
+
+def origins(layers: Sequence[Layer]) -> dict[str, str]:
+    """For each key that the inventory sets, the table whose value counts."""
+    tables = {}
+    for layer in layers:
+        tables.update(dict.fromkeys(layer.values, header(*layer.keys)))
+        for path, keys in layer.projects.items():
+            tables.update({dotted("projects", path, key): header(*layer.keys) for key in keys})
+    return tables
+
+
+class _Member(NamedTuple):
+    name: str
+    label: str
+    entry: Entry
+    values: Values
+
+
+@dataclass
+class Resolver:
+    reader: Reader
+    layouts: Mapping[str, Layout]
+    themes: Mapping[str, Theme]
+    templates: Path | None
+    # Hosts that inherit the same projects share them, or a large fleet would hold hosts x projects.
+    _projects: dict[tuple[object, ...], tuple[Project, ...]] = field(default_factory=dict)
+
+    def hosts(self, entries: Sequence[Entry], unlisted: Host) -> tuple[Host, ...]:
+        members = self._members(entries)
+        colors = colors_by_label([(each.label, each.values["color"]) for each in members])
+        origin = Origin(self.reader.path, frozenset(each.name for each in members))
+        hosts = {each.name: self._host(each, colors[each.label], origin) for each in members}
+        homes: dict[str, list[_Member]] = {}
+        for each in members:
+            if home := each.values.get("shared_home"):
+                homes.setdefault(home, []).append(each)
+        for name, sharing in homes.items():
+            with self.reader.at(sharing[0].entry.table, "shared_home"):
+                home = shared_home(name, [hosts[each.name] for each in sharing], unlisted)
+                hosts |= {each.name: replace(hosts[each.name], shared_home=home) for each in sharing}
+        return tuple(hosts.values())
+
+    def unlisted_hosts(self, tables: Tables) -> dict[str | None, Host]:
+        def host_from(*layers: Layer) -> Host:
+            values = merged(layers)
+            color = values["color"] if isinstance(values["color"], Color) else NONE
+            return self._host(_Member("", "", Entry((), (), layers), values), color, None)
+
+        unlisted: dict[str | None, Host] = {None: host_from(tables.defaults)}
+        return unlisted | {name: host_from(tables.defaults, layer) for name, layer in tables.groups.items()}
+
+    def _host(self, member: _Member, color: Color, origin: Origin | None) -> Host:
+        values = member.values
+        return Host(
+            name=member.name,
+            label=member.label,
+            color=color,
+            endpoint=self._endpoint(member.name, values),
+            look=self._look(values),
+            agents=_agents(values),
+            projects=self._projects_of(member.entry.layers, values),
+            groups=tuple(dict.fromkeys(values["groups"])),
+            run_as=values.get("run_as"),
+            script=values["script"],
+            check_identity=values["check_identity"],
+            padding=values.get("padding"),
+            refresh_interval=values.get("refresh_interval"),
+            install_jq=values["install_jq"],
+            templates=self.templates,
+            wrap=values.get("wrap") or None,
+            hostname=values.get("hostname"),
+            optional=values["optional"],
+            origin=origin,
+        )
+
+    def _members(self, entries: Sequence[Entry]) -> list[_Member]:
+        """Every host, each with a name of its own, and a label that no other machine has."""
+        by_name: dict[str, _Member] = {}
+        by_label: dict[str, _Member] = {}
+        for entry in entries:
+            values = merged(entry.layers)
+            with self.reader.at(entry.table, "config_dir"):
+                _refuse_shared_directory(values)
+            with self.reader.at(entry.table):
+                for name in entry.names:
+                    member = _Member(name, values.get("label") or label_of(name), entry, values)
+                    if name in by_name:
+                        raise Refusal(
+                            f"{name} is also defined by {header(*by_name[name].entry.table)}",
+                            "give each host one table: split the range, and share values through a group",
+                        )
+                    if member.label in by_label:
+                        _require_one_machine(by_label[member.label], member)
+                    if member.label not in by_label or isinstance(values["color"], Color):
+                        by_label[member.label] = member
+                    by_name[name] = member
+        return list(by_name.values())
+
+    def _endpoint(self, name: str, values: Values) -> Endpoint:
+        key_file = values.get("identity_file")
+        if key_file and not key_file.startswith(("/", "~", "%")):
+            key_file = str(self.reader.path.absolute().parent / key_file)
+        return Endpoint(
+            address=values.get("address", name),
+            user=values.get("user"),
+            port=values.get("port"),
+            identity_file=key_file,
+            jump=values.get("jump"),
+            transport=values["transport"],
+        )
+
+    def _look(self, values: Values, *, wraps: bool = True) -> Look:
+        return Look(
+            self.layouts[values["layout"]],
+            self.themes[values["theme"]],
+            values["style"],
+            values["badge"],
+            values["badge_color"] or None,
+            wraps,
+        )
+
+    def _projects_of(self, layers: Sequence[Layer], values: Values) -> tuple[Project, ...]:
+        if not (layers := [layer for layer in layers if layer.projects]):
+            return ()
+        inputs = (*layers, *(values[key] for key in _LOOK_KEYS))
+        if inputs not in self._projects:
+            by_path: dict[str, Values] = {}
+            for layer in layers:
+                for path, keys in layer.projects.items():
+                    by_path[path] = {**by_path.get(path, {}), **keys}
+            self._projects[inputs] = tuple(
+                Project(path, self._look({**values, **keys}, wraps="layout" not in keys))
+                for path, keys in by_path.items()
+            )
+        return self._projects[inputs]
+
+
+def _agents(values: Values) -> tuple[AgentSetup, ...]:
+    return tuple(
+        AgentSetup(AGENTS[name], tuple(dict.fromkeys(values.get(f"config_dir.{name}", ()))))
+        for name in dict.fromkeys(values["agents"])
+    )
+
+
+def _refuse_shared_directory(values: Values) -> None:
+    if len(values["agents"]) == 1:
+        return
+    owners: dict[str, str] = {}
+    for setup in _agents(values):
+        for directory in setup.config_dirs:
+            if (owner := owners.setdefault(directory, setup.agent.name)) != setup.agent.name:
+                raise Refusal(
+                    f"{owner} and {setup.agent.name} would share {shown(directory)}",
+                    "give each agent a directory of its own",
+                )
+
+
+def _require_one_machine(first: _Member, second: _Member) -> None:
+    """Two hosts may share a label only if they have the same address, port and pinned colour."""
+    places = {
+        (each.values.get("address", each.name), each.values.get("port", 22)) for each in (first, second)
+    }
+    if len(places) > 1:
+        raise Refusal(
+            f"{first.name} and {second.name} would both show as {shown(first.label)}",
+            'give one a table with a label of its own, such as label = "web-eu"; '
+            "for two accounts on one machine, give both the same address and port",
+        )
+    colors = {rgb(color) for each in (first, second) if isinstance(color := each.values["color"], Color)}
+    if len(colors) > 1:
+        raise Refusal(
+            f"{first.name} and {second.name} are one machine, {shown(first.label)}, but have two colours",
+            "give it one color, and tell the accounts apart with a badge or the user segment",
+        )

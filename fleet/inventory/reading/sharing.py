@@ -1,0 +1,50 @@
+"""What several tables share: one home between machines, or one machine between accounts."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from fleet.catalogue.colors import NONE, Color
+from fleet.inventory.coloring.palette import Wish, assign_colors
+from fleet.inventory.model import Host, SharedHome
+from fleet.inventory.wording import Refusal, shown
+
+
+def held_once(host: Host) -> dict[str, object]:
+    """By key, the values that a script and its statusLine can hold only once."""
+    return {
+        "agents": {setup.agent.name for setup in host.agents},
+        "config_dir": {(setup.agent.name, each) for setup in host.agents for each in setup.config_dirs},
+        "wrap": host.wrap,
+        "script": host.script,
+        "padding": host.padding,
+        "refresh_interval": host.refresh_interval,
+    }
+
+
+def shared_home(name: str, members: Sequence[Host], unlisted: Host) -> SharedHome:
+    first, by_hostname = members[0], dict[str, Host]()
+    expected = held_once(first)
+    for member in members:
+        if differing := [key for key, value in held_once(member).items() if value != expected[key]]:
+            raise Refusal(
+                f"{first.name} and {member.name} share the home {shown(name)}, but differ in {differing[0]}",
+                f"its files can hold only one: set {differing[0]} in a group that both are in",
+            )
+        if (other := by_hostname.setdefault(member.machine_name, member)) is not member:
+            raise Refusal(
+                f"{other.name} and {member.name} would both have the hostname {shown(member.machine_name)}",
+                "set hostname on each to what `hostname -s` prints there",
+            )
+    # An unknown machine gets no badge: the inventory does not say that it is, for example, PROD.
+    projects = tuple(replace(each, look=replace(each.look, badge="")) for each in unlisted.projects)
+    plain = replace(unlisted, color=NONE, look=replace(unlisted.look, badge=""), projects=projects)
+    return SharedHome(name, tuple(members), plain)
+
+
+def colors_by_label(wishes: Sequence[Wish]) -> dict[str, Color]:
+    """Accounts on one machine share a label, and so a colour; a pin on one of them holds for all."""
+    by_label: dict[str, Color | str] = {}
+    for label, wish in wishes:
+        if not isinstance(by_label.setdefault(label, wish), Color) and isinstance(wish, Color):
+            by_label[label] = wish
+    return dict(zip(by_label, assign_colors(list(by_label.items())), strict=True))

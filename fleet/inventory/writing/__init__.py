@@ -1,0 +1,1 @@
+"""Changes to an inventory that leave the rest of its text as it is."""

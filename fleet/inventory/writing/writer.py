@@ -1,0 +1,168 @@
+"""The one writer of inventories.
+
+    file = InventoryFile.open(path)
+    text = file.edited({("defaults", "layout"): "ops", ("segments", "clock"): None})
+    file = file.save(text)
+
+Every refusal is an InputError, and leaves the file as it was.
+"""
+
+import codecs
+import fcntl
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from hashlib import sha256
+from pathlib import Path
+from typing import Any, Self
+
+from fleet.errors import InputError, Keys, Mistake
+from fleet.inventory.load import parse, read_document
+from fleet.inventory.toml_text import MOST_KEY_PARTS, newline_of
+from fleet.inventory.wording import dotted
+from fleet.local_files import decoded, drafted, read_bytes, within_limit
+
+# The new value at each key path, applied in order: text, a number, a boolean, a list, or a dict that
+# replaces a whole table. None deletes a key or a table.
+Edits = Mapping[Keys, object]
+
+
+class ChangedMeanwhile(InputError):
+    """The file is no longer what was read."""
+
+
+@dataclass(frozen=True)
+class InventoryFile:
+    """An inventory as it was when it was read. It need not load, or exist."""
+
+    path: Path
+    stored: bytes | None = None
+
+    @classmethod
+    def open(cls, path: Path) -> Self:
+        return cls(path, read_bytes(path) if os.path.lexists(path) else None)
+
+    @property
+    def text(self) -> str:
+        """With its own line ends, and without a BOM."""
+        return decoded(self.stored or b"", self.path)
+
+    @property
+    def version(self) -> str:
+        """Differs whenever the content does; empty where there is no file."""
+        return "" if self.stored is None else sha256(self.stored).hexdigest()
+
+    def edited(self, edits: Edits) -> str:
+        """The text after these edits. It is valid TOML; `load.parse` tells whether it is an inventory."""
+        return edit(self.text, edits, self.path)
+
+    def extended(self, tables: str) -> str:
+        """The text with more TOML, which may hold comments, at its end."""
+        text, newline = self.text, newline_of(self.text)
+        gap = "" if not text else newline if text.endswith("\n") else newline * 2
+        return text + gap + tables.replace("\n", newline)
+
+    def save(self, text: str) -> Self:
+        """Replace the file in one step, if the text loads and nobody changed the file since it was read."""
+        mark = codecs.BOM_UTF8 if (self.stored or b"").startswith(codecs.BOM_UTF8) else b""
+        data = within_limit(mark + text.encode(errors="surrogatepass"), self.path)
+        parse(decoded(data, self.path), self.path)
+        hint = "mend that, or name another file with -i FILE"
+        with drafted(self.path, data, hint) as (draft, target), _one_writer_in(target.parent):
+            if self.open(self.path) != self:
+                message = "was changed by something else since fleet read it, so nothing was saved"
+                raise ChangedMeanwhile(Mistake(str(self.path), message, "start again from the new file"))
+            draft.replace(target)
+        return type(self)(self.path, data)
+
+
+def edit(text: str, edits: Edits, path: Path) -> str:
+    """As `InventoryFile.edited`, for text that is not saved yet. `path` names it in mistakes."""
+    from fleet.inventory.writing.editing import Editor  # not at the top: only an edit needs tomlkit
+
+    wanted = read_document(text, path)
+    editor = Editor(text)
+    for keys, value in edits.items():
+        with _setting(keys, path):
+            value = _plain(value, MOST_KEY_PARTS - len(keys))
+            editor.change(keys, _exchange(wanted, keys, value), value)
+    written = read_document(editor.text(), path)
+    if vanished := _named_tables(wanted) - _named_tables(written):
+        # A host that has no header of its own, as in `web.port = 22`, must not go with its last key.
+        for keys in sorted(vanished):
+            editor.change(keys, None, {})
+        written = read_document(editor.text(), path)
+    if _values(written) != _values(wanted):
+        raise InputError(Mistake(str(path), "is laid out in a way that fleet cannot edit", "edit it by hand"))
+    return editor.text()
+
+
+def edited_document(document: Mapping[str, Any], edits: Edits, path: Path) -> dict[str, Any]:
+    """As `edit`, for TOML that is decoded, which is much quicker. The given document stays as it is."""
+    document = dict(document)
+    for keys, value in edits.items():
+        with _setting(keys, path):
+            _exchange(document, keys, _plain(value, MOST_KEY_PARTS - len(keys)))
+    return document
+
+
+@contextmanager
+def _setting(keys: Keys, path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (TypeError, ValueError) as error:
+        raise InputError(Mistake(str(path), f"cannot set {dotted(*keys)[:100]}: {error}", "", keys)) from None
+
+
+def _plain(value: object, levels_left: int) -> object:
+    """A copy in the types that tomllib gives."""
+    if levels_left < 0:
+        raise ValueError(f"it is nested deeper than the limit of {MOST_KEY_PARTS}")
+    if isinstance(value, Mapping):
+        return {key: _plain(each, levels_left - 1) for key, each in value.items() if each is not None}
+    return [_plain(each, levels_left - 1) for each in value] if isinstance(value, list | tuple) else value
+
+
+def _exchange(document: dict[str, Any], keys: Keys, value: object) -> object:
+    """Put the value into the document, and return the one that it replaces.
+
+    The tables on the way are copied, since another document may share them.
+    """
+    *tables, last = keys
+    for key in tables:
+        if value is None and key not in document:
+            return None
+        if not isinstance(inner := document.get(key, {}), dict):
+            raise TypeError(f"{dotted(key)} is not a table")
+        document[key] = dict(inner)
+        document = document[key]
+    old = document.pop(last, None)
+    if value is not None:
+        document[last] = value
+    return old
+
+
+def _named_tables(document: Mapping[str, object]) -> set[Keys]:
+    sections = ((name, document.get(name)) for name in ("groups", "hosts", "themes"))
+    return {(section, name) for section, tables in sections if isinstance(tables, dict) for name in tables}
+
+
+def _values(table: Mapping[str, object], above: Keys = ()) -> dict[Keys, str]:
+    """Every value by its key path, so an empty table counts for nothing."""
+    values: dict[Keys, str] = {}
+    for key, value in table.items():
+        values |= _values(value, (*above, key)) if isinstance(value, dict) else {(*above, key): repr(value)}
+    return values
+
+
+@contextmanager
+def _one_writer_in(folder: Path) -> Iterator[None]:
+    """Keeps two writers from both finding the file unchanged. Lock the folder, as the file is replaced."""
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        with suppress(OSError):  # some network file systems have no locks
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(descriptor)

@@ -1,1 +1,0 @@
-"""What the templates are rendered with."""
