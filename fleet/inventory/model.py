@@ -139,6 +139,9 @@ class Host:
     hostname: str | None = None  # as the inventory gives it
     shared_home: "SharedHome | None" = None
     optional: bool = False
+    remind: bool = False
+    confirm: tuple[str, ...] = ()  # permission rules
+    frame: bool = False
     origin: "Origin | None" = field(default=None, compare=False, repr=False)
 
     @property

@@ -30,6 +30,9 @@ DEFAULTS: Mapping[str, object] = {
     "check_identity": True,
     "install_jq": True,
     "optional": False,
+    "remind": False,
+    "confirm": (),
+    "frame": False,
 }
 
 _LOOK_KEYS = tuple(LookTable.model_fields)
@@ -113,6 +116,9 @@ class Resolver:
             wrap=values.get("wrap") or None,
             hostname=values.get("hostname"),
             optional=values["optional"],
+            remind=values["remind"],
+            confirm=tuple(dict.fromkeys(values["confirm"])),
+            frame=values["frame"],
             origin=origin,
         )
 

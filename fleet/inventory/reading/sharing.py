@@ -10,7 +10,7 @@ from fleet.inventory.wording import Refusal, shown
 
 
 def held_once(host: Host) -> dict[str, object]:
-    """By key, the values that a script and its statusLine can hold only once."""
+    """By key, the values that the files of one config directory can hold only once."""
     return {
         "agents": {setup.agent.name for setup in host.agents},
         "config_dir": {(setup.agent.name, each) for setup in host.agents for each in setup.config_dirs},
@@ -18,6 +18,8 @@ def held_once(host: Host) -> dict[str, object]:
         "script": host.script,
         "padding": host.padding,
         "refresh_interval": host.refresh_interval,
+        "remind": host.remind,
+        "confirm": set(host.confirm),
     }
 
 
@@ -25,6 +27,11 @@ def shared_home(name: str, members: Sequence[Host], unlisted: Host) -> SharedHom
     first, by_hostname = members[0], dict[str, Host]()
     expected = held_once(first)
     for member in members:
+        if member.frame:
+            raise Refusal(
+                f"{member.name} has a frame, but shares the home {shown(name)}",
+                "a theme holds one colour for all who share it: set frame = false on these hosts",
+            )
         if differing := [key for key, value in held_once(member).items() if value != expected[key]]:
             raise Refusal(
                 f"{first.name} and {member.name} share the home {shown(name)}, but differ in {differing[0]}",

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, PlainValidator, ValidationInf
 from fleet.catalogue import CUSTOM_KINDS, PRESETS, SEGMENTS, THEMES, Option
 from fleet.catalogue.agents import AGENTS
 from fleet.inventory.model import Style, Transport, Wrap
-from fleet.inventory.reading import values, wraps
+from fleet.inventory.reading import rules, values, wraps
 from fleet.inventory.reading.values import STRING, checked, number_between, one_of, one_or_more, string_like
 
 SECTIONS = ("defaults", "groups", "hosts", "layouts", "segments", "themes")
@@ -44,6 +44,7 @@ _Directory = Annotated[str, PlainValidator(values.remote_dir)]
 _Directories = Annotated[tuple[_Directory, ...], *one_or_more(STRING)]
 _BY_AGENT = Field(json_schema_extra={"propertyNames": {"enum": list(AGENTS)}})
 _Filled = Annotated[str, *checked(values.filled_text, STRING)]
+_Rule = Annotated[str, PlainValidator(rules.permission_rule)]
 _Account = Annotated[str, *checked(values.account, STRING)]
 
 
@@ -82,6 +83,13 @@ class SharedTable(LookTable):
     wrap: Annotated[Wrap | bool, *checked(wraps.read_wrap, wraps.SCHEMA)] = _key(
         "Another status line to show after the host's name, in place of the layout."
     )
+    remind: values.Switch = _key(
+        "Name the host in each permission question, and tell the model where it runs."
+    )
+    confirm: Annotated[tuple[_Rule, ...], *one_or_more(STRING, or_none=True)] = _key(
+        'Always ask before a call that matches one of these permission rules, such as "Bash(*migrate*)".'
+    )
+    frame: values.Switch = _key("Draw the prompt's border in the host's colour.")
     script: Annotated[str, *checked(values.script_name, STRING)] = _key("The script's file name.")
     shared_home: Annotated[str, *checked(values.short_text, STRING)] = _key(
         "Hosts with the same name here have one home between them, and get one script."
