@@ -104,9 +104,12 @@ def _deliver(
     write: bool,
     as_json: bool,
 ) -> None:
-    from fleet.importers.imported import add_to_inventory
+    from fleet.importers.imported import add_to_inventory, own_segments
 
-    written, layout = add_to_inventory(inventory_path, translate) if write else (None, translate(()))
+    if write:
+        written, layout = add_to_inventory(inventory_path, translate)
+    else:
+        written, layout = None, translate(own_segments(inventory_path))
     notes = [*first_notes, *layout.notes]
     if as_json:
         body = {"source": source, "layout": layout.name, "toml": layout.toml, "notes": notes}

@@ -1,5 +1,7 @@
 """Imports a pasted prompt or ccstatusline configuration, and exports a look as TOML or as English."""
 
+import re
+
 from fleet.designer.drafts import Draft
 from fleet.designer.forms import settings_of
 from fleet.designer.questions import Export
@@ -17,22 +19,15 @@ _SOURCE = "The pasted text"
 
 
 def imported(draft: Draft, text: str) -> dict[str, object]:
-    is_settings = text.lstrip().startswith(('{"', "{\n", "{\r", "{ ", "{}"))
+    text = text.removeprefix("\ufeff")  # as when a file is read
+    is_settings = re.match(r'\s*\{\s*["}]', text)
     name = free_name("ccstatusline" if is_settings else "ps1", draft.inventory.layouts)
     taken = draft.document.get("segments", ())
-    if is_settings:
-        result = from_ccstatusline(text, name, taken, source=_SOURCE)
-    else:
-        result = from_ps1(text, name, taken, source=_SOURCE, is_prompt=text.strip().count("\n") < 3)
-    # The command line writes these as comments, which a draft cannot hold.
-    commands = [
-        f"{table[1]} is empty. To run its command on your hosts, add a command segment: {keys['command']}"
-        for table, keys in result.commands.items()
-    ]
+    result = (from_ccstatusline if is_settings else from_ps1)(text, name, taken, source=_SOURCE)
     return {
         "layout": name,
         "edits": [{"keys": table, "value": keys} for table, keys in result.tables.items()],
-        "notes": [*result.notes, *commands],
+        "notes": result.notes,
     }
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import chain, count
 from pathlib import Path
@@ -15,7 +16,7 @@ from fleet.inventory.reading.values import LONGEST_SEPARATOR
 from fleet.inventory.toml_text import spelled, table_text
 from fleet.inventory.wording import shown
 from fleet.inventory.writing.writer import InventoryFile
-from fleet.local_files import read_bytes
+from fleet.local_files import read_bytes, read_text
 
 MOST_SEGMENTS = 200
 LONGEST_TEXT = 512  # the script cuts a segment there
@@ -24,6 +25,7 @@ LONGEST_TEXT = 512  # the script cuts a segment there
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _SWITCH_ON = "# To run this on your hosts, delete the line above and uncomment what follows.\n"
 
+BRACKETS = {"(": ")", "[": "]", "{": "}", "<": ">", "\u2039": "\u203a", "«": "»"}
 KINDS = {**SEGMENTS, **CUSTOM_KINDS}
 
 Table = Mapping[str, object]
@@ -68,16 +70,21 @@ def imported(
     _check_name(name)
     segments: dict[Keys, Table] = {}
     commands: dict[Keys, Table] = {}
+    said = list(notes)
     stem = re.sub(r"^(?=\d)", "s", name.replace("-", "_"))[:40]
 
     def named(part: Part) -> str:
-        keys = _keys(part)
+        keys = _keys(part, said)
         if not keys and part.kind not in taken:
             return part.kind
         own = free_name(f"{stem}_{part.kind}", {*taken, *(table[1] for table in segments)})
         if part.kind == "command":
             commands["segments", own] = {key: part.keys[key] for key in _command_keys(keys)}
             keys = {key: keys[key] for key in keys if key not in commands["segments", own]} | {"text": ""}
+            said.append(
+                f"{own} is empty, since its command would run on every host. "
+                f"To run it, use a command segment with {', '.join(_assignments(commands['segments', own]))}"
+            )
         segments["segments", own] = {"use": part.kind, **keys} if part.kind in SEGMENTS else keys
         return own
 
@@ -86,9 +93,9 @@ def imported(
         left = ["host"] * (number == 0) + [named(part) for part in row.left]
         lines.append(" ".join([*left, *[">"] * bool(row.right), *map(named, row.right)]))
     layout: dict[str, object] = {"rows": [line for line in lines if line]}
-    if (separator := printable(separator)[:LONGEST_SEPARATOR]) != " ":
+    if (separator := _cut(separator, LONGEST_SEPARATOR, said)) != " ":
         layout["separator"] = separator
-    return Imported(name, {("layouts", name): layout, **segments}, commands, tuple(dict.fromkeys(notes)))
+    return Imported(name, {("layouts", name): layout, **segments}, commands, tuple(dict.fromkeys(said)))
 
 
 def add_to_inventory(
@@ -106,6 +113,15 @@ def add_to_inventory(
     return path, layout
 
 
+def own_segments(path: Path | None) -> Collection[str]:
+    """Their names. Printing an import needs no inventory, so one that cannot be read has none."""
+    with suppress(InputError):
+        path = path or usual_inventory()
+        segments = read_document(read_text(path), path).get("segments")
+        return segments if isinstance(segments, dict) else ()
+    return ()
+
+
 def free_name(wanted: str, taken: Collection[str]) -> str:
     """`wanted`, else the first of `wanted2`, `wanted3` and so on that is not taken."""
     numbered = (f"{wanted}{number}" for number in chain([""], count(2)))
@@ -115,7 +131,7 @@ def free_name(wanted: str, taken: Collection[str]) -> str:
 def printable(text: str) -> str:
     """Text that an inventory takes: one line, without colour codes."""
     uncoloured = re.sub(r"\x1b\[[0-9;]*m", "", text)
-    return _UNPRINTABLE.sub(lambda found: " " * found[0].isspace(), uncoloured)[:LONGEST_TEXT]
+    return _UNPRINTABLE.sub(lambda found: " " * found[0].isspace(), uncoloured)
 
 
 def _check_name(name: str) -> None:
@@ -127,21 +143,34 @@ def _check_name(name: str) -> None:
         raise InputError(Mistake("--name", message, "choose another name"))
 
 
-def _keys(part: Part) -> dict[str, object]:
+def _cut(text: str, longest: int, notes: list[str]) -> str:
+    if len(text := printable(text)) > longest:
+        notes.append(f"cut {shown(text)} to {longest} characters")
+    return text[:longest]
+
+
+def _keys(part: Part, notes: list[str]) -> dict[str, object]:
     keys = dict(part.keys)
     if part.prefix is not None and part.prefix != KINDS[part.kind].prefix:
         keys["prefix"] = part.prefix
     if part.suffix:
         keys["suffix"] = part.suffix
-    return {key: printable(value) if isinstance(value, str) else value for key, value in keys.items()}
+    return {
+        key: _cut(value, LONGEST_TEXT, notes) if isinstance(value, str) and key != "command" else value
+        for key, value in keys.items()
+    }
 
 
 def _command_keys(keys: Table) -> list[str]:
     return [key for key in keys if key in CUSTOM_KINDS["command"].options]
 
 
-def _comment(keys: Table) -> str:
+def _assignments(keys: Table) -> list[str]:
     def escaped(value: object) -> str:
         return _UNPRINTABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", spelled(value))
 
-    return _SWITCH_ON * bool(keys) + "".join(f"# {key} = {escaped(value)}\n" for key, value in keys.items())
+    return [f"{key} = {escaped(value)}" for key, value in keys.items()]
+
+
+def _comment(keys: Table) -> str:
+    return _SWITCH_ON * bool(keys) + "".join(f"# {line}\n" for line in _assignments(keys))

@@ -6,13 +6,11 @@ import tomllib
 from tests.inventory.reading import inventory
 from tests.script.harness import Script
 
-# Segments that an import must neither change nor take for the built-in ones.
+# An import must not change this segment.
 BUSY_INVENTORY = """\
 [hosts.web]
 [segments.dir]
 prefix = "in "
-[segments.commit]
-text = "mine"
 """
 
 
@@ -44,7 +42,7 @@ def assert_is_safe_to_append(imported):
     layouts = dict(after.layouts)
     segments = layouts.pop(imported.name).segments
     assert layouts == before.layouts
-    assert not any(each.kind.name == "command" or each.name == "commit" for each in segments)
+    assert not any(each.kind.name == "command" for each in segments)
     assert imported.toml.replace("\n", "").encode().decode() == re.sub(
         "[\0-\x1f\x7f-\x9f]", "", imported.toml
     )

@@ -2,14 +2,13 @@ import json
 import os
 import re
 import subprocess
-from contextlib import suppress
+from fnmatch import fnmatch
 
 import pyte
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from fleet.errors import InputError
 from fleet.importers.ccstatusline import from_ccstatusline
 from fleet.importers.ccstatusline.widgets import LEFT_OUT, WIDGETS
 from tests.importers.layouts import assert_is_safe_to_append, script_of, sketch, switched_on
@@ -68,6 +67,23 @@ def text(words, **members):
             {"defaultPadding": " "},
             "host M <model/30> <x/188>",
         ),
+        (
+            [[text("("), raw("context-length"), text("/"), "context-window", text(")")]],
+            {},
+            "host (<tokens/59>)",
+        ),
+        ([[raw("model"), text(" ("), "tokens-total", text(" tok)")]], {}, "host <model/30>"),
+        (
+            [[raw("model"), "separator", "tokens-total", text("tok")]],
+            {"defaultPadding": " "},
+            "host <model/30>",
+        ),
+        ([["tokens-total", text(" by: "), raw("model")]], {}, "host by: <model/30>"),
+        (
+            [[text("["), raw("model"), text("] at "), raw("version")]],
+            {},
+            "host [<model/30>] at <version/none>",
+        ),
         ([[text("In", merge=True), "tokens-input", raw("model")]], {}, "host <model/30>"),
         (
             [["git-staged", "git-unstaged", "git-insertions", "git-deletions"]],
@@ -125,6 +141,29 @@ def test_a_widgets_settings_become_options(line, options):
     assert options.items() <= segment.options.items()
 
 
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ([item("current-working-dir", metadata={"segments": "2"})], 'segments = "2"'),
+        ([item("current-working-dir", metadata={"fishStyle": "true"})], "fishStyle"),
+        ([item("reset-timer", metadata={"absolute": "true", "timezone": "Asia/Tokyo"})], "Asia/Tokyo"),
+        (["session-usage", item("reset-timer", metadata={"hour12": "true"})], "hour12"),
+        (["session-usage", item("reset-timer", metadata={"display": "progress"})], "progress"),
+        ([item("session-cost", metadata={"hide": "zero"})], "zero"),
+        ([item("git-branch", metadata={"linkToRepo": "true"})], "linkToRepo"),
+        ([item("git-branch", maxWidth=9999)], "maxWidth"),
+        (["model", "separator", "tokens-total", text(" tok")], '" tok"'),
+    ],
+)
+def test_what_is_not_translated_is_named(line, words):
+    assert words in from_ccstatusline(file_of(line)).notes[-1]
+
+
+def test_what_fleet_does_anyway_needs_no_note():
+    metadata = {"hide": "no-git", "hideNoGit": "true", "linkToRepo": "false"}
+    assert from_ccstatusline(file_of([item("git-branch", metadata=metadata)], flexMode="full")).notes == ()
+
+
 def test_a_command_runs_only_once_it_is_switched_on_and_then_gets_the_payload(tmp_path):
     command = item("custom-command", commandPath="true\njq -r .version # \u202e", timeout=60_000)
     imported = from_ccstatusline(file_of([command]))
@@ -143,11 +182,13 @@ def test_each_widget_is_mapped_or_named_as_left_out(type):
 
 def test_the_manual_has_every_widget_beside_its_segment():
     rows = re.findall(r"(?m)^\| (`.*?) \| (.*) \|$", (REPOSITORY / "docs/importing.md").read_text())
-    beside = {name: rest for names, rest in rows for name in re.findall(r"`([\w-]+)`", names)}
-    assert [
-        name for name, widget in WIDGETS.items() if f"`{widget.segment}`" not in beside.get(name, "")
-    ] == []
-    assert [name for name, why in LEFT_OUT.items() if why not in beside.get(name, "")] == []
+
+    def beside(widget):
+        listing = (rest for names, rest in rows for name in names.split("`") if fnmatch(widget, name))
+        return " ".join(listing)
+
+    assert [name for name, widget in WIDGETS.items() if f"`{widget.segment}`" not in beside(name)] == []
+    assert [name for name, why in LEFT_OUT.items() if why not in beside(name)] == []
 
 
 def test_the_table_has_the_real_programs_widgets():
@@ -162,7 +203,7 @@ def coloured_words(output):
     pyte.Stream(screen).feed(output.replace("\n", "\r\n").replace("\u00a0", " "))
     return [
         [
-            (re.sub(r"\.0(?=[%k])", "", word[0]), word[0] != "|" and screen.buffer[y][word.start()].fg)
+            (re.sub(r"\.\d(?=[%k])", "", word[0]), word[0] != "|" and screen.buffer[y][word.start()].fg)
             for word in re.finditer(r"\S+", row)
         ]
         for y, row in enumerate(screen.display)
@@ -184,6 +225,9 @@ def test_the_import_draws_what_the_real_ccstatusline_draws(tmp_path, version):
             left,
             bar,
             "thinking-effort",
+            bar,
+            text("(", color="brightBlack"),
+            *(raw("context-length"), text("/"), raw("context-window"), text(")")),
         ],
         [
             "session-usage",
@@ -239,7 +283,7 @@ WORDS = st.text(st.characters(), max_size=4) | st.sampled_from(["", " ", "\ud800
 COLORS = WORDS | st.sampled_from(
     ["red", "bgBrightBlue", "ansi256:999", "hex:12345f", "gradient:abcdef-000000"]
 )
-NUMBERS = st.integers() | st.floats()
+NUMBERS = st.integers() | st.floats(allow_nan=False, allow_infinity=False)
 METADATA = st.dictionaries(
     st.sampled_from(
         ["display", "inverse", "invert", "cursor", "absolute", "segments", "url", "text", "metric"]
@@ -271,9 +315,60 @@ FILES = st.fixed_dictionaries(
 
 @settings(max_examples=int(os.environ.get("FUZZ_EXAMPLES", 150)))
 @given(FILES)
-def test_any_settings_are_refused_or_give_tables_that_load(document):
-    imported = None
-    with suppress(InputError):
-        imported = from_ccstatusline(json.dumps(document))
-    if imported:
-        assert_is_safe_to_append(imported)
+def test_any_settings_with_a_widget_that_fleet_has_give_tables_that_load(document):
+    document["lines"][0].append(item("model"))
+    assert_is_safe_to_append(from_ccstatusline(json.dumps(document)))
+
+
+def outcome(document):
+    imported = from_ccstatusline(json.dumps(document))
+    return imported.toml, imported.notes
+
+
+KEYS = "segments fishStyle timezone hour12 locale compact hours weekday format nerdFont fromTheFuture".split()  # noqa: SIM905
+SETTINGS = [{"metadata": {key: "true"}} for key in [*KEYS, "invert", "inverse", "cursor", "absolute"]]
+SETTINGS += [{"metadata": {"display": each}} for each in ("progress", "slider", "slider-only")]
+SETTINGS += [{"maxWidth": 7}, {"character": "§"}, {"dim": "parens"}, {"bold": True}, {"fromTheFuture": 1}]
+PLAIN_ITEMS = st.sampled_from([*WIDGETS, "skills", "separator"]).map(
+    lambda type: item(
+        type,
+        customText="a",
+        customSymbol="b",
+        commandPath="c",
+        metadata={"url": "d"} if type == "link" else {},
+    )
+)
+
+
+@settings(max_examples=int(os.environ.get("FUZZ_EXAMPLES", 300)))
+@given(st.lists(PLAIN_ITEMS, max_size=4), PLAIN_ITEMS, st.sampled_from(SETTINGS))
+def test_each_setting_of_a_widget_changes_its_segment_or_a_note(others, widget, setting):
+    assume(widget["type"] in WIDGETS)
+    changed = widget | setting | {"metadata": widget["metadata"] | setting.get("metadata", {})}
+    assert outcome({"lines": [[*others, widget]]}) != outcome({"lines": [[*others, changed]]})
+
+
+NEIGHBOURS = st.sampled_from(
+    ["model", "context-length", "context-window", "tokens-total", "session-usage", "reset-timer", "separator"]
+)
+
+
+@settings(max_examples=int(os.environ.get("FUZZ_EXAMPLES", 200)))
+@given(
+    st.lists(st.tuples(st.sampled_from(["{}", "({}", "{})"]) | NEIGHBOURS, st.booleans()), max_size=8),
+    st.sampled_from([{}, {"defaultPadding": " "}, {"defaultSeparator": "|"}]),
+)
+def test_each_text_is_shown_or_named_and_brackets_stay_in_pairs(pieces, members):
+    line = [
+        text(piece.format(f"word{at}"), merge=merge) if "{}" in piece else item(piece, merge=merge)
+        for at, (piece, merge) in enumerate(pieces)
+    ]
+    imported = from_ccstatusline(file_of(["version"], line, **members))
+    written, drawn, notes = (
+        "".join(each.get("customText", "") for each in line),
+        sketch(imported),
+        str(imported.notes),
+    )
+    assert [word for word in re.findall(r"word\d", written) if (word in drawn) == (word in notes)] == []
+    if re.fullmatch(r"(\(\))*", re.sub("[^()]", "", written)):
+        assert drawn.count("(") == drawn.count(")")

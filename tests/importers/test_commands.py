@@ -26,6 +26,12 @@ def test_stdout_is_toml_that_can_follow_any_inventory_and_the_notes_go_to_stderr
     assert (run.code, run.err) == (0, "note: left out the number of jobs\n")
 
 
+def test_printed_tables_do_not_take_the_inventorys_own_segment_for_a_built_in_one(home):
+    (home / "inventory.toml").write_text(mine := '[segments.commit]\ntext = "mine"\n')
+    printed = run_fleet("import", "ps1", "--text", "$(git rev-parse --short HEAD)").out
+    assert kinds(inventory(mine + printed), "ps1") == ["host", "commit"]
+
+
 def test_the_first_startup_file_that_sets_a_prompt_is_taken(home):
     assert "none of ~/.zshrc" in run_fleet("import", "ps1").err
     (home / ".zshrc").write_text("ZSH_THEME=bira")

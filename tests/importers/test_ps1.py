@@ -1,6 +1,7 @@
+import getpass
 import os
+import re
 import subprocess
-from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -36,9 +37,14 @@ from tests.support.needs import need, need_program
         (r"\w $(git branch 2>/dev/null | sed -n 's/* \(.*\)/[\1]/p')", "host dir [<branch>]"),
         ("%~ $(git_prompt_info)", "host dir git:(<branch>)"),
         ("%~${vcs_info_msg_0_}", "host dir (<branch>)"),
-        (r"\w $(git rev-parse --short HEAD)", "host dir <commit>"),
+        (r"\w $(git rev-parse --short HEAD)", "host dir commit"),
         (r"\[\033[01;32m\]\u \[\e[94m\]\w\[\e[m\] \W", "host <user/green> <dir/bright_blue> folder"),
         (r"\e[38;5;208m\u \e[1;38;2;1;2;255m\w", "host <user/208> <dir/#0102ff>"),
+        (
+            r"\e[38:2::255:128:0m\u \e[38:2:1:2:3;4:3m\w \e[38:5:208m\W",
+            "host <user/#ff8000> <dir/#010203> <folder/208>",
+        ),
+        (r"[PROD] \h\nat work\n\w", "host <[PROD]>\n<at work>\ndir"),
         (r"\e[30;43m \w \e[0m", "host <dir/yellow>"),
         (r"\[$(tput setaf 1)\]\u \[$(tput setaf 33)\]\w", "host <user/red> <dir/33>"),
         ("%F{cyan}%n%f %~ %F{#f80}%c", "host <user/cyan> dir <folder/#ff8800>"),
@@ -66,6 +72,8 @@ def test_a_prompt_becomes_rows(prompt, rows):
         ("%*", "%H:%M:%S"),
         ("%T", "%H:%M"),
         ("%D{%L:%M}", "%l:%M"),
+        ("%D{%M:%S.%.}", "%M:%S"),
+        ("$(date '+%S.%3N %%N')", "%S %%N"),
         ("$(date '+%m/%d')", "%m/%d"),
     ],
 )
@@ -84,6 +92,16 @@ def test_a_time_keeps_its_format(prompt, format):
         ("if x; then PS1='\\e[32m\\u'; else PS1='\\w'; fi", "host <user/green>"),
         ("PS1='\\e[32m\\u'\nif x; then y; fi\nPS1='\\w'", "host dir"),
         ("if x; then b=$(git branch); else b=; fi\nPS1=$b", "host branch"),
+        (
+            "PS1='\\u'\nif x; then PS1+=' \\t'; elif y; then PS1+=' \\W'; else PS1+=' \\w'; fi",
+            "host user dir",
+        ),
+        ("PS1='\\u'\nx &&\n{ PS1+=' \\t'; } || { PS1+=' \\w'; }\nPS1+=' \\W'", "host user dir folder"),
+        ("PS1='\\u'\nif x; then y && (z)\nPS1+=' \\t'; else if y; then PS1+=' \\w'; fi; fi", "host user dir"),
+        ("if x; then c='\\e[38;5;208m'; else c='\\e[31m'; fi\nPS1=$c'\\w'", "host <dir/208>"),
+        ("if x; then PS1='\\e[31m\\w'; else PS1=$(tput setaf 208)'\\w'; fi", "host <dir/208>"),
+        ("prompt='%n'\nprompt+=' %~'", "host user dir"),
+        ("PS1='\\u'\nprompt='\\w'", "host user"),
         ("case $a in\n a) PS1='\\u';;\n *) PS1='\\w';;\nesac", "host user"),
         ("[ \"$PS1\" = x ] && PS1='\\u'\necho PS1=no", "host user"),
         ("cat <<'END'\ndon't\nPS1='\\t'\nEND\nx=$((1<<2)) y=(a 'b')\nPS1=\\\\w", "host dir"),
@@ -108,7 +126,7 @@ def test_debians_own_bashrc_gives_its_coloured_prompt():
     need(path.exists() and "debian_chroot" in path.read_text(), "Debian's /etc/skel/.bashrc")
     imported = from_ps1(path.read_text())
     assert sketch(imported) == "host <user/green> <dir/blue>"
-    assert imported.notes[1:] == ("left out the chroot mark", "left out the window title")
+    assert imported.notes[1:] == ("left out the chroot mark", "left out the window title", "left out bold")
 
 
 @pytest.mark.parametrize(
@@ -133,7 +151,7 @@ def test_a_command_is_never_run_until_its_comment_is_removed(tmp_path):
     repository(tmp_path / "home/api")
     assert (script_of(imported, tmp_path)(), mark.exists()) == ("web-01 ~/api", False)
     assert [
-        words in note for words, note in zip(("touch", "_mine", "jobs"), imported.notes, strict=True)
+        words in note for words, note in zip(("_mine", "jobs", "touch"), imported.notes, strict=True)
     ] == [True] * 3
     assert script_of(imported, tmp_path, switched_on(imported))() == "web-01 ~/api [hi]"
 
@@ -165,8 +183,74 @@ def test_what_cannot_be_translated_gets_the_reason(file, words):
     assert words in mistakes_of(from_ps1, file)[0]
 
 
+@pytest.mark.parametrize(
+    ("file", "words"),
+    [
+        ("PS1='\\u'\nif x; then PS1+=' \\t'\nelse PS1+=' \\w'; fi", "the other arms set: line 2"),
+        ("if x\nthen a='\\t'\nelse a='\\u'; fi\nb=$a\nPS1='$b'", "the other arms set: line 2"),
+        ("PROMPT_DIRTRIM=2\nPS1='\\w'", "PROMPT_DIRTRIM"),
+        ("PS1='$(prompt_git \" on \")'", 'prompt_git \\" on \\"'),
+        ("PS1='$(pwd | tail -c 9)'", "tail -c 9"),
+        ("PS1='\\w $((1+2))'", 'left out the arithmetic "$((1+2))"'),
+        ("PS1='\\w \\w'", "a second dir"),
+        ("PS1='\\w\\n⚡ '", "⚡"),
+        ("PS1='\\e[4m\\w'", "underlining"),
+        ("PS1='\\e[44m\\w'", "backgrounds"),
+        ("PS1='\\w" + "x" * 600 + "'", "to 512 characters"),
+        ("PROMPT='%~ %(1V.%1v.)'", "%1v"),
+        ("PROMPT='%F{mauve}%~'", "mauve"),
+        ("PROMPT='%D{%S.%.}'", "fractions of a second"),
+    ],
+    ids=lambda text: text[:30],
+)
+def test_what_is_not_translated_is_named(file, words):
+    (note,) = from_ps1(file).notes
+    assert words in note
+
+
+# What each piece of a prompt is called in a note, if not as it is written.
+BASH_PIECES = dict.fromkeys(r"\u \w \W \D{%Y} $USER ${USER^^} \s \v $((1+2)) ${nope:-} alpha β2 \n".split())  # noqa: SIM905
+BASH_PIECES |= {r"\j": "jobs", "$?": "exit status", "$$": "$$", r"\[\e[38:5:208m\]": None}
+ZSH_PIECES = dict.fromkeys("%n %~ %1~ %2~ %-1~ %2c %D{%Y} %1v %L $((1+2)) alpha β2 %F{red}".split())  # noqa: SIM905
+ZSH_PIECES |= {
+    "\n": None,
+    "%j": "jobs",
+    "%(1V.%1v.)": "%1v",
+    "%(9~.deep.flat)": "deep",
+    "%4<..<%~%<<": "%4<..<",
+}
+SHELLS = {
+    "bash": (r"\h", BASH_PIECES, 'echo "${1@P}"'),
+    "zsh": ("%m", ZSH_PIECES, 'setopt prompt_subst; psvar=(first); print -rP -- "$1"'),
+}
+
+
+@pytest.mark.parametrize("shell", SHELLS)
+@settings(max_examples=int(os.environ.get("FUZZ_EXAMPLES", 25)))
+@given(data=st.data())
+def test_the_real_shell_draws_nothing_else_but_what_a_note_names(tmp_path_factory, shell, data):
+    host, names, draw = SHELLS[shell]
+    pieces = data.draw(st.lists(st.sampled_from(list(names)), min_size=2, max_size=7, unique=True))
+    imported = from_ps1(" ".join([host, *pieces]), is_prompt=True)
+    script = script_of(imported, tmp_path_factory.mktemp("prompt"))
+    (directory := script.home / "api/src/web").mkdir(parents=True)
+    environment = script.environment | {"USER": getpass.getuser(), "LC_ALL": "C.UTF-8"}
+
+    def words_of(piece):
+        command = [need_program(shell), "-fc", draw, shell, piece]
+        drawn = subprocess.run(command, cwd=directory, env=environment, capture_output=True, text=True).stdout
+        return set(re.sub(r"\x1b\[[0-9:;]*m|[\1\2]", "", drawn).split())
+
+    notes = "\n".join(imported.notes)
+    unnamed = [piece for piece in pieces if (names[piece] or piece) not in notes]
+    ours = set(script(script.payload(directory)).split()) - {"web-01"}
+    assert words_of(" ".join(unnamed)) <= ours
+    assert ours == words_of(" ".join(pieces)) or imported.notes
+
+
 def test_a_program_that_replaces_the_files_prompt_is_named():
     assert "starship" in from_ps1("PS1='\\w'\neval \"$(starship init bash)\"").notes[0]
+    assert "starship" in mistakes_of(lambda: from_ps1('eval "$(starship init bash)"', is_prompt=True))[0]
 
 
 PIECES = r"""
@@ -181,10 +265,12 @@ FRAGMENTS = st.lists(st.sampled_from([*PIECES, " ", " ", "\n", "\0"]) | st.text(
 
 
 @settings(max_examples=int(os.environ.get("FUZZ_EXAMPLES", 300)))
-@given(st.sampled_from(["{}", "PS1='\\w{}'", 'PROMPT="{}%~"']), FRAGMENTS, st.booleans())
-def test_any_text_is_refused_or_gives_tables_that_load(frame, text, is_prompt):
-    imported = None
-    with suppress(InputError):
+@given(st.sampled_from(["{}", "PS1='\\w {}'", 'PROMPT="%~ {}"']), FRAGMENTS, st.booleans())
+def test_any_text_gives_tables_that_load_unless_it_has_a_reason_not_to(frame, text, is_prompt):
+    try:
         imported = from_ps1(frame.format(text), is_prompt=is_prompt)
-    if imported:
+    except InputError:
+        # The directory in these prompts is lost only to a quote, a bracket, or the other shell's escapes.
+        assert frame == "{}" or re.search(r"""['"`]|\$[({]|\\$|(?s:%.*%|\\.*\\)""", text)
+    else:
         assert_is_safe_to_append(imported)

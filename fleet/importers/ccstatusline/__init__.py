@@ -12,15 +12,14 @@ from fleet.importers.ccstatusline.configuration import (
     Widget,
     read_configuration,
 )
-from fleet.importers.ccstatusline.widgets import LEFT_OUT, WIDGETS, parts_of, text_of
+from fleet.importers.ccstatusline.texts import SEPARATORS, Item, merged_runs, prune_texts, with_affixes
+from fleet.importers.ccstatusline.widgets import LEFT_OUT, WIDGETS, lost_settings, parts_of, text_of
 from fleet.importers.imported import KINDS, Imported, Part, PartRow, imported, printable
-from fleet.inventory.wording import shown
+from fleet.inventory.wording import listed, shown
 
 SETTINGS_FILE = "~/.config/ccstatusline/settings.json"
 
 _SPACED = {"|": " | ", "-": " - ", ",": ", "}
-_SEPARATORS = ("separator", "flex-separator")
-_TEXTS = ("custom-text", "custom-symbol")
 _THEME_NAMES = {"tokyonight": "tokyo-night", "nord-aurora": "nord", "minimal": "mono"}
 
 
@@ -35,8 +34,9 @@ def from_ccstatusline(
         reasons = "".join(f"; {note}" for note in list(dict.fromkeys(translation.notes))[:5])
         hint = 'the nearest preset is layout = "standard"'
         raise InputError(Mistake(source, f"has no widget that fleet can show{reasons}", hint))
-    separator = translation.separator()
-    return imported(name, rows, [*translation.notes, *_notes_on_the_look(config)], taken, separator)
+    return imported(
+        name, rows, [*translation.notes, *_notes_on_the_look(config)], taken, translation.separator
+    )
 
 
 class _Translation:
@@ -52,34 +52,35 @@ class _Translation:
         self.widgets = [widget for line in self.lines for widget in line]
         for widget in self.widgets:
             widget.type = "git-review" if widget.type == "git-pr" else widget.type
+        self.separator = self._separator()
 
     def row(self, line: list[Widget]) -> PartRow:
         row = PartRow()
-        flexes = [at for at, widget in enumerate(line) if widget.type == "flex-separator"]
-        if len(flexes) > 1:
+        if (flexes := [widget.type for widget in line].count("flex-separator")) > 1:
             self.notes.append("left out all but the last flex-separator of a line: a row has one right part")
-        label = ""  # custom text that is merged into the next widget
-        previous: list[Part] = []
-        for at, widget in enumerate(line):
-            before, after = line[at - 1] if at else None, next(iter(line[at + 1 :]), None)
-            if (
-                widget.type in _TEXTS
-                and after
-                and self._is_merged(widget, after)
-                and after.type not in _TEXTS
-            ):
-                label = text_of(widget).lstrip() + self._gap(widget)
-            elif widget.type in _TEXTS and previous and before and self._is_merged(before, widget):
-                previous[-1].suffix += (self._gap(before) + text_of(widget)).rstrip()
-            else:
-                previous = self._parts(widget)
-                for first in previous[:1]:
-                    first.prefix = label.lstrip() + (first.prefix or "")
-                label = ""
-                (row.right if flexes and at > flexes[-1] else row.left).extend(previous)
+        items = [Item(widget, self._parts(widget), text_of(widget)) for widget in line]
+        if orphans := prune_texts(items, self.config):
+            self.notes.append(
+                f"left out the text of widgets that have no place of their own: {listed(orphans)}"
+            )
+        for run in merged_runs(items, self.config):
+            flexes -= run[0].widget.type == "flex-separator"
+            is_right = not flexes and any(widget.type == "flex-separator" for widget in line)
+            (row.right if is_right else row.left).extend(with_affixes(run, self.config))
+            self._note_merged(run)
         return row
 
-    def separator(self) -> str:
+    def _note_merged(self, run: list[Item]) -> None:
+        if not (widgets := [item.widget for item in run if item.is_shown]):
+            return
+        if len(widgets) > 1 and self.separator.strip():
+            names = listed([shown(widget.type) for widget in widgets])
+            self.notes.append(f"the separator stands between {names}, which were joined")
+        colors = {widget.color for widget in widgets} | {""}
+        if any(item.is_text and item.text.strip() and item.widget.color not in colors for item in run):
+            self.notes.append("text that is joined to a widget takes the widget's colour")
+
+    def _separator(self) -> str:
         default = self.config.default_separator
         if self.config.powerline.enabled:
             return " "
@@ -97,7 +98,7 @@ class _Translation:
         return re.sub(" +", " ", text) or " "
 
     def _parts(self, widget: Widget) -> list[Part]:
-        if widget.type in _SEPARATORS:
+        if widget.type in SEPARATORS:
             return []
         if not (widget_type := WIDGETS.get(widget.type)):
             reason = LEFT_OUT.get(widget.type, "fleet does not know this widget")
@@ -106,9 +107,8 @@ class _Translation:
         if widget_type.segment == "compactions" and widget.metadata.get("metric", "count") != "count":
             self.notes.append(f"left out {shown(widget.type)} with a metric: fleet counts all compactions")
             return []
-        if widget_type.segment == "text" and not printable(text_of(widget)).strip():
-            return []
-        if widget_type.segment == "command" and not printable(widget.command_path).strip():
+        content = {"text": text_of(widget), "command": widget.command_path}.get(widget_type.segment)
+        if content is not None and not printable(content).strip():
             return []
         relatives = [
             each
@@ -116,33 +116,29 @@ class _Translation:
             if getattr(WIDGETS.get(each.type), "segment", "") == widget_type.segment
         ]
         leader = next((each for each in relatives if not WIDGETS[each.type].part), relatives[0])
-        if widget_type.differs or widget_type.part:
-            change = widget_type.differs or f"is shown as a part of {widget_type.segment}"
-            self.notes.append(f"{shown(widget.type)} {change}")
-        if widget_type.part and widget is not leader:
-            return []
-        parts = parts_of(widget, self.config)
+        has_place = widget is leader or not widget_type.part
+        if has_place and widget_type.differs:
+            self.notes.append(f"{shown(widget.type)} {widget_type.differs}")
+        elif widget_type.part:
+            self.notes.append(f"{shown(widget.type)} is shown as a part of {widget_type.segment}")
+        parts = parts_of(widget if has_place else leader, self.config)
         if "countdown" in KINDS[widget_type.segment].options:
             timers = [each for each in relatives if WIDGETS[each.type].timer]
             if not timers:
                 parts[0].keys["countdown"] = False
             elif timers[0].metadata.get("absolute") == "true":
                 parts[0].keys["reset"] = "clock"
-        return parts
-
-    def _is_merged(self, widget: Widget, following: Widget) -> bool:
-        config = self.config
-        touch = not (config.default_separator or config.default_padding or config.powerline.enabled)
-        return following.type not in _SEPARATORS and bool(widget.merge or touch)
-
-    def _gap(self, widget: Widget) -> str:
-        return "" if widget.merge == "no-padding" else self.config.default_padding
+        if lost := list(lost_settings(widget, parts[0])):
+            self.notes.append(f"left out these settings of {shown(widget.type)}: {listed(lost, most=12)}")
+        return parts if has_place else []
 
 
 def _notes_on_the_look(config: Configuration) -> Iterator[str]:
     widgets = [widget for line in config.lines for widget in line]
     if config.version > NEWEST_FORMAT:
         yield f"the file's format is newer than {NEWEST_FORMAT}; what is new in it was left out"
+    if config.unknown:
+        yield f"left out the settings {listed([shown(name) for name in config.unknown], most=12)}"
     if config.powerline.enabled:
         theme = _THEME_NAMES.get(config.powerline.theme, config.powerline.theme)
         keys = 'style = "powerline"' + f' and theme = "{theme}"' * (theme in THEMES)
@@ -156,10 +152,9 @@ def _notes_on_the_look(config: Configuration) -> Iterator[str]:
         "bold": config.global_bold or any(widget.bold for widget in widgets),
         "gradients": any(color.startswith("gradient:") for color in colors),
         "number formats": config.number_format or any(widget.number_format for widget in widgets),
+        "a separator's colour": config.inherit_separator_colors
+        or any(widget.color for widget in widgets if widget.type == "separator"),
         "a command's own colours": any(widget.preserve_colors for widget in widgets),
-        "links": any(
-            widget.metadata[key] == "true" for widget in widgets for key in widget.metadata if "linkTo" in key
-        ),
     }
     if names := [name for name, used in unsupported.items() if used]:
         yield f"left out what a segment cannot have: {', '.join(names)}"

@@ -11,11 +11,23 @@ from fleet.importers.imported import MOST_SEGMENTS
 
 NEWEST_FORMAT = 4
 
+# Bookkeeping, and how ccstatusline finds its width: fleet fits a row by itself.
+_UNSEEN = {"id", "updatemessage", "installation", "exportedBy", "flexMode", "compactThreshold"}
+_UNSEEN |= {"gitCacheTtlSeconds", "terminalWidthCacheTtlSeconds"}
 _WHERE = "ccstatusline keeps its settings in ~/.config/ccstatusline/settings.json"
 
 
 class _Members(BaseModel):
-    model_config = ConfigDict(alias_generator=to_camel, allow_inf_nan=False, coerce_numbers_to_str=True)
+    model_config = ConfigDict(
+        alias_generator=to_camel, allow_inf_nan=False, coerce_numbers_to_str=True, extra="allow"
+    )
+
+    @property
+    def unknown(self) -> dict[str, Any]:
+        """The members that fleet does not read, and that may change how the line looks."""
+        return {
+            name: value for name, value in (self.model_extra or {}).items() if value and name not in _UNSEEN
+        }
 
     @model_validator(mode="before")
     @classmethod
@@ -56,6 +68,7 @@ class Configuration(_Members):
     default_separator: str = ""
     default_padding: str = ""
     default_padding_side: str = "both"
+    inherit_separator_colors: bool = False
     global_bold: bool = False
     minimalist_mode: bool = False
     override_foreground_color: str = ""
@@ -63,6 +76,11 @@ class Configuration(_Members):
     number_format: dict[str, Any] = Field(default_factory=dict)
     custom_command_cache_ttl_seconds: float = 0.0
     powerline: Powerline = Field(default_factory=Powerline)
+
+    @property
+    def separates_all(self) -> bool:
+        """Whether a separator stands between any two widgets that are not merged."""
+        return bool(self.default_separator or self.powerline.enabled)
 
 
 def read_configuration(text: str, source: str) -> Configuration:

@@ -2,13 +2,14 @@
 
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from importlib.resources import files
 
 from fleet.catalogue.colors import NAMES
 from fleet.importers.ccstatusline.configuration import Configuration, Widget
-from fleet.importers.imported import KINDS, Part
+from fleet.importers.imported import KINDS, Part, printable
+from fleet.inventory.wording import shown
 
 
 @dataclass(frozen=True)
@@ -37,15 +38,17 @@ _BARS: Mapping[str, Mapping[str, object]] = {
     "slider": {"bar": True, "bar_chars": "▓░"},
     "slider-only": {"bar": True, "bar_chars": "▓░"},
 }
+# What fleet does in any case: it shortens the home, and hides a segment that has nothing to say.
+_ALWAYS = re.compile(
+    r"abbreviateHome=true|display=time|metric=count|hide(No[A-Z]\w*|WhenEmpty)=true"
+    r"|hide=((no-[a-z]+|empty|default-value),?)*"
+)
 
 
 def parts_of(widget: Widget, config: Configuration) -> list[Part]:
     widget_type = WIDGETS[widget.type]
-    kind = (
-        "folder"
-        if widget_type.segment == "dir" and widget.metadata.get("segments") == "1"
-        else widget_type.segment
-    )
+    is_short = widget.metadata.get("segments") == "1" and widget.metadata.get("fishStyle") != "true"
+    kind = "folder" if widget_type.segment == "dir" and is_short else widget_type.segment
     options = KINDS[kind].options
     color = {} if (chosen := _color(widget, widget_type, config)) is None else {"color": chosen}
     part = Part(kind, {**widget_type.keys, **color}, _prefix(widget, widget_type, config))
@@ -64,6 +67,37 @@ def parts_of(widget: Widget, config: Configuration) -> list[Part]:
     if widget.type == "context-bar" and widget.metadata.get("display") != "slider-only":
         return [part, Part("tokens", {**color})]
     return [part]
+
+
+def lost_settings(widget: Widget, part: Part) -> Iterator[str]:
+    """Those of the widget's settings that `part`, the segment that shows it, has no key for."""
+    widget_type, keys = WIDGETS[widget.type], part.keys
+    display = widget.metadata.get("display", "")
+    bar = None if widget_type.timer or display == "slider-only" else _BARS.get(display)
+    carried = {
+        "segments": part.kind == "folder",
+        "display": bar and bar.items() <= keys.items(),
+        _inverting_key(widget_type.segment): not widget_type.timer and "show" in keys,
+        "cursor": "pace" in keys,
+        "absolute": widget_type.timer and "reset" in keys,
+        "text": widget.type == "link",
+        "url": widget.type == "link" and text_of(widget) == widget.metadata.get("url"),
+    }
+    lost: dict[str, object] = {
+        key: value
+        for key, value in widget.metadata.items()
+        if value not in ("", "false") and not carried.get(key) and not _ALWAYS.fullmatch(f"{key}={value}")
+    }
+    if widget.max_width > 0 and keys.get("max_width") != widget.max_width:
+        lost["maxWidth"] = f"{widget.max_width:g}"
+    if widget.type == "custom-command" and keys["timeout_ms"] != widget.timeout:
+        lost["timeout"] = f"{widget.timeout:g}"
+    if widget.character and not (part.prefix or "").startswith(f"{widget.character} "):
+        lost["character"] = widget.character
+    if isinstance(widget.dim, str) and widget.dim:
+        lost["dim"] = widget.dim
+    for key, value in (lost | widget.unknown).items():
+        yield f"{printable(key)[:40]} = {shown(value)}"
 
 
 def text_of(widget: Widget) -> str:
@@ -88,11 +122,15 @@ def _prefix(widget: Widget, widget_type: WidgetType, config: Configuration) -> s
 def _add_gauge(part: Part, widget: Widget) -> None:
     default = _BARS["progress-short"] if widget.type == "context-bar" else {}
     part.keys |= _BARS.get(widget.metadata.get("display", ""), default)
-    if widget.metadata.get("inverse" if part.kind == "context" else "invert") == "true":
+    if widget.metadata.get(_inverting_key(part.kind)) == "true":
         part.keys["show"] = "left"
         part.prefix = (part.prefix or "").replace(" Used", "")  # the segment says "left" itself
     if widget.metadata.get("cursor") == "true" and "pace" in KINDS[part.kind].options:
         part.keys["pace"] = True
+
+
+def _inverting_key(segment: str) -> str:
+    return "inverse" if segment == "context" else "invert"
 
 
 def _color(widget: Widget, widget_type: WidgetType, config: Configuration) -> str | int | None:

@@ -5,8 +5,9 @@ from collections.abc import Collection
 from pathlib import Path
 
 from fleet.errors import InputError, Mistake
-from fleet.importers.imported import MOST_SEGMENTS, Imported, Part, PartRow, imported
-from fleet.importers.ps1.escapes import EscapeReader
+from fleet.importers.imported import MOST_SEGMENTS, Imported, PartRow, imported
+from fleet.importers.ps1.conditions import Value
+from fleet.importers.ps1.escapes import EscapeReader, has_escapes, looks_like_zsh
 from fleet.importers.ps1.expansions import Expander, TooLong
 from fleet.importers.ps1.rows import rows_of
 from fleet.importers.ps1.shell import Unclosed
@@ -16,23 +17,24 @@ from fleet.local_files import in_home, read_text
 
 STARTUP_FILES = ("~/.zshrc", "~/.bashrc", "~/.bash_profile", "~/.profile")
 
-_BASH_ESCAPE = re.compile(r"\\[uhHwW\[]|\\D\{")
-_ZSH_ESCAPE = re.compile(r"%[0-9]*[nmM~/cCdF{(#*T]")
-_SHELL_CODE = re.compile(r"\s*(#|\w+[ =])")
+_SHELL_CODE = re.compile(
+    r"^[ \t]*+(#|\w+=|(alias|autoload|bindkey|echo|eval|export|if|set|setopt|shopt|source|zstyle|\.) )",
+    re.MULTILINE,
+)
+_MOST_BARE_LINES = 4
 _GIVE_THE_PROMPT = 'give the prompt itself: fleet import ps1 --text "$PS1"'
 
 
 def from_ps1(
     text: str, name: str = "ps1", taken: Collection[str] = (), *, source: str = "", is_prompt: bool = False
 ) -> Imported:
-    """`text` is a startup file, or a bare prompt; with `is_prompt`, text that sets no prompt is one.
+    """`text` is a startup file, or a bare prompt; with `is_prompt`, it need not look like one.
 
     No new segment gets a name in `taken`. `source` names the text in mistakes.
     """
     startup = read_startup(text)
-    looks_bare = (_BASH_ESCAPE.search(text) or _ZSH_ESCAPE.search(text)) and not _SHELL_CODE.match(text)
-    if not _sets_prompt(startup) and (is_prompt or (looks_bare and text.strip().count("\n") < 3)):
-        startup = Startup("", {"PS1": startup.text})
+    if _is_bare(startup, is_prompt=is_prompt):
+        startup = Startup("", {"PS1": Value(startup.text)})
     if not _sets_prompt(startup):
         raise InputError(_no_prompt(startup, source))
     notes = _notes_on_the_file(startup)
@@ -70,34 +72,53 @@ def find_startup_file() -> tuple[Path, list[str]]:
     raise InputError(Mistake("", message, f"name the file that does, or {_GIVE_THE_PROMPT}"))
 
 
+def _is_bare(startup: Startup, *, is_prompt: bool) -> bool:
+    text = startup.text.strip()
+    if _sets_prompt(startup) or (startup.maker and not has_escapes(text)):
+        return False
+    has_segments = has_escapes(text) or re.search(r"\$[\w({]", text)
+    return is_prompt or bool(
+        has_segments and text.count("\n") < _MOST_BARE_LINES and not _SHELL_CODE.search(text)
+    )
+
+
 def _sets_prompt(startup: Startup) -> bool:
     return "PS1" in startup.variables or "RPROMPT" in startup.variables
 
 
 def _rows(startup: Startup, notes: list[str]) -> list[PartRow]:
     expander = Expander(startup, notes)
-    left, right = (expander.expand(startup.variables.get(name, "")) for name in ("PS1", "RPROMPT"))
+    left, right = (expander.expand(expander.value_of(name)) for name in ("PS1", "RPROMPT"))
     if unknown := dict.fromkeys(expander.unknown):
         notes.append(f"left out the variables whose values are not known here: {listed(unknown, most=8)}")
-    undated = re.sub(r"\\D\{[^}]*", r"\\D{", left)  # bash's date format has percent signs too
-    is_zsh = len(_ZSH_ESCAPE.findall(undated)) + startup.is_zsh > len(_BASH_ESCAPE.findall(undated))
+    if others := sorted(expander.passed_over.difference(startup.prompt_starts)):
+        places = ", ".join(f"line {startup.line_of(each)}" for each in others[:8]) + " and more" * (
+            len(others) > 8
+        )
+        notes.append(f"tested no condition, and left out what the other arms set: {places}")
+    is_zsh = looks_like_zsh(left, presumed=startup.is_zsh)
 
-    def lines(prompt: str) -> list[list[Part]]:
-        return rows_of(EscapeReader(expander.parts, notes, is_zsh=is_zsh).read(prompt))
-
-    rows = [PartRow(parts) for parts in lines(left)]
-    if on_the_right := [part for parts in lines(right) for part in parts]:
+    on_left, on_right = (
+        list(EscapeReader(expander.parts, notes, is_zsh=is_zsh).read(each)) for each in (left, right)
+    )
+    if all(isinstance(each.what, str) for each in on_left + on_right):
+        return []
+    rows = [PartRow(parts) for parts in rows_of(on_left, notes)]
+    if on_the_right := [part for parts in rows_of(on_right, notes) for part in parts]:
         rows = rows or [PartRow()]
         rows[-1].right = on_the_right
-    if sum(len(row.left + row.right) for row in rows) > MOST_SEGMENTS:
+    kinds = [part.kind for row in rows for part in row.left + row.right]
+    if len(kinds) > MOST_SEGMENTS:
         raise TooLong
+    if "dir" in kinds and not is_zsh and expander.value_of("PROMPT_DIRTRIM") not in ("", "0"):
+        notes.append("left out PROMPT_DIRTRIM: the whole directory is shown")
     return rows
 
 
 def _notes_on_the_file(startup: Startup) -> list[str]:
     notes = []
     if len(startup.prompt_starts) > 1:
-        line = startup.line_of(startup.chosen_start)
+        line = startup.line_of(startup.variables["PS1"].begun_at)
         notes.append(
             f"of the {len(startup.prompt_starts)} prompts that the file can set, took that of line {line}"
         )

@@ -1,12 +1,13 @@
-"""Reads the backslash escapes of bash, the percent escapes of zsh, and the colours of both."""
+"""Reads the backslash escapes of bash, and the percent escapes of zsh."""
 
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from fleet.catalogue.colors import NAMES, parse_color
 from fleet.importers.imported import Part
+from fleet.importers.ps1.colors import Color, Pen
 from fleet.importers.ps1.shell import decoded_escapes
+from fleet.inventory.wording import shown
 
 _SHARED = r"""
     \0(?P<part>[0-9]{1,3})\0
@@ -22,10 +23,12 @@ _BASH = re.compile(
 _ZSH = re.compile(
     _SHARED
     + r"""| %(?P<count>-?[0-9]{0,3}) (?:
-        \( -?[0-9]* (?P<test>.) (?P<divider>.) | <[^<]{0,40}< | >[^>]{0,40}>
+        \( -?[0-9]* (?P<test>.) (?P<divider>.) | (?P<cut> <[^<]{0,40}< | >[^>]{0,40}> )
       | (?P<escape>[DFK])\{(?P<argument>[^}]*)\} | (?P<letter>[^\0]) )""",
     re.VERBOSE | re.DOTALL,
 )
+_BASH_SIGN = re.compile(r"\\[uhHwWtTA@d\[]|\\D\{")
+_ZSH_SIGN = re.compile(r"%-?[0-9]*[nmM~/cCdF{(#*Tv]|%D\{")
 
 _BASH_SEGMENTS = {"h": "host", "H": "host", "u": "user", "w": "dir", "W": "folder"}
 _ZSH_SEGMENTS = {"m": "host", "M": "host", "n": "user", **dict.fromkeys("~/d", "dir")}
@@ -35,15 +38,15 @@ _ZSH_CLOCKS = {"*": "%H:%M:%S", "T": "%H:%M", "t": "%I:%M%p", "@": "%I:%M%p"}
 _ZSH_CLOCKS |= {"D": "%y-%m-%d", "w": "%a %e", "W": "%m/%d/%y"}
 _ZSH_DATE_FIELDS = {"%f": "%e", "%K": "%k", "%L": "%l"}  # zsh's own, and the nearest of strftime
 _BASH_TEXT = {"n": "\n", "\\": "\\", "$": "", "[": "", "]": "", "a": "", "r": "", "e": ""}
-_ZSH_TEXT = {"%": "%", ")": ")", **dict.fromkeys("#{}BbUuSsEG ", "")}
+_ZSH_TEXT = {"%": "%", ")": ")", **dict.fromkeys("#{}busEG ", "")}
+_ZSH_EFFECTS = {"B": "1", "U": "4", "S": "7"}
 _LEFT_OUT = {
     "?": "the exit status",
     "j": "the number of jobs",
     **dict.fromkeys("!#h", "the history number"),
     **dict.fromkeys("ly", "the terminal's name"),
+    **dict.fromkeys("_^", "the parser's state"),
 }
-
-Color = str | int | None
 
 
 @dataclass
@@ -54,11 +57,27 @@ class Drawn:
     color: Color = None
 
 
+def has_escapes(text: str) -> bool:
+    return bool(_BASH_SIGN.search(text) or _ZSH_SIGN.search(text))
+
+
+def looks_like_zsh(prompt: str, *, presumed: bool = False) -> bool:
+    undated = re.sub(r"\\D\{[^}]*", r"\\D{", prompt)  # bash's date format has percent signs too
+    return len(_ZSH_SIGN.findall(undated)) + presumed > len(_BASH_SIGN.findall(undated))
+
+
+def clock(format: str, notes: list[str]) -> Part:
+    """zsh and GNU date add fractions of a second to strftime."""
+    whole = re.sub(r"(%%)|[.,:]?%[0-9]*[.N]", r"\1", format)
+    if whole != format:
+        notes.append(f"left out the fractions of a second in {shown(format)}")
+    return Part("clock", {"format": whole or "%H:%M:%S"})
+
+
 class EscapeReader:
     def __init__(self, parts: Sequence[Part], notes: list[str], *, is_zsh: bool) -> None:
         self._parts, self._notes, self._is_zsh = parts, notes, is_zsh
-        self._foreground: Color = None
-        self._background: Color = None
+        self._pen = Pen(notes)
 
     def read(self, prompt: str) -> Iterator[Drawn]:
         if self._is_zsh:  # its backslashes come from `echo` and `print`, or protect a dollar sign
@@ -66,18 +85,18 @@ class EscapeReader:
         else:  # several octal escapes may be one character
             prompt = re.sub(r"(\\[23][0-7]{2})+", lambda codes: decoded_escapes(codes[0]), prompt)
         for what in self._pieces(prompt):
-            # Segments have no background, so use its colour for the text. Black text would be invisible.
-            colors = (each for each in (self._background, self._foreground) if each not in (None, "black"))
-            yield Drawn(what, next(colors, None))
+            yield Drawn(what, None if isinstance(what, str) or what.kind == "host" else self._pen.draw())
 
     def _pieces(self, prompt: str) -> Iterator[str | Part]:
         tokens = _ZSH if self._is_zsh else _BASH
         questions: list[_Question] = []
+        unshown = ""  # of the open questions, as it is written
         position = 0
         while position < len(prompt):
             token = tokens.match(prompt, position)
             character, position = prompt[position], token.end() if token else position + 1
             if not token and questions and character == questions[-1].end:
+                unshown += " "
                 if not questions[-1].advance():
                     questions.pop()
             elif token and token.groupdict().get("test"):
@@ -86,26 +105,43 @@ class EscapeReader:
                 )
                 if token["test"] == "?":
                     self._notes.append("left out the exit status")
-            elif not questions or questions[-1].applies:
-                piece = self._meaning(token) if token else character
-                if piece and not (questions and questions[-1].is_about_status and isinstance(piece, str)):
+            elif questions and not questions[-1].applies:
+                unshown += self._as_written(token) if token else character
+            elif piece := self._meaning(token) if token else character:
+                if questions and questions[-1].is_about_status and isinstance(piece, str):
+                    unshown += piece
+                else:
                     yield piece
+            if unshown and (not questions or position == len(prompt)):
+                if re.search(r"\w|%[~/*@.]", unshown):
+                    self._notes.append(f"left out {shown(unshown.strip())}, which depends on a condition")
+                unshown = ""
+
+    def _as_written(self, token: re.Match[str]) -> str:
+        """What a token shows, for a note. A colour shows nothing."""
+        if token["part"]:
+            return "".join(f"<{part.kind}>" for part in self._parts[int(token["part"]) :][:1])
+        return "" if re.match(r"\x1b|%[0-9]*[FfKkBbUuSs{}]", token[0]) else token[0]
 
     def _meaning(self, token: re.Match[str]) -> str | Part:
         found = token.groupdict()
         if found["part"]:
             return next(iter(self._parts[int(found["part"]) :]), "")
         if found["action"] == "m":
-            self._select(found["parameters"])
+            self._pen.select(found["parameters"])
+        elif found["action"] not in (None, "K"):  # K erases the rest of the line
+            self._notes.append("left out the codes that move the cursor")
         elif found["title"]:
             self._notes.append("left out the window title")
+        elif found.get("cut") and found["count"]:
+            self._notes.append(f"left out the truncation {token[0]}: fleet shortens a row that is too wide")
         elif found["escape"] == "D":
-            format = found["argument"] or "%H:%M:%S"
+            format = found["argument"]
             if self._is_zsh:
                 format = re.sub("%.", lambda field: _ZSH_DATE_FIELDS.get(field[0], field[0]), format)
-            return Part("clock", {"format": format})
+            return clock(format, self._notes)
         elif found["escape"]:
-            self._paint(found["escape"], _named(found["argument"]))
+            self._pen.paint(found["escape"], found["argument"])
         elif found.get("codes"):
             return decoded_escapes(found["codes"])
         elif found["letter"]:
@@ -119,41 +155,23 @@ class EscapeReader:
             else (_BASH_SEGMENTS, _BASH_CLOCKS, _BASH_TEXT)
         )
         if kind := segments.get(letter):
-            if kind in ("dir", "folder") and count:
+            if kind in ("dir", "folder") and count not in ("", "0"):
                 kind = "folder" if count == "1" else "dir"
+                if kind == "dir":
+                    self._notes.append(f"{written} is shown as the whole directory")
             return Part(kind)
         if letter in clocks:
             return Part("clock", {"format": clocks[letter]})
         if self._is_zsh and letter in "FfKk":
-            self._paint(letter.upper(), _named(count) if letter.isupper() else None)
+            self._pen.paint(letter.upper(), count if letter.isupper() else "")
+        elif self._is_zsh and letter in _ZSH_EFFECTS:
+            self._pen.select(_ZSH_EFFECTS[letter])
         elif letter in texts or not (letter.isalnum() or letter in _LEFT_OUT):
             return texts.get(letter, letter)
         else:
             what = _LEFT_OUT.get(letter, f"{written}, for which fleet has no segment")
             self._notes.append(f"left out {what}")
         return ""
-
-    def _paint(self, ground: str, color: Color) -> None:
-        if ground == "F":
-            self._foreground = color
-        else:
-            self._background = color
-
-    def _select(self, parameters: str) -> None:
-        """Apply the codes of `ESC [ ... m`."""
-        codes = (int(each[:9] or 0) for each in re.split("[;:]", parameters))
-        for code in codes:
-            tens, digit = divmod(code, 10)
-            ground = "F" if tens in (3, 9) else "K"
-            if code == 0:
-                self._foreground = self._background = None
-            elif code in (38, 48):
-                if next(codes, 0) == 2:
-                    self._paint(ground, _named("#" + "".join(f"{next(codes, 0):02x}" for _ in "rgb")))
-                else:
-                    self._paint(ground, _named(str(next(codes, 0))))
-            elif tens in (3, 4, 9, 10):
-                self._paint(ground, NAMES[digit + 8 * (tens > 4)] if digit < 8 else None)
 
 
 class _Question:
@@ -173,11 +191,3 @@ class _Question:
         """Go from the yes to the no; false when that has ended too."""
         was_in_yes, self._in_yes, self.end = self._in_yes, False, ")"
         return was_in_yes
-
-
-def _named(spelling: str) -> Color:
-    if not (color := parse_color(re.sub(r"^#(\w)(\w)(\w)$", r"#\1\1\2\2\3\3", spelling))):
-        return None
-    if not color.name.isdigit():
-        return color.name
-    return NAMES[int(color.name)] if int(color.name) < 16 else int(color.name)

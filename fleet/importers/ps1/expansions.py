@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from fleet.importers.imported import MOST_SEGMENTS, Part
+from fleet.importers.ps1.escapes import clock
 from fleet.importers.ps1.shell import commands, expanded, unquoted
 from fleet.importers.ps1.startup import LONGEST_VALUE, Startup
 from fleet.inventory.wording import shown
@@ -30,13 +31,20 @@ _COMMANDS = (
     (r"(?i:\w*(git_?(\w*branch|prompt|ps1|info)|(prompt|ps1)_?git)\w*( .*)?)", "branch"),
     (r"\w*(current_branch|vcs_info|scm_prompt)\w*( .*)?", "branch"),
 )
+# The spellings that show just what their segment does. The others are recognised too, and get a note.
+_EXACT = re.compile(
+    r"(?!\w*(collapse|shrink|short_?p?wd))\w+|(HOST(NAME)?|SHORT_HOST|hostname|uname|id)\b.*|PWD(##\*/|:t)"
+    r"|basename \S+|git (branch|symbolic-ref|rev-parse) .*",
+    re.DOTALL,
+)
 _MARKS = (
     (r"(?i)chroot", "the chroot mark"),
     (r"(?i)virtual_?env|venv|conda", "the virtualenv mark"),
     (r"(?i)^\?|\$\?|exit_?(code|status)|return_?(code|status)|retval", "the exit status"),
 )
-_TPUT = {"sgr0": "0", "sgr": "0", "reset": "0", "op": "39;49", "bold": "1", "dim": "2"}
-_ZSH_COLOR = re.compile(r"(fg|bg|FG|BG|FX|terminfo)\w*\[(\$?[\w-]+)\]")
+_TPUT = {"sgr0": "0", "sgr": "0", "reset": "0", "op": "39;49", "bold": "1", "dim": "2", "sitm": "3"}
+_TPUT |= {"smul": "4", "blink": "5", "rev": "7", "smso": "7", "ritm": "23", "rmul": "24", "rmso": "27"}
+_ZSH_COLOR = re.compile(r"((?:fg|bg|FG|BG|FX|terminfo)\w*)\[(\$?[\w-]+)\]")
 
 
 class TooLong(ValueError):
@@ -51,11 +59,18 @@ class Expander:
     notes: list[str]
     parts: list[Part] = field(default_factory=list)
     unknown: list[str] = field(default_factory=list)  # the variables that have no value here
+    passed_over: set[int] = field(default_factory=set)  # as in `Value`, of all the variables used
     _within: list[str] = field(default_factory=list)
     _expansions: int = 0
 
     def expand(self, prompt: str) -> str:
         return _not_too_long(expanded(_not_too_long(prompt), self._substitute))
+
+    def value_of(self, name: str, default: str = "") -> str:
+        if not (value := self.startup.variables.get(name)):
+            return default
+        self.passed_over |= value.passed_over
+        return value.text
 
     def _substitute(self, form: str, inner: str) -> str:
         self._expansions += 1
@@ -69,31 +84,31 @@ class Expander:
         return text
 
     def _variable(self, inner: str) -> str:
-        variables = self.startup.variables
         if found := _ZSH_COLOR.fullmatch(inner):
-            return _zsh_color(found[1].lower(), self.expand(found[2]))
+            return self._zsh_color(found[1].lower(), self.expand(found[2]))
         if inner == "reset_color":
             return "\x1b[0m"
         if inner == "vcs_info_msg_0_":
             return self._branch(re.sub("%[rRsSacumi]", "", self.startup.branch_format), "%b")
         name, operator, word = re.split(r"(:?[-+]|$)", inner, maxsplit=1)
         word = unquoted(word, self._substitute) if word.startswith(("'", '"')) else word
-        if name in ("PS1", "PROMPT"):
+        if name in ("PS1", "PROMPT", "RPROMPT", "RPS1"):
             return self._leave_out("the earlier prompt that this one adds to, which is set in another file")
         if mark := _mark(name):
             return self._leave_out(mark)
         kind = None if "+" in operator else _first(_VARIABLES, inner)
-        if name in variables and not (kind == "branch" and "$" not in variables[name]):
-            chosen = variables[name] and word if "+" in operator else variables[name] or word
-            return self.expand(chosen)
+        value = self.value_of(name)
+        if name in self.startup.variables and not (kind == "branch" and "$" not in value):
+            return self.expand(value and word if "+" in operator else value or word)
         if kind:
+            self._note_unless_exact(inner, f"${{{inner}}}", kind)
             return self._place(Part(kind))
-        if "-" in operator and word:
-            return self.expand(word)
         self.unknown.append(f"${name[:40]}")
-        return ""
+        return self.expand(word) if "-" in operator else ""
 
     def _command(self, command: str) -> str:
+        if command.startswith("(") and command.endswith(")"):
+            return self._leave_out(f"the arithmetic {shown(f'$({command})')}")
         simple = [words for _, words, _ in commands(command) if words]
         program, *words = simple[0] if simple else [""]
         if program == "__git_ps1":
@@ -101,22 +116,26 @@ class Expander:
         if program == "git_prompt_info":
             return self._oh_my_zsh_branch()
         if program in ("tput", "echotc", "echoti"):
-            return _tput(self._arguments(words))
+            return _tput(self._arguments(words)) or self._leave_out(shown(command))
         if program == "date" and len(simple) == 1 and all(word.lstrip("\"'")[:1] == "+" for word in words):
             format = "".join(self._arguments(words[:1]))[1:] or "%a %b %e %H:%M:%S %Y"
-            return self._place(Part("clock", {"format": format}))
+            return self._place(clock(format, self.notes))
         if program in ("echo", "printf", "print") and len(simple) == 1:
             return _printed(program, self._arguments(words))
-        if (kind := _first(_COMMANDS, command[:300])) == "branch":
-            return self._branch(self._sed_format(command), "%s")
-        return self._place(Part(kind)) if kind else self._foreign(command, program)
+        if not (kind := _first(_COMMANDS, command[:300])):
+            return self._foreign(command, program)
+        self._note_unless_exact(re.sub(r" *2> */dev/null", "", command), command, kind)
+        return self._branch(self._sed_format(command), "%s") if kind == "branch" else self._place(Part(kind))
+
+    def _note_unless_exact(self, spelling: str, written: str, kind: str) -> None:
+        if not _EXACT.fullmatch(spelling):
+            self.notes.append(f"{shown(written)} is shown as a plain {kind}, without what it adds or changes")
 
     def _foreign(self, command: str, program: str) -> str:
         if mark := _mark(command):
             return self._leave_out(mark)
         if program in self.startup.functions or re.search(r"^[(\[]|^$|_", program) or "\0" in command:
             return self._leave_out(f"{shown(command)}, which only your shell can run")
-        self.notes.append(f"the command {shown(command)} is written as a comment, for you to switch on")
         return self._place(Part("command", {"command": command}))
 
     def _arguments(self, words: list[str]) -> list[str]:
@@ -128,17 +147,25 @@ class Expander:
 
     def _oh_my_zsh_branch(self) -> str:
         before, clean, after = (
-            self.startup.variables.get(f"ZSH_THEME_GIT_PROMPT_{name}", default)
+            self.value_of(f"ZSH_THEME_GIT_PROMPT_{name}", default)
             for name, default in (("PREFIX", "git:("), ("CLEAN", ""), ("SUFFIX", ")"))
         )
         # Of the theme's mark for a clean tree keep only the brackets, or every tree would look clean.
         brackets = re.sub(r"%\{.*?%\}|[%$]\w*\{.*?\}|[^)\]\u203a>]", "", clean[:300])
+        if self.value_of("ZSH_THEME_GIT_PROMPT_DIRTY"):
+            self.notes.append("left out the theme's marks for a clean and a dirty tree: see git_status")
         return self._branch(f"{before}%s{brackets}{after}", "%s")
 
     def _sed_format(self, command: str) -> str:
         r"""The brackets in the usual `git branch | sed 's/* \(.*\)/ (\1)/'`, here or in its function."""
         found = re.search(r"/( ?[(\[{<]?)\\1([)\]}>]? ?)/", self.startup.functions.get(command, command))
         return f"{found[1]}%s{found[2]}" if found else "%s"
+
+    def _zsh_color(self, array: str, key: str) -> str:
+        """An entry of the arrays of zsh's `colors`, as the prompt escape that does the same."""
+        if array[:2] in ("fg", "bg"):
+            return "%B" * (array[2:] == "_bold") + f"%{'F' if array[0] == 'f' else 'K'}{{{key}}}"
+        return _tput([key]) or self._leave_out(f"the effect {shown(key)}")
 
     def _place(self, part: Part) -> str:
         self.parts.append(part)
@@ -163,13 +190,6 @@ def _first(table: tuple[tuple[str, str], ...], text: str) -> str | None:
 
 def _mark(text: str) -> str | None:
     return next((name for pattern, name in _MARKS if re.search(pattern, text)), None)
-
-
-def _zsh_color(array: str, key: str) -> str:
-    """An entry of the arrays of zsh's `colors`, as the prompt escape that does the same."""
-    if array in ("fg", "bg"):
-        return f"%{'F' if array == 'fg' else 'K'}{{{key}}}"
-    return f"\x1b[{_TPUT[key]}m" if key in _TPUT else ""
 
 
 def _tput(arguments: list[str]) -> str:

@@ -24,7 +24,8 @@ _INSIDE = {
 _BETWEEN_WORDS = re.compile(r"(?:[^\S\n]|\\\n)++|#[^\n]*+|(?P<mark>;;|&&|\|\||<<<|<<-?|[\n;&|()<>])")
 _IN_WORD = re.compile(r"""(?P<opener>\$[({']|["'`]|(?<==)\()|\\.?|[^\s;&|()<>\\$"'`]++|\$""", re.DOTALL)
 _EXPANSION = (
-    r"(?P<opener>\$[({]|`)|\$(?P<name>(?:(?:fg|bg|FG|BG|FX|terminfo)\w*\[\$?[\w-]+\])|[A-Za-z_]\w*|\?)"
+    r"(?P<opener>\$[({]|`)|"
+    r"\$(?P<name>(?:(?:fg|bg|FG|BG|FX|terminfo)\w*\[\$?[\w-]+\])|[A-Za-z_]\w*|\?|\$(?![({]))"
 )
 _UNQUOTED = re.compile(rf"""\\.|\$?["']|{_EXPANSION}""", re.DOTALL | re.ASCII)
 _QUOTED = re.compile(rf"\\.|{_EXPANSION}", re.DOTALL | re.ASCII)

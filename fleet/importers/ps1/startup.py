@@ -1,9 +1,11 @@
 """What a shell's startup file says of the prompt: its variables, read from top to bottom."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from fleet.importers.ps1.conditions import Value, Variables
+from fleet.importers.ps1.escapes import looks_like_zsh
 from fleet.importers.ps1.shell import Unclosed, commands, unquoted
 
 LONGEST_VALUE = 20_000
@@ -11,9 +13,9 @@ LONGEST_VALUE = 20_000
 _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)(\+?)=(.*)", re.DOTALL | re.ASCII)
 _FUNCTION = re.compile(r"(?m)^[ \t]*+(?:function +(\w+)|(\w++) *+\(\))")
 _ALIASES = {"PROMPT": "PS1", "RPS1": "RPROMPT"}
+_ZSH_NAMES = ("PROMPT", "RPROMPT", "RPS1")
 _OPENING_WORDS = ("if", "then", "elif", "else", "do", "{", "!", "builtin")
 _DECLARATIONS = ("export", "local", "declare", "typeset", "readonly")
-_COLOURED = re.compile(r"(\x1b|\\e|\\033)\[|tput|%[FK]|\$\{?(fg|FG)")
 # A command that hands the prompt to another program: its name, and the preset nearest to its usual look.
 _MAKERS = (
     (r"eval .*starship['\"]? init|(source|\.) .*starship", "starship", "standard"),
@@ -33,10 +35,9 @@ _MAKERS = (
 @dataclass
 class Startup:
     text: str
-    variables: dict[str, str] = field(default_factory=dict)  # what cannot be known stays as `${x}` or `$(x)`
+    variables: dict[str, Value] = field(default_factory=dict)
     is_zsh: bool = False
     prompt_starts: list[int] = field(default_factory=list)  # of each command that sets a whole new prompt
-    chosen_start: int = 0
     maker: tuple[str, str] | None = None  # the program or theme that makes the prompt, and the nearest preset
     branch_format: str = " (%b)"  # of zsh's vcs_info
     unclosed: int | None = None  # where a quote that never ends stopped the reading
@@ -55,96 +56,82 @@ class Startup:
 
 def read_startup(text: str) -> Startup:
     startup = Startup(re.sub("\r\n?", "\n", text).replace("\0", ""))
+    reading = _Reading(startup)
     try:
-        _Reading(startup).read(startup.text)
+        reading.read(startup.text)
     except Unclosed as unclosed:
         startup.unclosed = unclosed.position
+    reading.variables.finish()
     return startup
 
 
 class _Reading:
-    """No condition is tested. A variable's last value wins, except where `_keeps` prefers the old one."""
-
     def __init__(self, startup: Startup) -> None:
         self.startup = startup
-        self.variables = startup.variables
+        self.variables = Variables(startup.variables)
         self.start = 0
-        self.conditions = 0  # how many `if` and `case` are open
-        self.in_this_arm: set[str] = set()  # the variables that the current arm of a `case` sets
-        self.in_earlier_arms: set[str] = set()
 
     def read(self, text: str) -> None:
-        after = ""
+        last_mark = ""
         for self.start, words, mark in commands(text):
-            first = next((at for at, word in enumerate(words) if word not in _OPENING_WORDS), len(words))
-            self.conditions += words[:first].count("if")
-            if words := words[first:]:
-                self._command(words, conditional=self.conditions > 0 or after in ("&&", "||"))
-            if mark == ";;":
-                self.in_earlier_arms |= self.in_this_arm
-                self.in_this_arm = set()
-            after = mark
+            rest = words[words.index("{") :] if words[:1] == ["function"] and "{" in words[:3] else words
+            first = next((at for at, word in enumerate(rest) if word not in _OPENING_WORDS), len(rest))
+            for word in rest[: first + 1]:
+                self.variables.follow_word(word)
+            if rest[first:]:
+                self._command(rest[first:])
+            if words or mark != "\n" or last_mark not in ("&&", "||"):  # a list goes on in the next line
+                self.variables.follow_mark(mark)
+                last_mark = mark
 
-    def _command(self, words: list[str], *, conditional: bool) -> None:
-        if words[0] in ("case", "esac", "fi"):
-            self.conditions = max(0, self.conditions + (1 if words[0] == "case" else -1))
-        if words[0] in ("case", "esac"):
-            self.in_this_arm, self.in_earlier_arms = set(), set()
-        if words[0] == "function" and "{" in words[:3]:
-            words = words[words.index("{") + 1 :] or words
+    def _command(self, words: list[str]) -> None:
         self._note_maker(" ".join(words[:9])[:300])
         if words[0] == "zstyle" and words[2:3] == ["formats"] and words[3:]:
-            self.startup.branch_format = self._value(words[3])
+            self.startup.branch_format = self._value(words[3]).text
         if words[0] == "__git_ps1" and len(words) > 2:  # given the prompt's two halves, it sets PS1 itself
-            before, after = map(self._value, words[1:3])
-            self._assign(
-                "PS1", f"{before}$(__git_ps1 {' '.join(words[3:4])}){after}", conditional, whole=True
-            )
+            self._assign("PS1", f"{words[1]}$(__git_ps1 {' '.join(words[3:4])}){words[2]}", adds=False)
         for word in words:
             if parts := _ASSIGNMENT.fullmatch(word):
-                name = _ALIASES.get(parts[1], parts[1])
-                self.startup.is_zsh |= parts[1] in ("PROMPT", "RPROMPT")
-                value = (self.variables.get(name, "") if parts[2] else "") + self._value(parts[3])
-                whole = not parts[2] and not re.search(rf"\$\{{?{parts[1]}\b", parts[3])
-                self._assign(name, value, conditional, whole=whole)
+                name, plus, written = parts.groups()
+                self.startup.is_zsh |= name in _ZSH_NAMES or (name == "prompt" and looks_like_zsh(written))
+                adds = bool(plus or re.search(rf"\$\{{?{name}\b", written))
+                self._assign(self._known_as(name), f"${{{name}}}" * bool(plus) + written, adds=adds)
             elif words[0] not in _DECLARATIONS:
                 break
 
-    def _assign(self, name: str, value: str, conditional: bool, *, whole: bool) -> None:
-        if name == "PS1" and whole and value:
-            self.startup.prompt_starts.append(self.start)
-        if conditional and self._keeps(name, value):
-            return
-        self.variables[name] = value[: LONGEST_VALUE + 1]
-        self.in_this_arm.add(name)
-        if name == "PS1" and whole:
-            self.startup.chosen_start = self.start
-        if name == "PROMPT_COMMAND" and re.match(r"\s*(PS1=|__git_ps1 )", value):
-            start, self.variables[name] = self.start, ""
-            for _, words, _ in commands(value[:LONGEST_VALUE].replace("PROMPT_COMMAND", "")):
-                self.start = start
+    def _known_as(self, name: str) -> str:
+        """To zsh `prompt` is the prompt; to bash it is a variable like any other."""
+        return "PS1" if name == "prompt" and self.startup.is_zsh else _ALIASES.get(name, name)
+
+    def _assign(self, name: str, written: str, *, adds: bool) -> None:
+        value, old = self._value(written), self.startup.variables.get(name)
+        if name == "PROMPT_COMMAND" and re.match(r"\s*(PS1=|__git_ps1 )", value.text):
+            for _, words, _ in commands(value.text.replace("PROMPT_COMMAND", "")):
                 if words:
-                    self._command(words, conditional=conditional)
+                    self._command(words)
+            return
+        if name == "PS1" and not adds and value.text:
+            self.startup.prompt_starts.append(self.start)
+        self.variables.set(
+            name, replace(value, begun_at=old.begun_at) if adds and old and old.text else value
+        )
 
-    def _keeps(self, name: str, value: str) -> bool:
-        """A colour or a command beats its plain fallback, and the first arm of a `case` beats the others."""
-        old = self.variables.get(name, "")
-        if (was_coloured := bool(_COLOURED.search(old))) != bool(_COLOURED.search(value)):
-            return was_coloured
-        return name in self.in_earlier_arms or (not value and "$(" in old)
-
-    def _value(self, word: str) -> str:
+    def _value(self, word: str) -> Value:
         length = 0
+        passed_over: set[int] = set()
 
         def substitute(form: str, inner: str) -> str:
             nonlocal length
-            kept = f"$({inner})" if form == "(" else f"${{{inner}}}"
-            value = self.variables.get(_ALIASES.get(inner, inner), kept) if form == "$" else kept
-            length += len(value)
+            text = f"$({inner})" if form == "(" else f"${{{inner}}}"
+            if form == "$" and (known := self.startup.variables.get(self._known_as(inner))):
+                text = known.text
+                passed_over.update(known.passed_over)
+            length += len(text)
             # Stop at the limit: `a=$a$a`, repeated, would fill any memory.
-            return value if length - len(value) <= LONGEST_VALUE else ""
+            return text if length - len(text) <= LONGEST_VALUE else ""
 
-        return unquoted(word, substitute)
+        text = unquoted(word, substitute)[: LONGEST_VALUE + 1]
+        return Value(text, self.start, self.start, frozenset(passed_over))
 
     def _note_maker(self, command: str) -> None:
         for pattern, name, preset in _MAKERS:
