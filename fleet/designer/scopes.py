@@ -5,11 +5,12 @@ A scope is the keys of a table that can set a look: the defaults, a group, a hos
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from fleet.errors import Keys
-from fleet.inventory.model import Host, Inventory, Look
-from fleet.inventory.reading.values import remote_dir
+from fleet.inventory.model import Host, Inventory, Layer, Look
+from fleet.inventory.reading.resolve import deciders, project_layers
 from fleet.preview.scenes import Scene, alone
 
 DEFAULTS: Keys = ("defaults",)
@@ -22,7 +23,12 @@ class Place:
     host: Host
     project: str | None
     look: Look
-    chain: tuple[Keys, ...]  # its scopes; the last that sets a key wins
+    layers: tuple[Layer, ...]
+
+    @cached_property
+    def chain(self) -> tuple[Keys, ...]:
+        """Its scopes, from the defaults to its own."""
+        return tuple(layer.keys for layer in self.layers)
 
     @property
     def title(self) -> str:
@@ -36,48 +42,44 @@ class Place:
     def scene(self) -> Scene:
         return Scene(self.host, self.look, self.project) if self.project else alone(self.host, self.look)
 
+    def overridden(self, scope: Keys) -> set[str]:
+        """The keys that a table after the scope decides here."""
+        return set(deciders(self.layers[self.chain.index(scope) + 1 :]))
+
+    def origin(self, key: str, *, before: Keys | None = None) -> Keys | None:
+        """The table that decides the key here; with `before`, the one that this scope inherits it from."""
+        layer = deciders(self.layers[: self.chain.index(before) if before else None]).get(key)
+        return layer.keys if layer else None
+
 
 class Places:
     def __init__(self, document: Mapping[str, Any], inventory: Inventory) -> None:
         self.tables: dict[Keys, Mapping[str, Any]] = {DEFAULTS: document.get("defaults", {})}
         for section in ("groups", "hosts"):
             self.tables |= {(section, name): table for name, table in document.get(section, {}).items()}
-        projects: dict[tuple[Keys, str], Keys] = {}
-        for scope in list(self.tables):
-            for spelling, table in self.tables[scope].get("projects", {}).items():
-                projects[scope, remote_dir(spelling)] = (*scope, "projects", spelling)
-                self.tables[*scope, "projects", spelling] = table
+        for scope, table in list(self.tables.items()):
+            self.tables |= {
+                (*scope, "projects", path): each for path, each in table.get("projects", {}).items()
+            }
         self.all: list[Place] = []
         for host in inventory.hosts:
-            chain = tuple(layer.keys for layer in inventory.layers[host.name])
-            self.all.append(Place(host, None, host.look, chain))
-            for project in host.projects:
-                own = filter(None, (projects.get((scope, project.path)) for scope in chain))
-                self.all.append(Place(host, project.path, project.look, (*chain, *own)))
+            layers = inventory.layers[host.name]
+            own = project_layers(layers)
+            self.all.append(Place(host, None, host.look, layers))
+            self.all += [
+                Place(host, each.path, each.look, (*layers, *own[each.path])) for each in host.projects
+            ]
 
     def under(self, scope: Keys) -> list[Place]:
         """The hosts that the scope applies to; for a project's scope, that project on each."""
         return [each for each in self.all if scope in each.chain and bool(each.project) == is_project(scope)]
 
-    def overridden(self, place: Place, scope: Keys) -> set[str]:
-        """The keys that a later table decides in that place, which is one of the scope's."""
-        return {key for later in place.chain[place.chain.index(scope) + 1 :] for key in self.tables[later]}
-
     def origin(self, place: Place, key: str) -> Keys | None:
-        return self._last(place.chain, key)
-
-    def inherited(self, place: Place, scope: Keys, key: str) -> Keys | None:
-        """The scope that the key comes from, if this one does not set it."""
-        return self._last(place.chain[: place.chain.index(scope)], key)
+        return place.origin(key)
 
     def outsiders(self, scope: Keys) -> Iterator[Place]:
         """The places whose layout this scope does not decide."""
-        return (
-            each for each in self.all if scope not in each.chain or "layout" in self.overridden(each, scope)
-        )
-
-    def _last(self, chain: tuple[Keys, ...], key: str) -> Keys | None:
-        return next((each for each in reversed(chain) if key in self.tables[each]), None)
+        return (each for each in self.all if scope not in each.chain or "layout" in each.overridden(scope))
 
 
 def is_project(scope: Keys) -> bool:

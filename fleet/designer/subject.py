@@ -27,9 +27,9 @@ def subject_of(draft: Draft, question: AboutScope) -> Subject:
     members = places.under(scope)
     if chosen := next((place for place in members if place.host.name == question.host), None):
         return Subject(scope, chosen, places, real=True)
-    if followers := [place for place in members if "layout" not in places.overridden(place, scope)]:
+    if followers := [place for place in members if "layout" not in place.overridden(scope)]:
         keys = set(settings_of(scope))
-        closest = min(followers, key=lambda place: len(keys & places.overridden(place, scope)))
+        closest = min(followers, key=lambda place: len(keys & place.overridden(scope)))
         return Subject(scope, closest, places, real=True)
     groups = [scope[1]] if scope[0] == "groups" else []
     document = draft.document | {"hosts": {_STAND_IN: {"groups": groups}}}

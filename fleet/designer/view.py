@@ -25,10 +25,10 @@ def view(draft: Draft, stage: Stage, question: View) -> dict[str, object]:
     subject = subject_of(draft, question)
     inventory, look = draft.inventory, subject.place.look
     members = draft.places.under(subject.scope)
-    overridden = subject.places.overridden(subject.place, subject.scope)
+    overridden = subject.place.overridden(subject.scope)
     exempt: dict[str, list[Place]] = defaultdict(list)
     for place in members:
-        for key in draft.places.overridden(place, subject.scope):
+        for key in place.overridden(subject.scope):
             exempt[key].append(place)
     layout_sharers, segment_sharers = _sharers(draft, subject)
     return {
@@ -89,7 +89,7 @@ def _drawing(stage: Stage, place: Place, question: View) -> dict[str, object]:
 
 
 def _setting(subject: Subject, key: str, exempt: list[Place]) -> dict[str, object]:
-    origin = subject.places.inherited(subject.place, subject.scope, key)
+    origin = subject.place.origin(key, before=subject.scope)
     default = DEFAULTS.get(key, False)  # a key that has none, such as wrap, is off
     return {
         "inherited": subject.places.tables[origin][key] if origin else default,

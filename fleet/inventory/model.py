@@ -178,11 +178,11 @@ class Origin:
 
 @dataclass(frozen=True, eq=False)
 class Layer:
-    """The values in one table: `[defaults]`, a group's or a host's."""
+    """The values in one table: `[defaults]`, a group's, a host's, or a project's in one of those."""
 
     keys: Keys  # the table's place in the file
     values: Mapping[str, Any]  # `config_dir.AGENT` is a key of its own
-    projects: Mapping[str, Mapping[str, Any]]
+    projects: "Mapping[str, Layer]"  # by normalised path
 
 
 @dataclass(frozen=True)

@@ -74,9 +74,11 @@ def _layer(reader: Reader, kind: type[SharedTable], raw: object, table: Keys) ->
                 refusal = Refusal("TOML splits a name at its dots", hint)
                 reader.refuse((*table, *rest.split(".")), (), refusal)
     keys = given(reader.table(kind, written, table))
-    if "projects" in keys:
-        _refuse_respelled_projects(reader, written["projects"], table)
-    projects = {path: given(look) for path, look in keys.pop("projects", {}).items()}
+    spellings = _project_spellings(reader, written["projects"], table) if "projects" in keys else {}
+    projects = {
+        path: Layer((*table, "projects", spellings[path]), given(look), {})
+        for path, look in keys.pop("projects", {}).items()
+    }
     keys |= {f"config_dir.{agent}": paths for agent, paths in keys.pop("config_dir", {}).items()}
     return Layer(table, keys, projects)
 
@@ -101,10 +103,12 @@ def _dotted_names(key: str, table: Mapping[str, object]) -> Iterator[str]:
             yield name
 
 
-def _refuse_respelled_projects(reader: Reader, projects: Mapping[str, object], table: Keys) -> None:
+def _project_spellings(reader: Reader, projects: Mapping[str, object], table: Keys) -> dict[str, str]:
+    """How the table spells each directory. A second spelling of one is a mistake."""
     first_spellings: dict[str, str] = {}
     for spelling in projects:
         first = first_spellings.setdefault(values.remote_dir(spelling), spelling)
         if first != spelling:
             refusal = Refusal(f"is the same directory as {shown(first)}", "merge the two tables")
             reader.refuse((*table, "projects", spelling), (), refusal)
+    return first_spellings

@@ -40,19 +40,36 @@ _LOOK_KEYS = tuple(LookTable.model_fields)
 Values = Mapping[str, Any]
 
 
+def deciders(layers: Sequence[Layer]) -> dict[str, Layer]:
+    """For each key that any of the layers sets, the one whose value counts: the last."""
+    return {key: layer for layer in layers for key in layer.values}
+
+
+def project_layers(layers: Sequence[Layer]) -> dict[str, list[Layer]]:
+    """For each project of a host, the layers that follow the host's own in that directory."""
+    by_path: dict[str, list[Layer]] = {}
+    for layer in layers:
+        for path, project in layer.projects.items():
+            by_path.setdefault(path, []).append(project)
+    return by_path
+
+
 def merged(layers: Sequence[Layer]) -> Values:
-    written = {key: value for layer in layers for key, value in layer.values.items()}
+    written = _written(layers)
     return {**DEFAULTS, **({"script": SCRIPT_BESIDE_WRAPPED} if written.get("wrap") else {}), **written}
 
 
 def origins(layers: Sequence[Layer]) -> dict[str, str]:
     """For each key that the inventory sets, the table whose value counts."""
-    tables = {}
-    for layer in layers:
-        tables.update(dict.fromkeys(layer.values, header(*layer.keys)))
-        for path, keys in layer.projects.items():
-            tables.update({dotted("projects", path, key): header(*layer.keys) for key in keys})
+    tables = {key: header(*layer.keys) for key, layer in deciders(layers).items()}
+    for path, own in project_layers(layers).items():
+        for key, layer in deciders(own).items():
+            tables[dotted("projects", path, key)] = header(*layer.keys[:-2])
     return tables
+
+
+def _written(layers: Sequence[Layer]) -> Values:
+    return {key: layer.values[key] for key, layer in deciders(layers).items()}
 
 
 class _Member(NamedTuple):
@@ -173,10 +190,7 @@ class Resolver:
             return ()
         inputs = (*layers, *(values[key] for key in _LOOK_KEYS))
         if inputs not in self._projects:
-            by_path: dict[str, Values] = {}
-            for layer in layers:
-                for path, keys in layer.projects.items():
-                    by_path[path] = {**by_path.get(path, {}), **keys}
+            by_path = {path: _written(own) for path, own in project_layers(layers).items()}
             self._projects[inputs] = tuple(
                 Project(path, self._look({**values, **keys}, wraps="layout" not in keys))
                 for path, keys in by_path.items()
