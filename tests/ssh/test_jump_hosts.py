@@ -1,6 +1,8 @@
 """Jump hosts: one login or one attempt, however many hosts are behind them."""
 
 import subprocess
+import tempfile
+from pathlib import Path
 
 import pytest
 
@@ -150,6 +152,18 @@ def test_a_bastion_that_cannot_reach_the_host_says_so(lab, transport):
     lab.host("web").stop()
     lab.configure("Host web\n  ProxyJump bastion")
     assert "the jump host bastion cannot connect to 127.0.0.1:" in failure(lab, "web", transport).message
+
+
+@pytest.mark.parametrize("name", ["é" * 30, "x" * 200, "${a} %h"], ids=["long", "very-long", "tokens"])
+def test_any_tmpdir_does_for_the_sockets_of_the_master_and_of_questions(lab, monkeypatch, name):
+    host, bastion = lab.host("web"), lab.host("bastion")
+    lab.configure("Host web\n  ProxyJump bastion")
+    lab.known_hosts.write_text("")
+    with tempfile.TemporaryDirectory(dir="/tmp") as short:
+        Path(short, name).mkdir()
+        monkeypatch.setattr(tempfile, "tempdir", f"{short}/{name}")
+        reach(lab, host, "openssh", confirm=lambda question: True)
+    assert bastion.logins == 1
 
 
 def test_a_jump_loop_is_refused(lab):

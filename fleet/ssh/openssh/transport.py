@@ -1,5 +1,6 @@
 """Open shells through the ssh program, with one shared login per jump host."""
 
+import os
 import re
 import secrets
 import tempfile
@@ -44,13 +45,15 @@ OVERRIDES = {
 _PROGRESS = re.compile(
     r"(?:Authenticated (?:to|using) |Transferred: sent |Bytes per second: |OpenSSH_\d).*\n"
 )
+# A socket's path has 103 bytes at most on macOS, and ssh first makes a master's under a longer name.
+_LONGEST_TMPDIR = 103 - len("/fleet-12345678/12345678.1234567890123456")
 
 
 class OpenSSHTransport:
     def __init__(self, options: ConnectOptions, prompts: Prompts) -> None:
         self._options = options
         self._prompts = prompts
-        self._folder = tempfile.TemporaryDirectory(prefix="fleet-")  # private, for sockets
+        self._folder = _folder_for_sockets()
         self._askpass = Askpass(Path(self._folder.name, "ask"))
         self._jump_logins = JumpLogins(self._log_in_to_jump_host, Master.is_open)
 
@@ -134,6 +137,13 @@ class SSHStreams(ProcessStreams):
             # Left without an answer, ssh would spend a login attempt on an empty password.
             terminate(self.process)
             raise
+
+
+def _folder_for_sockets() -> tempfile.TemporaryDirectory[str]:
+    """A private one, in TMPDIR unless a socket's path would be too long there, or ssh would expand it."""
+    parent = tempfile.gettempdir()
+    suits = len(os.fsencode(parent)) <= _LONGEST_TMPDIR and "${" not in parent
+    return tempfile.TemporaryDirectory(prefix="fleet-", dir=parent if suits else "/tmp")
 
 
 def override_flags(config: HostConfig, options: ConnectOptions) -> list[str]:
