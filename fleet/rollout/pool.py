@@ -78,7 +78,7 @@ def roll_out(
                     pool.submit(work_on, waiting.popleft(), deadline)
                 if command.renders and not outcomes:
                     # Compiling the templates takes a round trip's time, so do it while the first logins wait.
-                    connector.await_first_dial(_PREPARING_SECONDS)
+                    connector.await_first_login(_PREPARING_SECONDS)
                     scripts.of(hosts[0])
                 inbox.serve_one()
         except (KeyboardInterrupt, EOFError):

@@ -1,4 +1,4 @@
-"""Choose a host's transport, and open a shell through it."""
+"""Choose a host's transport, and open a shell through it. Each is imported when a host needs it."""
 
 import threading
 from contextlib import ExitStack
@@ -9,7 +9,6 @@ from fleet.ssh.background import await_result, give_up_if_over, in_background
 from fleet.ssh.config import HostConfig, NeedsOpenSSH, resolve
 from fleet.ssh.deadline import Deadline
 from fleet.ssh.fabric.keywords import Keywords
-from fleet.ssh.openssh.transport import OpenSSHTransport
 from fleet.ssh.options import ConnectOptions
 from fleet.ssh.process import open_local
 from fleet.ssh.prompts import Prompts
@@ -17,6 +16,7 @@ from fleet.ssh.shell import Shell, Unreachable
 
 if TYPE_CHECKING:
     from fleet.ssh.fabric.transport import FabricTransport
+    from fleet.ssh.openssh.transport import OpenSSHTransport
 
 
 class Connector:
@@ -32,7 +32,7 @@ class Connector:
         self._openssh: OpenSSHTransport | None = None
         self._loop_free_jumps: set[Endpoint] = set()
         self._checking_jumps = threading.Lock()
-        self._dialling = threading.Event()
+        self._logging_in = threading.Event()
 
     def __enter__(self) -> "Connector":
         return self
@@ -53,15 +53,20 @@ class Connector:
             # Paramiko lets errors of every type through, and one host's must not end the run.
             raise Unreachable(f"cannot connect: {error}", 'transport = "openssh" may get further') from error
 
-    def await_first_dial(self, seconds: float) -> None:
-        """Until then, other work in this process would only delay the first connection."""
-        self._dialling.wait(seconds)
+    def await_first_login(self, seconds: float) -> None:
+        """Wait until one has started: before that, other work in this process would only delay it."""
+        self._logging_in.wait(seconds)
 
     def _open(self, endpoint: Endpoint, deadline: Deadline) -> Shell:
         if endpoint.transport == "local":
-            self._dialling.set()
+            self._logging_in.set()
             return open_local(deadline)
-        config = resolve(endpoint, self._options.config_file, deadline)
+        resolving = in_background(lambda: resolve(endpoint, self._options.config_file, deadline))
+        if endpoint.transport != "openssh" and not self._fabric:
+            # Get ready while `ssh -G` runs.
+            in_background(lambda: self._keywords.defaults(deadline))
+            self._started_fabric(deadline)
+        config = resolving.result()
         if config["ProxyJump"]:
             with self._checking_jumps:
                 self._refuse_jump_loop(config, deadline)
@@ -92,18 +97,21 @@ class Connector:
         with self._lock:
             give_up_if_over(deadline)
             if not self._fabric:
-                from fleet.ssh.fabric.transport import FabricTransport  # slow, and not every run needs it
+                from fleet.ssh.fabric.transport import FabricTransport
 
-                self._fabric = FabricTransport(self._options, self._prompts, self._keywords)
+                self._fabric = FabricTransport(
+                    self._options, self._prompts, self._keywords, self._logging_in.set
+                )
                 self._started.callback(self._fabric.close)
-            self._dialling.set()
             return self._fabric
 
-    def _started_openssh(self, deadline: Deadline) -> OpenSSHTransport:
+    def _started_openssh(self, deadline: Deadline) -> "OpenSSHTransport":
         with self._lock:
             give_up_if_over(deadline)
             if not self._openssh:
+                from fleet.ssh.openssh.transport import OpenSSHTransport
+
                 self._openssh = OpenSSHTransport(self._options, self._prompts)
                 self._started.callback(self._openssh.close)
-            self._dialling.set()
+            self._logging_in.set()
             return self._openssh

@@ -51,7 +51,10 @@ def encrypt(key, passphrase):
     keygen("-p", "-a", 1, "-P", "", "-N", passphrase, "-f", key)
 
 
-@pytest.mark.parametrize(("kind", "more"), [("rsa", "-b 2048"), ("rsa", "-b 2048 -m PEM"), ("ecdsa", "")])
+@pytest.mark.parametrize(
+    ("kind", "more"),
+    [("rsa", "-b 2048"), ("rsa", "-b 2048 -m PEM"), ("ecdsa", ""), ("ecdsa", "-b 384 -m PKCS8")],
+)
 def test_each_kind_of_key_file_works_after_a_missing_one(lab, kind, more):
     host = lab.host("web")
     host.authorized_keys.write_text(make_key(lab.directory / "key", kind, "", *more.split()))

@@ -11,6 +11,7 @@ from tests.ssh.talk import (
     ask,
     both_transports,
     failure,
+    keygen,
     reach,
     shell_on,
     ssh_works,
@@ -124,9 +125,41 @@ def test_a_missing_ssh_program_is_named(lab, monkeypatch):
     assert failure(lab, "web").message == "ssh is not on this machine's PATH"
 
 
-def test_the_connector_loads_paramiko_only_when_it_needs_it():
-    check = "import sys, fleet.ssh.connector; print('paramiko' in sys.modules)"
-    assert subprocess.check_output([sys.executable, "-c", check], text=True) == "False\n"
+# Holds Paramiko's import back until a line comes on stdin.
+SLOW_IMPORT = """
+import sys
+from fleet.cli.main import main
+
+class Gate:
+    def find_spec(self, name, *_):
+        if name == "paramiko":
+            sys.stdin.readline()
+
+sys.meta_path.insert(0, Gate())
+main()
+"""
+
+
+def test_greetings_are_exchanged_while_paramiko_is_imported(lab):
+    host = lab.host("web", sshd_config="LogLevel DEBUG1")
+    command = [sys.executable, "-c", SLOW_IMPORT, *lab.arguments("diff")]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL) as fleet:
+        wait_until(lambda: "SSH2_MSG_KEXINIT sent" in host.log, "sshd to go on from the greetings")
+    assert (fleet.returncode, host.log.count("Accepted publickey")) == (3, 1)
+
+
+@pytest.mark.parametrize("obstacle", ["encrypted key", "certificate authority", "keyword"])
+def test_a_host_that_goes_to_ssh_is_not_dialled_first_and_needs_no_paramiko(lab, obstacle):
+    relay = lab.relay(lab.host("web"))
+    if obstacle == "encrypted key":
+        keygen("-p", "-a", 1, "-P", "", "-N", "secret", "-f", lab.key)
+    elif obstacle == "certificate authority":
+        lab.known_hosts.write_text(f"{lab.known_hosts.read_text()}@cert-authority * {lab.public_key}\n")
+    else:
+        lab.configure("RekeyLimit 1G")
+    run = lab.fleet("diff", "-v", env={"PYTHONPROFILEIMPORTTIME": "1"})
+    assert "fleet.ssh.openssh.transport" in run.err
+    assert (relay.connections, "paramiko" in run.err) == (1, False)
 
 
 def test_a_keyword_that_fleet_does_not_know_goes_to_ssh_once_it_is_changed(lab):

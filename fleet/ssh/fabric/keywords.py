@@ -64,7 +64,7 @@ class Keywords:
         for keyword, values in config.values.items():
             if keyword in _SUPPORTED or (insisted and keyword not in _NEVER_IGNORED):
                 continue
-            if values != self._default(keyword, deadline):
+            if values != self.defaults(deadline).get(keyword):
                 raise NeedsOpenSSH(f"{_NEVER_IGNORED.get(keyword, keyword)} is set")
         if insisted:
             return
@@ -73,8 +73,8 @@ class Keywords:
         if config["StrictHostKeyChecking"] == "false":
             raise NeedsOpenSSH("StrictHostKeyChecking is off")
 
-    def _default(self, keyword: str, deadline: Deadline) -> list[str] | None:
+    def defaults(self, deadline: Deadline) -> dict[str, list[str]]:
         with self._lock:
             if self._defaults is None:
                 self._defaults = read_keywords(_UNCONFIGURED, deadline)
-            return self._defaults.get(keyword)
+            return self._defaults

@@ -1,21 +1,24 @@
 """One Fabric login: the algorithms, the host key check and the authentication that ssh would use."""
 
+import io
 import logging
 import os
-import socket
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 import fabric
 import paramiko
+from cryptography.hazmat.primitives.asymmetric.rsa import RSAPrivateKey
 from paramiko.ssh_exception import IncompatiblePeer
 
 from fleet.ssh import failures
 from fleet.ssh.background import PATIENT_SECONDS
 from fleet.ssh.config import HostConfig, NeedsOpenSSH, expand_home
-from fleet.ssh.deadline import Deadline
+from fleet.ssh.fabric.agent import Agent
+from fleet.ssh.fabric.channels import Link
+from fleet.ssh.fabric.dial import CLIENT_VERSION
 from fleet.ssh.fabric.host_keys import KnownHost
-from fleet.ssh.fabric.identities import Offer, is_too_short
+from fleet.ssh.fabric.identities import Identity, Offer, is_too_short
 from fleet.ssh.known_hosts import HostKey
 from fleet.ssh.options import ConnectOptions
 from fleet.ssh.prompts import Prompts
@@ -23,23 +26,19 @@ from fleet.ssh.prompts import Prompts
 # Its threads would print tracebacks for failures that fleet explains.
 logging.getLogger("paramiko").addHandler(logging.NullHandler())
 
-Link = socket.socket | paramiko.Channel
-
 
 class Login(paramiko.MissingHostKeyPolicy):
     """Paramiko's own key stores stay empty, so every host key comes to `missing_host_key`."""
 
     def __init__(
-        self, config: HostConfig, offer: Offer, options: ConnectOptions, prompts: Prompts, deadline: Deadline
+        self, config: HostConfig, offer: Offer, known: KnownHost, options: ConnectOptions, prompts: Prompts
     ) -> None:
         self._config = config
         self._offer = offer
         self._options = options
         self._prompts = prompts
         self._password = options.password if config.allows("password") else None
-        if offer.left_out and not offer.keys and self._password is None:
-            raise NeedsOpenSSH(offer.left_out[0])
-        self._known = KnownHost(config, deadline)
+        self._known = known
         self._transport: paramiko.Transport | None = None
 
     def connect(self, link: Link) -> Any:
@@ -64,7 +63,7 @@ class Login(paramiko.MissingHostKeyPolicy):
         return connection
 
     def missing_host_key(self, client: paramiko.SSHClient, hostname: str, key: paramiko.PKey) -> None:
-        if is_too_short(key, self._config):
+        if is_too_short(key.asbytes(), self._config):
             raise failures.short_host_key(self._config.place, self._config.required_rsa_bits)
         self._known.check(HostKey(key.get_name(), key.get_base64()), self._prompts)
 
@@ -94,7 +93,7 @@ class Login(paramiko.MissingHostKeyPolicy):
         wanted_next: list[str] = []
         for key in self._offer.keys:
             try:
-                wanted_next = transport.auth_publickey(self._config["User"], key)
+                wanted_next = transport.auth_publickey(self._config["User"], _signer(key))
             except paramiko.BadAuthenticationType:
                 break
             except paramiko.AuthenticationException:
@@ -117,6 +116,7 @@ class Login(paramiko.MissingHostKeyPolicy):
 
     def _new_transport(self, link: Link, **_: object) -> paramiko.Transport:
         transport = self._transport = paramiko.Transport(link)
+        transport.local_version = CLIENT_VERSION
         # The host's deadline is the one limit.
         transport.banner_timeout = transport.auth_timeout = PATIENT_SECONDS
         ours = transport.get_security_options()
@@ -133,3 +133,24 @@ class Login(paramiko.MissingHostKeyPolicy):
 
     def _configured(self, keyword: str, supported: Sequence[str]) -> list[str]:
         return [name for name in self._config[keyword].split(",") if name in supported]
+
+
+def _signer(identity: Identity) -> paramiko.PKey:
+    match identity.private:
+        case Agent() as agent:
+            return paramiko.AgentKey(_AgentForParamiko(agent), identity.public)  # type: ignore[arg-type]
+        case str() as text:
+            return paramiko.Ed25519Key.from_private_key(io.StringIO(text))
+        case RSAPrivateKey() as key:
+            return paramiko.RSAKey(key=key)
+        case key:
+            return paramiko.ECDSAKey(vals=(key, key.public_key()))
+
+
+class _AgentForParamiko:
+    def __init__(self, agent: Agent) -> None:
+        self._agent = agent
+
+    def _send_message(self, request: paramiko.Message) -> tuple[int, paramiko.Message]:
+        reply = self._agent.ask(request.asbytes())
+        return reply[0], paramiko.Message(reply[1:])
