@@ -59,7 +59,7 @@ def fleet() -> None:
 
 def main() -> None:
     # Start-up makes many objects and frees none; collecting as often as usual slows it by a fifth.
-    gc.set_threshold(50_000)
+    gc.set_threshold(250_000)
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # else it reads every installed package's metadata
     _replace_closed_streams()
     _stand_in_for_missing_account()
