@@ -17,4 +17,9 @@ export default [
       ],
     },
   },
+  {
+    files: ["templates/plugin/**"],
+    // It reads the colour codes of a status line.
+    rules: { eqeqeq: "error", "prefer-const": "error", "no-control-regex": "off" },
+  },
 ];

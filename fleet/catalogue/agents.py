@@ -22,6 +22,8 @@ class Agent:
     has_safe_mode: bool
     judges_settings_since: str | None  # the oldest release whose `doctor` is known to need no terminal
     reads_checkout_settings_since: str | None  # settings.local.json at the top of a git checkout
+    plugins_since: str | None  # from its `skills` folder; None if it takes no plugin or theme of fleet's
+    plugin_modules_since: str | None
 
 
 CLAUDE = Agent(
@@ -42,6 +44,8 @@ CLAUDE = Agent(
     has_safe_mode=True,
     judges_settings_since="2.1.358",
     reads_checkout_settings_since="2.1.211",
+    plugins_since="2.1.157",
+    plugin_modules_since="2.1.287",
 )
 
 VERBOO = Agent(
@@ -70,6 +74,8 @@ VERBOO = Agent(
     has_safe_mode=False,
     judges_settings_since=None,
     reads_checkout_settings_since=None,
+    plugins_since=None,
+    plugin_modules_since=None,
 )
 
 AGENTS = {agent.name: agent for agent in (CLAUDE, VERBOO)}

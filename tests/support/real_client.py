@@ -1,6 +1,7 @@
-"""The real Claude Code, from npm, with no account: an empty environment, a dummy key and a dead address."""
+"""The real Claude Code, from npm, with an empty environment, a dummy key, and a dead or mock address."""
 
 import json
+import shlex
 import shutil
 
 import pytest
@@ -25,8 +26,12 @@ def install(host, release):
     host.add_program("node", shutil.which("node"))
 
 
-def start(lab, host, directory, columns, variables=""):
-    """Over ssh, as its user would."""
+def start(lab, host, directory, columns, variables="", *, rows=50, **options):
+    return Terminal(command_for(lab, host, directory, variables, **options), columns, rows)
+
+
+def command_for(lab, host, directory, variables="", *, api=None, arguments=()):
+    """It runs the client over ssh, as its user would."""
     (host.home / directory).mkdir(exist_ok=True, parents=True)
     (host.home / "tmp").mkdir(exist_ok=True)
     onboarded = {
@@ -37,7 +42,8 @@ def start(lab, host, directory, columns, variables=""):
     write(host.home / ".claude.json", json.dumps(onboarded))
     command = (
         f'cd ~/{directory} && exec env -i HOME="$HOME" PATH="$PATH" TMPDIR="$HOME/tmp" TERM=xterm-256color '
-        f"ANTHROPIC_API_KEY={KEY} ANTHROPIC_BASE_URL=http://127.0.0.1:1 DISABLE_AUTOUPDATER=1 "
-        f"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1 {variables} ~/.local/bin/claude"
+        f"ANTHROPIC_API_KEY={KEY} ANTHROPIC_BASE_URL={api.url if api else 'http://127.0.0.1:1'} "
+        f"DISABLE_AUTOUPDATER=1 CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1 {variables} "
+        f"~/.local/bin/claude {shlex.join(arguments)}"
     )
-    return Terminal(["ssh", "-tt", "-F", lab.ssh_config, host.name, command], columns)
+    return ["ssh", "-tt", "-F", lab.ssh_config, host.name, command]

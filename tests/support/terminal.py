@@ -62,12 +62,21 @@ class Terminal:
 
     def wait_for(self, text):
         """The number of the first row that shows it."""
-        assert self.shows(text), f"no {text!r} on this screen:\n" + "\n".join(self.rows).rstrip()
+        self.wait_until(lambda: any(text in row for row in self.rows), repr(text))
         return next(number for number, row in enumerate(self.rows) if text in row)
 
+    def wait_until(self, condition, what):
+        assert self._comes_true(condition, 120), (
+            f"no {what} on this screen:\n" + "\n".join(self.rows).rstrip()
+        )
+        return condition()
+
     def shows(self, text, within=120):
-        give_up = time.monotonic() + within
-        while not any(text in row for row in self.rows):
+        return self._comes_true(lambda: any(text in row for row in self.rows), within)
+
+    def _comes_true(self, condition, seconds):
+        give_up = time.monotonic() + seconds
+        while not condition():
             if time.monotonic() > give_up or not self._read():
                 return False
         return True
