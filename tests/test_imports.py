@@ -9,7 +9,7 @@ from tests.support.needs import REPOSITORY
 
 # Each may import itself and those after it.
 LAYERS = """
-    __main__ cli tasks demo designer report export api preview rollout host ssh importers
+    __main__ cli tasks demo designer report api preview rollout host ssh importers
     rendering inventory catalogue local_files errors hints __init__
 """.split()  # noqa: SIM905
 HOMES = {
@@ -24,9 +24,9 @@ HOMES = {
 }
 
 
-def imports():
-    for path in (REPOSITORY / "fleet").rglob("*.py"):
-        layer = path.relative_to(REPOSITORY / "fleet").parts[0].removesuffix(".py")
+def imports(package="fleet"):
+    for path in (REPOSITORY / package).rglob("*.py"):
+        layer = path.relative_to(REPOSITORY / package).parts[0].removesuffix(".py")
         for node in ast.walk(ast.parse(path.read_text())):
             if isinstance(node, ast.Import):
                 yield from ((layer, alias.name.split(".")) for alias in node.names)
@@ -39,6 +39,27 @@ def test_imports_point_down():
 
     assert ("cli", "api") in inner
     assert {(user, used) for user, used in inner if LAYERS.index(used) < LAYERS.index(user)} == set()
+
+
+def test_imports_point_down_among_the_rooms_of_a_host():
+    rooms = [
+        "run",
+        "commands",
+        "operations",
+        "checks",
+        "visit",
+        "semaphores",
+        "planning",
+        "facts",
+        "state",
+        "items",
+        "remote",
+        "outcome",
+    ]
+    inner = {(room, name[2]) for room, name in imports("fleet/host") if name[:2] == ["fleet", "host"]}
+
+    assert ("planning", "items") in inner
+    assert {(user, used) for user, used in inner if rooms.index(used) < rooms.index(user)} == set()
 
 
 def test_each_library_stays_in_its_home():

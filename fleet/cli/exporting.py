@@ -30,9 +30,9 @@ def export(
     The script knows the targets by their hostname; any other machine shows its own name. It connects to
     nothing, and needs no inventory.
     """
-    from fleet.export import export as write_files
     from fleet.inventory.load import load, load_or_bundled
     from fleet.inventory.select import select
+    from fleet.rendering.export import export as write_files
 
     inventory = (load if targets or exclude or group else load_or_bundled)(inventory_path)
     hosts = select(inventory, targets, exclude) if inventory.hosts or targets or exclude else ()

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from fleet.errors import InputError, Mistake
-from fleet.host.files.observe import Scope
+from fleet.host.facts.observe import Scope
 from fleet.host.operations import deploying, inspecting, undoing
 from fleet.host.outcome import Outcome
 from fleet.host.visit import Visit
@@ -27,23 +27,23 @@ class Command:
         return self.runs.__name__
 
 
-_FILES = Scope(installations=True)
-_FILES_AND_CLIENTS = Scope(installations=True, clients=True)
+_FILES = Scope()
+_FILES_AND_CLIENTS = Scope(clients=True)
 
 _COMMANDS = (
     Command(deploying.deploy, _FILES_AND_CLIENTS, renders=True, signs_as="deploy"),
-    Command(deploying.install_jq, Scope(recorded="none")),
+    Command(deploying.install_jq, Scope("none")),
     Command(deploying.push_script, _FILES_AND_CLIENTS, renders=True, signs_as="deploy"),
     Command(deploying.chmod_script, _FILES, renders=True, signs_as="deploy"),
     Command(deploying.merge_settings, _FILES_AND_CLIENTS, renders=True, signs_as="deploy"),
     Command(deploying.degradation_test, _FILES, renders=True),
     Command(inspecting.diff, _FILES, renders=True, only_plans=True),
     Command(inspecting.verify, _FILES_AND_CLIENTS, renders=True, reports_clients=True),
-    Command(inspecting.capture, Scope(recorded="none")),
-    Command(inspecting.identify, Scope(recorded="none")),
+    Command(inspecting.capture, Scope("none")),
+    Command(inspecting.identify, Scope("none")),
     Command(inspecting.pull, _FILES),
-    Command(undoing.rollback, Scope(recorded="ever"), signs_as="rollback"),
-    Command(undoing.remove, Scope(), signs_as="remove"),
+    Command(undoing.rollback, Scope("ever", undoing=True), signs_as="rollback"),
+    Command(undoing.remove, Scope(undoing=True), signs_as="remove"),
 )
 COMMANDS = {command.name: command for command in _COMMANDS}
 

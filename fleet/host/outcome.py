@@ -74,6 +74,7 @@ class Outcome:
     clients: dict[str, str] = field(default_factory=dict)  # each agent's version
     deployed: Signature | None = None
     route: str | None = None
+    hostname: str | None = None  # what the machine calls itself
     payload: object = None  # from `capture`
     own_line: OwnLine | None = None
     lines_before: dict[str, str] = field(default_factory=dict)  # from `diff`, by agent

@@ -9,11 +9,11 @@ from fleet.host.operations.privilege import enter_account
 from fleet.host.outcome import Failed, Finding, Outcome
 from fleet.host.remote.dialogue import Dialogue
 from fleet.host.remote.unreachable import nothing_answered, why_unreachable
-from fleet.host.scripts import Scripts
-from fleet.host.semaphores import Turns
+from fleet.host.semaphores import Semaphores
 from fleet.host.visit import Job, Visit
 from fleet.inventory.git.checkout import Checkout
 from fleet.inventory.model import Host
+from fleet.rendering.cache import Scripts
 from fleet.ssh.connector import Connector
 from fleet.ssh.deadline import Deadline
 from fleet.ssh.shell import Unreachable
@@ -27,8 +27,8 @@ class Run:
     job: Job
     connector: Connector
     scripts: Scripts
-    _turns: Turns = field(default_factory=Turns)
-    _checkouts: dict[Path, Checkout] = field(default_factory=dict)
+    _semaphores: Semaphores = field(default_factory=Semaphores)
+    _checkouts: dict[tuple[Path, str], Checkout] = field(default_factory=dict)
 
     def on_host(self, host: Host, deadline: Deadline) -> Outcome:
         command, outcome, visit = self.command, Outcome(host.name), None
@@ -37,13 +37,15 @@ class Run:
             try:
                 shell = self.connector.open(host.endpoint, deadline)
                 outcome.route = shell.route
-                dialogue = Dialogue(shell, lambda: held.enter_context(self._turns.with_large_files(deadline)))
+                dialogue = Dialogue(
+                    shell, lambda: held.enter_context(self._semaphores.with_large_files(deadline))
+                )
                 checkout = self._checkout_of(host)
                 visit = Visit(
                     self.job, host, self.scripts, dialogue, deadline, command.observes, signature, checkout
                 )
                 enter_account(visit)
-                with self._turns.first_alone(host, deadline) if command.signs_as else nullcontext():
+                with self._semaphores.first_alone(host, deadline) if command.signs_as else nullcontext():
                     command.runs(visit, outcome)
             except Failed as failure:
                 outcome.add(*failure.findings)
@@ -62,4 +64,5 @@ class Run:
     def _checkout_of(self, host: Host) -> Checkout | None:
         if not (host.origin and self.command.renders):
             return None
-        return self._checkouts.setdefault(host.origin.path, Checkout(host.origin.path))
+        files = host.origin.path, host.wrap.file if host.wrap else ""
+        return self._checkouts.setdefault(files, Checkout(*files))

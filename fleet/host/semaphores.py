@@ -11,7 +11,7 @@ _HOSTS_WITH_LARGE_FILES = 2
 _LONGEST_WAIT_SECONDS = 3600
 
 
-class Turns:
+class Semaphores:
     def __init__(self) -> None:
         self._large_files = Semaphore(_HOSTS_WITH_LARGE_FILES)
         self._homes: dict[str, Semaphore] = {}
@@ -27,7 +27,7 @@ class Turns:
     def first_alone(self, host: Host, deadline: Deadline) -> Iterator[None]:
         """Members of a shared home would all make one change, so one goes first and the others find it made.
 
-        The turn is taken after the login, so that a member which is off keeps nobody waiting.
+        It waits only after the login, so that a member which is off keeps nobody waiting.
         """
         if home := host.shared_home:
             with _holding(self._homes.setdefault(home.name, Semaphore()), deadline):
@@ -39,10 +39,10 @@ class Turns:
 
 
 @contextmanager
-def _holding(turn: Semaphore, deadline: Deadline) -> Iterator[None]:
+def _holding(semaphore: Semaphore, deadline: Deadline) -> Iterator[None]:
     with deadline.own_time(_LONGEST_WAIT_SECONDS):
-        turn.acquire()
+        semaphore.acquire()
     try:
         yield
     finally:
-        turn.release()
+        semaphore.release()

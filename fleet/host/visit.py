@@ -4,12 +4,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from fleet.hints import command_line
-from fleet.host.files.observe import Scope
+from fleet.host.facts.observe import Scope
 from fleet.host.outcome import Signature
 from fleet.host.remote.dialogue import Dialogue
-from fleet.host.scripts import Scripts
 from fleet.inventory.git.checkout import Checkout
 from fleet.inventory.model import Host
+from fleet.rendering.cache import Scripts
 from fleet.ssh.deadline import Deadline
 
 

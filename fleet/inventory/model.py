@@ -174,6 +174,8 @@ class Origin:
 
     path: Path
     host_names: frozenset[str]
+    # For each short name and `hostname`, the machines that go by it: a host's name for each label.
+    machines: Mapping[str, Mapping[str, str]]
 
 
 @dataclass(frozen=True, eq=False)

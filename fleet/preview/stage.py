@@ -84,11 +84,12 @@ class Stage:
             environment |= home.variables
         previews = []
         spec = ScriptSpec.alone(with_segments(scene.host, _for_preview), agent, wraps=scene.wraps)
+        options = ["--wrap", ":"] if spec.wrap else []
         with NamedTemporaryFile(dir=self._scratch, suffix=".sh", buffering=0) as script:
             script.write(render(spec).encode())
             for width in widths:
                 columns = {"COLUMNS": str(width)} if agent.columns_since and width != NO_WIDTH else {}
-                lines = _run(scene.host, script.name, payload, directory, environment | columns)
+                lines = _run(scene.host, script.name, options, payload, directory, environment | columns)
                 previews.append(_preview(scene, width, payload, lines))
         return previews
 
@@ -137,11 +138,16 @@ def _for_preview(segment: Segment) -> Segment:
 
 
 def _run(
-    host: Host, script: str, payload: str, directory: Path, environment: Mapping[str, str]
+    host: Host,
+    script: str,
+    options: Sequence[str],
+    payload: str,
+    directory: Path,
+    environment: Mapping[str, str],
 ) -> tuple[str, ...]:
     try:
         done = subprocess.run(
-            ["bash", script],
+            ["bash", script, *options],
             input=f"{payload}\n",
             env=environment,
             cwd=directory,

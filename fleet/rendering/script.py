@@ -60,7 +60,7 @@ def is_rendered_script(text: str) -> bool:
 def _code_needed_by(spec: ScriptSpec) -> Iterator[tuple[str, str]]:
     """Each feature in use, with code that it cannot do without. An override could leave it out in silence."""
     if spec.wrap:
-        needed = ["client_environment=", "draw_wrapped && return", "become_holder()", "take_payload()"]
+        needed = ["wrapped_line=(", "draw_wrapped && return", "read_wrapped()", "  await_payload\n"]
         yield from (("wrap", code) for code in needed)
     if spec.is_for_many:
         needed = ["choose_machine()", "look_$own_look", *["projects_$own_projects"] * spec.has_projects]
@@ -84,7 +84,7 @@ def _render(spec: ScriptSpec) -> str:
         reads |= _CACHE_READS
         parts.append("slow")
     if spec.wrap:
-        parts += ["slow", "wrap"]
+        parts.append("wrap")
     values = everywhere | {
         "looks": [(name, look, _Paints(look)) for name, look in spec.named_looks.items()],
         "styles": sorted({drawing_style(look) for look in spec.looks}),

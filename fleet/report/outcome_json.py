@@ -9,6 +9,7 @@ from fleet.report.text import plain
 
 def host_record(outcome: Outcome) -> dict[str, object]:
     only_some_have = {
+        "hostname": outcome.hostname,
         "lines_before": _plain_lines(outcome.lines_before),
         "lines_after": _plain_lines(outcome.lines_after),
         "switched_off": outcome.switched_off,

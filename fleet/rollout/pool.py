@@ -12,9 +12,9 @@ from fleet.host.checks.identity import name_in_state
 from fleet.host.commands import command_named
 from fleet.host.outcome import Finding, Outcome
 from fleet.host.run import Run
-from fleet.host.scripts import Scripts
 from fleet.host.visit import Job
 from fleet.inventory.model import Host
+from fleet.rendering.cache import Scripts
 from fleet.rollout.inbox import Inbox
 from fleet.rollout.pace import Pace
 from fleet.ssh.connector import Connector

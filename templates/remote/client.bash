@@ -59,7 +59,7 @@ run_doctor() {
   say output "$output"
 }
 
-# boot_client SECONDS PROGRAM CONFIG_VARIABLE SETTINGS COLUMNS ROWS COMMAND
+# boot_client SECONDS PROGRAM CONFIG_VARIABLE SETTINGS COLUMNS ROWS COMMAND CONFIG_DIRECTORY
 # Start the client on a terminal of its own, in a throw-away home, until its status line has been drawn.
 boot_client() {
   local launch
@@ -73,12 +73,12 @@ boot_client() {
   exec 9<>keyboard
   # shellcheck disable=SC2002
   cat 9>&- <keyboard 2>/dev/null | env -i "${client_variables[@]}" FLEET_COMMAND="$7" FLEET_HOME="$HOME" \
-    script "${@:8}" 9>&- >screen 2>&1 &
+    FLEET_CONFIG="$3=$8" FLEET_HOSTNAME="${FLEET_HOSTNAME-}" script "${@:9}" 9>&- >screen 2>&1 &
   terminal=$!
 
   wait_for_line "$1"
   kill -0 "$terminal" 2>/dev/null || say ended
-  [[ ! -e wrapped-line-failed ]] || say wrapped_line_failed
+  say_output wrapped_failure cat state/cache/wrapped.* 2>/dev/null
   say_output screen tail -c 262144 screen
   say_output payload cat payload 2>/dev/null
   say_output line cat line 2>/dev/null

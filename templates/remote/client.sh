@@ -27,6 +27,16 @@ observe_program() {
   esac
 }
 
+# observe_wrapped_failure SCRIPT: the note that the script leaves while its wrapped line fails. One from before
+# the last deploy may be of another line.
+observe_wrapped_failure() {
+  local note
+  read_hostname
+  note=$state_dir/cache/wrapped.$short_hostname.$(printf %s "$1" | tr / %)
+  # shellcheck disable=SC3013 # every sh has -nt
+  [ ! -f "$note" ] || [ "$state_dir/state.json" -nt "$note" ] || say_output wrapped_failure cat "$note"
+}
+
 # observe_client NAME FOLDER SECONDS
 observe_client() {
   find_users_program "$1" "$2" || return 0

@@ -8,8 +8,8 @@ draw_line() {
   [[ $code == 0 ]] && say line "$output"
 }
 
-# draw_line_of_text SECONDS PAYLOAD SCRIPT, for a script that is in no file.
+# draw_line_of_text SECONDS PAYLOAD SCRIPT OPTIONS, for a script that is in no file.
 draw_line_of_text() {
   # shellcheck disable=SC2016 # for the inner shell
-  FLEET_SCRIPT=$3 draw_line "$1" "$2" 'exec bash --norc -c "$FLEET_SCRIPT"'
+  FLEET_SCRIPT=$3 draw_line "$1" "$2" 'exec bash --norc -c "$FLEET_SCRIPT" script '"$4"
 }

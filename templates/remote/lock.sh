@@ -23,8 +23,7 @@ find_lock_holder() {
   holder=
   for lock in "$state_dir"/lock.*; do
     [ "$lock" != "$own_lock" ] || continue
-    # fleet 0.1.0 wrote lock.PID, with no hostname.
-    case ${lock%.*} in "${own_lock%.*}" | "$state_dir/lock") check=is_held_here ;; *) check=is_held_elsewhere ;; esac
+    case ${lock%.*} in "${own_lock%.*}") check=is_held_here ;; *) check=is_held_elsewhere ;; esac
     if "$check" "$lock"; then holder=${lock##*/lock.}; else clear_dead_lock "$lock"; fi
   done
   [ -n "$holder" ]

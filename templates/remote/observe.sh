@@ -1,12 +1,15 @@
 # shellcheck shell=dash
 # Facts about the machine and its files. Nothing here writes.
 
+# observe_machine [shared]
 observe_machine() {
-  local program
+  local program name
+  shared_home=${1-}
   say home "$HOME"
   say system_root "$system_root"
   read_hostname
-  say hostname "$short_hostname"
+  name=${FLEET_HOSTNAME:-$short_hostname}
+  say hostname "${name%%.*}"
   set -- "$state_dir"/lock.*
   [ -e "$1" ] && say lock
   for program in bash jq; do
@@ -24,10 +27,21 @@ read_hostname() {
   short_hostname=${short_hostname%%.*}
 }
 
+# look_again PATH, on a shared home. The kernel remembers for a while that a file was missing, though another
+# machine may have made it. NFS asks anew once the directory is opened, and FUSE for a name that is to be made.
+# No directory can be linked, so this makes nothing.
+look_again() {
+  [ -n "$shared_home" ] && [ -n "$1" ] && [ ! -e "$1" ] || return 0
+  look_again "${1%/*}"
+  { true <"${1%/*}/"; link / "$1"; } 2>/dev/null
+  return 0
+}
+
 # locate PATH sets $located: the same entry, with no link in its directory part.
 # It fails if that part cannot be entered, since an absent file could not be told from a hidden one.
 locate() {
   local directory="${1%/*}" rest="${1##*/}"
+  look_again "$1"
   until [ -e "${directory:-/}" ] || [ -L "$directory" ]; do
     rest=${directory##*/}/$rest
     directory=${directory%/*}
@@ -66,7 +80,7 @@ observe_file() {
     send_file "$located" "$3"
   elif [ -L "$located" ] && [ ! -d "$located" ]; then
     say link "$(readlink "$located")"
-    [ -f "$located" ] && grep -q '^# Written by fleet export: ' "$located" 2>/dev/null && say link_to_export
+    [ -f "$located" ] && say_marks_of "$located"
   elif [ -e "$located" ]; then
     say special
   fi
@@ -85,9 +99,15 @@ send_file() {
   [ -w "$file" ] && [ -w "${file%/*}/" ] || say read_only
   if [ "${5:-0}" -gt "$limit" ]; then
     say too_large
+    say_marks_of "$file"
   else
     say_output content cat "$file" 2>/dev/null || say unreadable
   fi
+}
+
+# Of a file that is not sent: the lines by which fleet knows its own script.
+say_marks_of() {
+  say_output marks grep -e '^deployed_hostname=' -e '^# Written by fleet export: ' "$1" 2>/dev/null
 }
 
 # observe_config_file HOW DIRECTORY VARIABLE FOLDER NAME SIZE_LIMIT

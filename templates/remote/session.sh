@@ -13,7 +13,7 @@ start_session() {
   # A login shell has these, an SSH command often does not.
   PATH=$PATH:$system_root/opt/homebrew/bin:$system_root/home/linuxbrew/.linuxbrew/bin
   PATH=$PATH:$system_root/usr/local/bin:$HOME/.local/bin
-  clean_up=: unsent=
+  clean_up=: unsent='' shared_home=''
   trap '$clean_up' EXIT
   trap 'exit 1' HUP INT PIPE TERM
   say_lacking_programs

@@ -34,6 +34,7 @@ find_checkout() {
   go_home
   find_git_root "$real_directory"
   [ -f "$root/.git" ] && read -r _ main <"$root/.git"
+  case $main in '' | /*) ;; *) main=$(cd -P "$root/$main" 2>/dev/null && pwd) ;; esac
   case $main in
     /*/.git/worktrees/*) main=${main%/.git/worktrees/*} ;;
     *) main= ;;

@@ -2,14 +2,15 @@
 # Changing files. Each is staged beside its target and then renamed, so it is always whole.
 # A request stops at the first function that fails.
 
-# begin_transaction LOCK_ATTEMPTS [shared]
+# begin_transaction LOCK_ATTEMPTS
 begin_transaction() {
   umask 077
   staged_count=0 own_lock='' heartbeat=''
   clean_up=end_transaction
+  look_again "$state_dir/state.json"
   [ ! -d "$state_dir" ] || [ -e "$state_dir/state.json" ] || attempt "$state_dir" chmod 700 "$state_dir" || return
   take_lock "$1" || return
-  [ -z "${2-}" ] || keep_lock_growing
+  [ -z "$shared_home" ] || keep_lock_growing
 }
 
 end_transaction() {
@@ -103,7 +104,7 @@ flush_staged() {
 expect_unchanged() {
   # shellcheck disable=SC3013 # every sh has -ef
   case $3 in
-    absent) [ ! -e "$1" ] && [ ! -L "$1" ] ;;
+    absent) look_again "$1" && [ ! -e "$1" ] && [ ! -L "$1" ] ;;
     link) [ "$(readlink "$2")" = "$4" ] ;;
     file) [ ! -L "$2" ] && [ "$1" -ef "$2" ] && [ "$(cat "$2" && echo .)" = "$4." ] ;;
   esac 2>/dev/null && return

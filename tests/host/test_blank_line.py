@@ -240,8 +240,28 @@ def test_local_settings_at_the_top_of_the_checkout_count_in_newer_clients(
     assert alarms(lab) == expected
 
 
-@pytest.mark.parametrize(("values", "check"), [(THEIRS, "shadowed"), ({"disableAllHooks": True}, "hooks")])
-def test_a_trusted_directory_that_the_inventory_does_not_list_is_a_warning(lab, host, agent, values, check):
+def test_a_worktree_with_a_relative_gitdir_has_the_trust_and_settings_of_its_main_checkout(lab, host, agent):
+    write(host.home / "main/.git/worktrees/api/HEAD", "")
+    write(host.home / "src/api/.git", "gitdir: ../../main/.git/worktrees/api\n")
+    trust(host, agent, "main")
+    assert alarms(lab) == set()
+
+    save(host.home / "main/.claude/settings.local.json", THEIRS)
+    trust(host, agent, "src/api")
+
+    assert report(lab, "verify").checks("error") == {"shadowed"}
+
+
+@pytest.mark.parametrize(
+    ("values", "check", "level", "verdict"),
+    [
+        (THEIRS, "shadowed", "error", ("failed", 1)),
+        ({"disableAllHooks": True}, "hooks", "warning", ("ok", 0)),
+    ],
+)
+def test_a_trusted_directory_that_the_inventory_does_not_list_counts(
+    lab, host, agent, values, check, level, verdict
+):
     trust(host, agent, "src/api", "it's other", "private", "")
     save(host.home / "it's other/.claude/settings.json", values)
     save(host.home / "untrusted/.claude/settings.json", values)
@@ -250,7 +270,7 @@ def test_a_trusted_directory_that_the_inventory_does_not_list_is_a_warning(lab, 
 
     result = report(lab, "verify")
 
-    assert (result.verdict, result.checks("warning")) == (("ok", 0), {check})
+    assert (result.verdict, result.checks(level)) == (verdict, {check})
     assert result.said(check).startswith("~/it's other/.claude/settings.json")
     assert "untrusted" not in result.text
     assert not {"private", ".claude.json"} & set((host.home / "sent").read_text().replace("/", " ").split())

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from fleet.host.files.variables import assignments_in
+from fleet.host.facts.variables import assignments_in
 from tests.support.results import edit_settings, give_own_files, report, write
 
 

@@ -8,6 +8,7 @@ import subprocess
 
 import pytest
 
+from tests.script.harness import HOSTNAME
 from tests.support.command import FLEET
 from tests.support.in_process import run_command
 from tests.support.results import (
@@ -152,6 +153,19 @@ def test_a_deploy_waits_for_the_lock_and_then_plans_again(lab, web):
     assert_recovers(lab, web, originals)
 
 
+def test_a_deploy_with_nothing_to_change_plans_again_if_another_gets_in_during_its_test(lab, deployed):
+    lab.inventory('[hosts.web-01]\nlabel = "other"')
+    report(lab, "deploy")
+    shutil.copytree(deployed.home, deployed.folder / "other")
+    lab.inventory("[hosts.web-01]")
+    report(lab, "deploy")
+    Tripwire(deployed.bin, ["jq"]).arm(1, "cp -R ~/../other/. ~")
+
+    result = report(lab, "deploy")
+
+    assert (result.status, result.lines) == ("changed", {"claude": "web-01 ~ Opus"})
+
+
 def client_saves(number):
     return f"sed 's/rm:/rm{number}:/' ~/{SETTINGS} >~/../saved; /bin/mv ~/../saved ~/{SETTINGS}"
 
@@ -260,6 +274,6 @@ def test_a_save_while_remove_deletes_the_file_is_kept(lab, deployed):
 
 
 def test_a_lock_whose_process_number_now_belongs_to_another_process_is_dead(lab, web):
-    write(web.home / STATE_DIR / f"lock.{os.getpid()}", "1")  # born in the machine's first instant
+    write(web.home / STATE_DIR / f"lock.{HOSTNAME}.{os.getpid()}", "1")  # born in the machine's first instant
 
     assert run_command(lab, "deploy").status == "changed"

@@ -1,130 +1,109 @@
-"""The pure core, as tables: facts go in, and steps come out."""
+"""The pure core, as tables: a home goes in, and steps come out."""
+
+import json
+from dataclasses import replace
 
 import pytest
 
-from fleet.catalogue.agents import CLAUDE
-from fleet.host.files.content import Script, StatusLine, digest
-from fleet.host.files.facts import Facts, Installation, Machine
-from fleet.host.files.plan import plan_deploy, plan_remove, plan_rollback
-from fleet.host.files.seen import File, read_script, read_settings
-from fleet.host.files.state import Intent, Move, Record, State, settle
-from fleet.host.files.variables import Variables
-from fleet.host.outcome import Failed, Signature
-from fleet.host.remote.dialogue import Answer
+from fleet.host.items import KINDS
+from fleet.host.items.content import Content, Record, digest
+from fleet.host.items.item import Wanted
+from fleet.host.items.member import Member
+from fleet.host.items.whole_file import WholeFile
+from fleet.host.outcome import Failed
+from fleet.host.state.state import Intent, Move, State, settle
 from fleet.rollout import Pace
+from tests.host.paper_home import SCRIPT, SETTINGS, SIGNATURE, PaperHome
 
-SCRIPT, SETTINGS, BACKUP = "~/.claude/statusline.sh", "~/.claude/settings.json", "~/backup"
-DEPLOY = Signature("deploy", "ops@laptop", "2026-01-01T00:00:00Z")
-OURS, THEIRS = '{"command": "ours"}', '{"command": "theirs"}'
-NO_SCRIPT = Script()
+NEW, OLD = 'badge = "NEW"', 'badge = "OLD"'
 
 
-def script(text, /, **more):
-    return Script(digest(text), **{"mode": "755"} | more)
+def steps(plan, path):
+    """For each step on that file: whether it is there afterwards, and whether there is a backup."""
+    return [(step.after.exists, bool(step.before.backup)) for step in plan.steps if step.item.path == path]
 
 
-def file(path, text, mode="-rwxr-xr-x"):
-    return File(path, Answer([] if text is None else [("content", text), ("mode", mode)]))
-
-
-def facts(files=(), records=None, backups=None, installation=None):
-    machine = Machine("/home/ops", "web-01", "", {}, (), has_lock=False)
-    installations = (Installation(CLAUDE, *installation, moved=False),) if installation else ()
-    state = State("web-01", "web-01", DEPLOY, records) if records else None
-    return Facts(
-        machine,
-        file("state", None),
-        state,
-        records or {},
-        False,
-        installations,
-        tuple(files),
-        backups or {},
-        {},
-        Variables(),
-    )
-
-
-def steps(plan):
-    """For each step: what the file holds afterwards, and whether what it held goes to a backup."""
-    return [
-        (step.source.text if step.source else step.new_text, bool(step.before.backup)) for step in plan.steps
-    ]
+def already_right(home):
+    home.deploy(NEW)
+    home.lose_state()
 
 
 @pytest.mark.parametrize(
-    ("on_host", "mode", "last_written", "expected"),
+    ("last_deploy", "since", "expected"),
     [
-        (None, "", None, [("new", False)]),
-        ("theirs", "-rwxr-xr-x", None, [("new", True)]),
-        ("new", "-rwxr-xr-x", None, [("new", False)]),
-        ("new", "-rwxr-xr-x", "new", []),
-        ("new", "-rw-r--r--", "new", [("new", False)]),
-        ("old", "-rwxr-xr-x", "old", [("new", False)]),
-        ("edited", "-rwxr-xr-x", "old", [("new", True)]),
-        (None, "", "new", [("new", False)]),
+        (None, lambda home: None, [(True, False)]),
+        (None, lambda home: home.write(SCRIPT, "theirs"), [(True, True)]),
+        (None, already_right, [(True, False)]),
+        (NEW, lambda home: None, []),
+        (NEW, lambda home: home.write(SCRIPT, home.files[SCRIPT][0], "644"), [(True, False)]),
+        (OLD, lambda home: None, [(True, False)]),
+        (OLD, lambda home: home.write(SCRIPT, "edited"), [(True, True)]),
+        (NEW, lambda home: home.files.pop(SCRIPT), [(True, False)]),
     ],
     ids=["absent", "foreign", "already right", "unchanged", "mode", "outdated", "edited", "deleted"],
 )
-def test_a_deploy_backs_up_exactly_what_fleet_did_not_write(on_host, mode, last_written, expected):
-    records = {SCRIPT: Record("script", "claude", NO_SCRIPT, script(last_written))} if last_written else {}
-    installation = (
-        read_script("claude", file(SCRIPT, on_host, mode)),
-        read_settings("claude", file(SETTINGS, None)),
-    )
+def test_a_deploy_backs_up_exactly_what_fleet_did_not_write(last_deploy, since, expected):
+    home = PaperHome()
+    if last_deploy:
+        home.deploy(last_deploy)
+    since(home)
 
-    plan = plan_deploy(
-        facts([], records, installation=installation), {SCRIPT: script("new", text="new")}, DEPLOY
-    )
-
-    assert steps(plan) == expected
-    assert plan.records[SCRIPT].intended.same_as(script("new"))
+    assert steps(home.deploy(NEW), SCRIPT) == expected
+    assert ("NEW" in home.files[SCRIPT][0], home.files[SCRIPT][1]) == (True, "755")
+    assert not home.deploy_plan().has_work
 
 
-@pytest.mark.parametrize(("give_back", "expected"), [(True, [(None, False)]), (False, [])])
-def test_a_file_that_the_inventory_dropped_is_given_back_unless_the_plan_is_limited(give_back, expected):
-    records = {SCRIPT: Record("script", "claude", NO_SCRIPT, script("ours"))}
+@pytest.mark.parametrize(("only", "expected"), [(None, [(False, False)]), ("other.sh", [])])
+def test_a_file_that_the_inventory_dropped_is_given_back_unless_the_plan_is_limited(only, expected):
+    home = PaperHome()
+    home.deploy()
 
-    plan = plan_deploy(
-        facts([read_script("claude", file(SCRIPT, "ours"))], records), {}, DEPLOY, give_back=give_back
-    )
-
-    assert steps(plan) == expected
+    assert steps(home.deploy('script = "other.sh"', only=only), SCRIPT) == expected
 
 
-@pytest.mark.parametrize(
-    "planner", [plan_remove, lambda *given: plan_rollback(*given, "fleet verify")], ids=["remove", "rollback"]
-)
+@pytest.mark.parametrize("undo", [PaperHome.remove, PaperHome.rollback])
 @pytest.mark.parametrize("in_backup", ["theirs", "changed since", None])
-def test_a_backup_is_restored_only_if_it_still_holds_what_was_saved(planner, in_backup):
-    theirs = script("theirs", backup=BACKUP)
-    records = {SCRIPT: Record("script", "claude", theirs, script("ours"), previous=theirs)}
-    seen = facts([read_script("claude", file(SCRIPT, "ours"))], records, {BACKUP: file(BACKUP, in_backup)})
+def test_a_backup_is_restored_only_if_it_still_holds_what_was_saved(undo, in_backup):
+    home = PaperHome()
+    home.write(SCRIPT, "theirs")
+    backup = home.deploy().steps[0].before.backup
+    home.write(backup, in_backup) if in_backup else home.files.pop(backup)
 
     if in_backup == "theirs":
-        assert steps(planner(seen, DEPLOY)) == [("theirs", False)]
+        assert steps(undo(home), SCRIPT) == [(True, False)]
+        assert home.visible == {SCRIPT: ("theirs", "755")}
     else:
         with pytest.raises(Failed, match="is gone or was changed"):
-            planner(seen, DEPLOY)
+            undo(home)
 
 
 @pytest.mark.parametrize(
-    ("on_host", "original", "expected"),
+    ("original", "since", "expected", "saved"),
     [
-        (OURS, StatusLine(had_file=False), [(None, False)]),
-        (OURS, StatusLine(), [("{}", False)]),
-        (OURS, StatusLine(blank_file=" "), [(" ", False)]),
-        (OURS, StatusLine.spelled(THEIRS), [(f'{{"statusLine": {THEIRS}}}', False)]),
-        ('{"command": "ours", "padding": 1}', StatusLine(), [("{}", True)]),
-        (THEIRS, StatusLine(), []),
+        (None, None, None, False),
+        ("{}", None, "{}", False),
+        (" ", None, " ", False),
+        ('{"statusLine": {"command":"theirs"}}', None, '{"statusLine": {"command":"theirs"}}', False),
+        ("{}", {"command": SCRIPT, "padding": 1}, "{}", True),
+        ("{}", {"command": f"bash {SCRIPT}"}, "{}", True),
+        ("{}", {"command": "theirs"}, '{"statusLine": {"command": "theirs"}}', False),
     ],
-    ids=["no file", "no member", "blank file", "their line", "edited", "no longer ours"],
+    ids=["no file", "no member", "blank file", "their line", "edited", "respelled", "no longer ours"],
 )
-def test_remove_puts_back_the_status_line_unless_it_has_become_someone_elses(on_host, original, expected):
-    records = {SETTINGS: Record("settings", "claude", original, StatusLine.spelled(OURS))}
-    settings = read_settings("claude", file(SETTINGS, f'{{"statusLine": {on_host}}}'))
+def test_remove_puts_back_the_status_line_unless_it_has_become_someone_elses(
+    original, since, expected, saved
+):
+    home = PaperHome()
+    if original is not None:
+        home.write(SETTINGS, original)
+    home.deploy()
+    if since:
+        home.write(SETTINGS, json.dumps({"statusLine": since}))
 
-    assert steps(plan_remove(facts([settings], records), DEPLOY)) == expected
+    assert any(backup for _, backup in steps(home.remove(), SETTINGS)) == saved
+    assert {path: text for path, (text, _) in home.visible.items()} == (
+        {SETTINGS: expected} if expected else {}
+    )
 
 
 @pytest.mark.parametrize(
@@ -139,15 +118,51 @@ def test_remove_puts_back_the_status_line_unless_it_has_become_someone_elses(on_
     ],
 )
 def test_after_a_cut_off_command_the_original_is_remembered_until_it_is_back(command, on_host, has_record):
-    theirs, ours = script("theirs", backup=BACKUP), script("ours")
+    theirs, ours, actual = (Content(digest(text), mode="755") for text in ("theirs", "ours", on_host))
     records = {SCRIPT: Record("script", "claude", theirs, ours)}
     if command == "deploy":
         before, intent = {}, Intent({SCRIPT: Move(theirs.fingerprint, ours.fingerprint)}, records)
     else:
         before, intent = records, Intent({SCRIPT: Move(ours.fingerprint, theirs.fingerprint)}, {})
-    state = State("web-01", "web-01", Signature(command, "", ""), before, unfinished=intent)
+    state = State("web-01", "web-01", replace(SIGNATURE, command=command), before, unfinished=intent)
 
-    assert settle(state, {SCRIPT: script(on_host)})[0] == (records if has_record else {})
+    assert settle(state, {SCRIPT: actual})[0] == (records if has_record else {})
+
+
+class Motd(WholeFile):
+    kind = "motd"
+
+    @classmethod
+    def names_for(cls, host, agent):
+        return ["motd"] * bool(host.look.badge)
+
+    def wanted(self, request, held):
+        return Wanted(self.holding(request.host.look.badge, "644"))
+
+
+class Greeting(Member):
+    kind = "greeting"
+
+    def wanted(self, request, held):
+        return Wanted(self.holding(request.host.label))
+
+
+def test_a_new_kind_is_one_class_and_the_items_of_a_file_go_out_in_one_write(monkeypatch):
+    for kind in Motd, Greeting:
+        monkeypatch.setitem(KINDS, kind.kind, kind)
+    home = PaperHome()
+
+    plan = home.deploy(NEW)
+
+    assert (len(plan.steps), len({write.commit for write in plan.writes.values()})) == (4, 3)
+    assert (home.files["~/.claude/motd"], home.settings["greeting"]) == (("NEW", "644"), "web-01")
+    first = home.visible
+    home.deploy("")
+    assert "~/.claude/motd" not in home.files
+    home.rollback()
+    assert home.visible == first
+    home.remove()
+    assert home.visible == {}
 
 
 @pytest.mark.parametrize(

@@ -5,8 +5,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from fleet.host.files.settings import InvalidSettings, Settings
+from fleet.host.items.json_text import InvalidJson, JsonText
 
+KEY = "statusLine"
 OURS = {"type": "command", "command": "~/.claude/statusline.sh"}
 
 space = st.text(" \t\r\n", max_size=3)
@@ -39,8 +40,8 @@ def read(text):
 
 
 def merged(text):
-    file = Settings(text)
-    return file.with_status_line(file.spell(OURS))
+    file = JsonText(text)
+    return file.with_member(KEY, file.spell(KEY, OURS))
 
 
 @settings(max_examples=200)
@@ -53,7 +54,7 @@ def test_adding_the_member_is_one_insertion_and_removing_it_gives_back_every_byt
     assert read(result) == read(text) | {"statusLine": OURS}
     added = len(result) - len(text)
     assert any(result[:at] + result[at + added :] == text for at in range(len(text)))
-    assert Settings(result).without_status_line() == text
+    assert JsonText(result).without_member(KEY) == text
 
 
 @settings(max_examples=200)
@@ -75,14 +76,14 @@ def test_replacing_the_member_changes_its_value_and_no_other_byte(start, before,
     assert result.startswith(head)
     assert result.endswith(tail)
     assert json.loads(result[len(head) : -len(tail)]) == OURS
-    assert Settings(result).with_status_line(Settings(text).status_line) == text
-    assert read(Settings(text).without_status_line()) == read(f"{{{','.join(before + after)}}}")
+    assert JsonText(result).with_member(KEY, JsonText(text).spelling_of(KEY)) == text
+    assert read(JsonText(text).without_member(KEY)) == read(f"{{{','.join(before + after)}}}")
 
 
 @settings(max_examples=400)
 @given(st.lists(st.sampled_from([*'{}[]:,"\\ \n1-', '"statusLine"', '"a":1', "NaN", "//", "\udcff", "\0"])))
 def test_any_text_is_merged_rightly_or_refused(pieces):
-    with suppress(InvalidSettings):
+    with suppress(InvalidJson):
         result = merged("{" + "".join(pieces) + "}")
         assert read(result)["statusLine"] == OURS
 
@@ -113,6 +114,6 @@ def test_the_member_is_laid_out_like_its_neighbours():
     ids=range(8),
 )
 def test_invalid_json_is_refused_with_its_place_and_without_its_content(text, message):
-    with pytest.raises(InvalidSettings) as refusal:
-        Settings(text)
+    with pytest.raises(InvalidJson) as refusal:
+        JsonText(text)
     assert str(refusal.value) == message

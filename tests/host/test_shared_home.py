@@ -6,6 +6,7 @@ import pytest
 
 from tests.script.harness import plain
 from tests.support.command import FLEET, run_fleet
+from tests.support.needs import need_program
 from tests.support.results import SCRIPT, STATE_DIR, give_own_files, report, snapshot, without_backups, write
 from tests.support.servers import wait_until
 
@@ -79,11 +80,40 @@ def test_a_home_that_the_released_fleet_deployed_for_one_member_is_taken_over(la
 
     assert (statuses(run)[0], sorted(statuses(run)[1:])) == ("unreachable", ["changed", "ok"])
     assert lines(nodes[1:]) == LINES[1:]
-    lab.inventory(APART)
-    assert report(lab, "deploy", "n2", program=release("0.1.0")).checks("error") == {"identity"}
-    lab.inventory(SHARED)
     report(lab, "remove", "n2")
     assert without_backups(home) == originals
+
+
+def test_a_home_that_0_2_deployed_opens_whole(lab, home, nodes, release):
+    originals = snapshot(home)
+    lab.inventory(SHARED.replace("[hosts.n1]", 'color = "cksum"\n[hosts.n1]'))
+    report(lab, "deploy", "n1", program=release("0.2.0"))
+    lab.inventory(lab.inventory_path.read_text().replace("DEV", "TEST"))
+
+    assert report(lab, "verify", "n3").checks("error") == set()
+    assert [each["reason"] for each in report(lab, "deploy", "n2").changes] == ["n2 badge DEV -> TEST"]
+    report(lab, "rollback", "n3")
+    assert lines(nodes) == LINES
+    report(lab, "remove", "n1")
+    assert without_backups(home) == originals
+
+
+def test_a_member_that_remembers_missing_files_sees_them_once_another_has_deployed(lab):
+    """bindfs plays NFS, whose clients remember for up to a minute that a file was missing."""
+    need_program("bindfs")
+    (home := lab.directory / "nfs").mkdir()
+    for machine in lab.machine("n1"), lab.machine("n2"):
+        machine.mount(home, "/root", ["bindfs", "-o", "negative_timeout=300"])
+    lab.inventory(SHARED)
+
+    assert [report(lab, *each.split()).status for each in ("diff n2", "deploy n1", "deploy n2")] == [
+        "missing",
+        "changed",
+        "ok",
+    ]
+
+    report(lab, "rollback", "n2")
+    assert without_backups(home) == {}
 
 
 def test_a_member_with_another_hostname_fails_with_the_key_to_set(lab, nodes):

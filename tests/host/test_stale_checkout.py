@@ -1,12 +1,14 @@
 """Two operators, real git repositories, and one host."""
 
 import itertools
+import os
 import subprocess
 
 import pytest
 
 from fleet.api import Fleet
 from tests.support.command import run_fleet
+from tests.support.results import SCRIPT, edit_settings, write
 
 INVENTORY = '[hosts.web-01]\nbadge = "{}"\n\n# The other host.\n\n\n\n[hosts.other]\nbadge = "OLD"\n'
 
@@ -43,7 +45,8 @@ class Operator:
 
     def run(self, command="deploy", **options):
         self.monkeypatch.setenv("LOGNAME", self.name)
-        [outcome] = getattr(Fleet(self.inventory, self.lab.ssh_config), command)("web-01", **options).outcomes
+        servers = Fleet(self.inventory, self.lab.ssh_config)
+        [outcome] = servers.run(command, servers.hosts("web-01"), **options).outcomes
         return outcome
 
 
@@ -155,6 +158,49 @@ def test_a_commit_of_my_own_does_not_pass_for_their_squashed_one(team, before, a
     assert [each.check for each in second.run().findings] == ["inventory"]
 
 
+@pytest.mark.parametrize("name", ["templates/segments/branch.sh.j2", "lines/mine.sh"])
+def test_a_commit_that_changes_only_a_file_beside_the_inventory_counts(team, name):
+    first, second = team
+    wrapped = write(first.folder / "lines/mine.sh", "echo old")
+    first.git("add", wrapped)
+    first.commit("# The other host.", 'wrap.file = "lines/mine.sh"', push=True)
+    second.git("pull")
+    write(first.folder / name, "segment_branch() { :; }\n")
+    first.git("add", ".")
+    first.git("commit", "-m", "Beside")
+    first.git("push")
+    assert first.run().status == "changed"
+
+    assert [each.check for each in second.run().findings] == ["inventory"]
+    second.git("pull")
+    second.edit("STAGING", "LIVE")
+    assert second.run().status == "changed"
+
+
+def test_single_steps_from_a_stale_checkout_leave_the_hosts_revision(lab, web, team):
+    first, second = team
+    promote(first)
+    (web.home / SCRIPT).chmod(0o644)
+    edit_settings(web.home, statusLine=None)
+
+    assert [second.run(each).status for each in ("chmod_script", "merge_settings", "deploy")] == [
+        "changed",
+        "changed",
+        "failed",
+    ]
+
+
+@pytest.mark.root
+def test_a_checkout_that_git_refuses_stops_with_gits_words(team):
+    first, second = team
+    promote(first)
+    os.chown(second.folder, 54321, 54321)
+
+    [finding] = second.run().findings
+
+    assert (finding.level, "dubious ownership" in finding.message) == ("error", True)
+
+
 def pulled(first, second):
     promote(first)
     second.git("pull")
@@ -229,13 +275,13 @@ def test_a_checkout_that_is_not_stale_goes_on(team, story):
     assert operator.run().status == "changed"
 
 
-def test_a_host_last_deployed_by_the_released_fleet_stops_nobody(lab, team, release):
+@pytest.mark.parametrize(("version", "status"), [("0.1.0", "changed"), ("0.2.0", "failed")])
+def test_a_deploy_by_a_release_counts_if_that_recorded_its_revision(lab, team, release, version, status):
     first, second = team
-    first.run()
     first.commit("STAGING", "PROD")
-    run_fleet("deploy", "web-01", "--ssh-config", lab.ssh_config, cwd=first.folder, program=release("0.1.0"))
+    run_fleet("deploy", "web-01", "--ssh-config", lab.ssh_config, cwd=first.folder, program=release(version))
 
-    assert second.run().status == "changed"
+    assert second.run().status == status
 
 
 def test_diff_and_verify_advise_a_pull_and_force_goes_on(lab, team):

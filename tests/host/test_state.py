@@ -25,11 +25,12 @@ def change_state(host, **members):
     [
         (lambda host: write(host.home / STATE, '{"format": 1, "na'), "is damaged"),
         (lambda host: write(host.home / STATE, ""), "is damaged"),
-        (lambda host: change_state(host, files={"~/x": {"kind": "script"}}), "files.~/x.agent is missing"),
+        (lambda host: change_state(host, items={"~/x": {"kind": "script"}}), "items.~/x.agent is missing"),
         (lambda host: replace_in_state(host, r"\"type\":", "oops"), "does not match its hash"),
-        (lambda host: change_state(host, format=2), "from a newer fleet"),
+        (lambda host: change_state(host, format=3), "from a newer fleet"),
+        (lambda host: change_state(host, format=1, files={"~/x": 7}), "is damaged"),
     ],
-    ids=["cut", "empty", "incomplete", "altered", "newer"],
+    ids=["cut", "empty", "incomplete", "altered", "newer", "old and wrong"],
 )
 def test_unreadable_or_newer_state_fails_every_command_and_nothing_is_touched(lab, deployed, damage, words):
     good = (deployed.home / STATE).read_bytes()
@@ -61,6 +62,25 @@ def test_a_host_deployed_under_another_name_is_refused_until_it_is_adopted(lab, 
     assert report(lab, "deploy", "--adopt").lines == {"claude": "db-01 ~ Opus"}
     assert report(lab, "verify").status == "ok"
     assert "starts with web-01 again, not with db-01" in report(lab, "rollback", "db-01").said("identity")
+
+
+def test_an_address_that_leads_to_another_machine_fails_before_anything_is_written(lab):
+    host = lab.host("db", env={"FLEET_HOSTNAME": "db-prod-02"})
+    stage = '[hosts.stage]\naddress = "db"\n'
+
+    for more in 'hostname = "db-staging-01"', "[hosts.db-prod-02]":
+        lab.inventory(stage + more)
+        result = report(lab, "deploy", "stage")
+        assert (result.checks("error"), result.hostname, snapshot(host.home)) == (
+            {"identity"},
+            "db-prod-02",
+            {},
+        )
+
+    lab.inventory(stage)
+    assert all(
+        "stage calls itself db-prod-02" in report(lab, each).said("identity") for each in ("diff", "deploy")
+    )
 
 
 @pytest.mark.root

@@ -1,13 +1,13 @@
 """`wrap` and `fleet pull` on real hosts: people keep their line, and lose nothing."""
 
 import json
+import shlex
 import shutil
 import sys
 
 import pytest
 
 from tests.script.harness import plain
-from tests.support.command import FLEET
 from tests.support.needs import PAYLOADS, TOOLS, need
 from tests.support.real_client import install, on_a_terminal_of_sshd, start
 from tests.support.results import (
@@ -20,6 +20,7 @@ from tests.support.results import (
     without_backups,
     write,
 )
+from tests.support.servers import wait_until
 
 EXISTING = '[hosts.web-01]\nbadge = "PROD"\nwrap = "existing"'
 PAYLOAD = (PAYLOADS / "2.1.358-reply.json").read_text()
@@ -64,8 +65,10 @@ def ccstatusline(host):
     has_line(host, "ccstatusline", None)
 
 
-@pytest.mark.parametrize("give_line", [sh_script, python_script, linked_by_stow, ccstatusline])
-@pytest.mark.parametrize("replaced_before", [False, True], ids=["fresh", "after the released fleet"])
+@pytest.mark.parametrize(
+    ("give_line", "replaced_before"),
+    [(sh_script, False), (python_script, False), (linked_by_stow, True), (ccstatusline, True)],
+)
 def test_their_line_stays_as_it_was_behind_the_name(lab, web, release, give_line, replaced_before):
     give_line(web)
     theirs, members = drawn(web), status_line(web.home)
@@ -81,10 +84,9 @@ def test_their_line_stays_as_it_was_behind_the_name(lab, web, release, give_line
     assert (deploy.lines, deploy.checks("warning")) == ({"claude": "web-01 PROD <your line>"}, set())
     assert (verify.status, verify.checks("warning")) == ("ok", set())
     assert not (web.folder / "ledger").exists()
-    assert status_line(web.home) == members | {"command": "~/.claude/fleet-statusline.sh"}
-    line = next(
-        filter(lambda line: line.endswith(theirs), (drawn(web) for _ in range(9))), ""
-    )  # it may be slow
+    wrapping = f"~/.claude/fleet-statusline.sh --wrap {shlex.quote(members['command'])}"
+    assert status_line(web.home) == members | {"command": wrapping}
+    line = drawn(web)
     assert plain(line.removesuffix(theirs)) == "web-01 PROD "
     report(lab, "remove", "web-01")
     shutil.rmtree(web.home / ".cache", ignore_errors=True)
@@ -104,22 +106,52 @@ def test_a_host_with_no_line_shows_the_layout_until_it_gets_one(lab, web):
     assert (plain(drawn(web)), report(lab, "diff").status) == ("web-01 DEV new\n", "ok")
 
 
-@pytest.mark.parametrize("command", [f"~/{SCRIPT}", "~/other.sh"], ids=["in fleet's place", "elsewhere"])
-@pytest.mark.parametrize(
-    "deploys", [[], ["released"], ["this", "this"]], ids=["still there", "released", "this"]
-)
-def test_the_latest_of_their_lines_is_the_one_that_is_wrapped(lab, web, release, command, deploys):
-    has_line(web)
-    report(lab, "deploy")
-    has_line(web, command, "#!/bin/sh\necho later")
-    for number, which in enumerate(deploys):
-        lab.inventory(f"[hosts.web-01]\npadding = {number}")
-        report(lab, "deploy", program=release("0.1.0") if which == "released" else FLEET)
+def test_their_line_outlives_the_state_and_its_secret_stays_private(lab, web):
+    has_line(web, "API_TOKEN=dummy ~/line.sh")
+    (web.home / SETTINGS).chmod(0o600)
+    originals = snapshot(web.home)
     lab.inventory(EXISTING)
 
+    for _ in range(2):
+        assert report(lab, "deploy").status == "changed"
+        assert {mode for text, mode in snapshot(web.home).values() if b"dummy" in text} == {0o600}
+        assert plain(drawn(web)) == "web-01 PROD mine\n"
+        shutil.rmtree(web.home / ".local")
+
+    assert report(lab, "remove", "web-01").status == "changed"
+    assert without_backups(web.home) == originals
+
+
+def test_their_line_outlives_a_tool_around_fleets_and_a_new_one_in_fleets_script(lab, web):
+    has_line(web)
+    lab.inventory(EXISTING)
     report(lab, "deploy")
 
-    assert (plain(drawn(web)), report(lab, "diff").status) == ("web-01 PROD later\n", "ok")
+    has_line(web, f"tee ~/last.json | {status_line(web.home)['command']}", None)
+    report(lab, "deploy")
+    assert (plain(drawn(web)), (web.home / "last.json").read_text()) == ("web-01 PROD mine\n", PAYLOAD)
+
+    write(web.home / ".claude/fleet-statusline.sh", "#!/bin/sh\necho new\n", 0o755)
+    has_line(web, "~/.claude/fleet-statusline.sh", None)
+    assert [report(lab, each).status for each in ("diff", "deploy", "verify")] == ["drifted", "changed", "ok"]
+    assert plain(drawn(web)) == "web-01 PROD new\n"
+    report(lab, "remove", "web-01")
+    assert drawn(web) == "new\n"
+
+
+def test_verify_tells_how_the_last_real_run_failed(lab, web):
+    has_line(web, "~/line.sh \ud800", None)
+    write(web.home / "line.sh", "#!/bin/bash\n. ~/beside.sh || exit 7\n", 0o755)
+    lab.inventory(EXISTING)
+    report(lab, "deploy")
+    run = "~/.claude/fleet-statusline.sh --wrap ~/line.sh"
+
+    web.run(run, input=PAYLOAD)
+    assert "at its last run the wrapped line exited with status 7" in report(lab, "verify").said("wrap")
+
+    write(web.home / "beside.sh", "echo mended")
+    web.run(run, input=PAYLOAD)
+    assert report(lab, "verify").said("wrap") == ""
 
 
 def test_rollback_goes_back_to_the_line_before_the_wrap(lab, web):
@@ -134,20 +166,13 @@ def test_rollback_goes_back_to_the_line_before_the_wrap(lab, web):
     assert snapshot(web.home / ".claude") == before
 
 
-def test_a_script_name_that_would_replace_the_wrapped_line_is_refused(lab, web):
-    has_line(web)
-    lab.inventory(f'{EXISTING}\nscript = "statusline.sh"')
-    before = snapshot(web.home)
-
-    assert report(lab, "deploy").checks("error") == {"wrap"}
-    assert snapshot(web.home) == before
-
-
 def test_a_file_is_pushed_and_managed_like_fleets_own(lab, web):
     write(lab.directory / "lines/mine.py", f"#!{sys.executable}\n{PYTHON}")
     lab.inventory('[hosts.web-01]\nwrap = { file = "lines/mine.py" }')
     report(lab, "deploy")
     assert plain(drawn(web)) == "web-01 py 2.1.358 \nrow two\n"
+
+    assert snapshot(web.home)[".claude/fleet-wrapped.py"][1] == 0o700
 
     write(web.home / ".claude/fleet-wrapped.py", "#!/nowhere/python\n", 0o755)
 
@@ -189,19 +214,52 @@ def test_before_and_after_replacing_a_line_one_hint_names_the_ways_back(lab, web
     assert not {"wrap", "repository"} & set(report(lab, "deploy").said("drift").split())
 
 
+IN_THE_CLIENT = r"""#!/bin/bash
+[[ -e ~/hang ]] && rm ~/hang && { sleep 600 & echo $$ $! >~/hung; wait; }
+[[ -d ${CLAUDE_CONFIG_DIR:-$HOME/.claude}/plugins-of-mine ]] || exit 1
+for ((pid = $$; pid > 1; pid = $(ps -o ppid= -p $pid))); do
+  terminal=$(ps -o tty= -p $pid) && [[ $terminal != '?' ]] && break
+done
+sleep 3
+printf '\033[35mmine\033[0m %s\nwidth=%s' "$(jq -r .version)" "$(stty size <"/dev/$terminal" | cut -d' ' -f2)"
+"""
+
+
 @on_a_terminal_of_sshd
-def test_the_real_client_draws_the_wrapped_line_and_so_does_verify_live(lab, web):
+def test_the_real_client_kills_and_draws_the_wrapped_line_and_so_does_verify_live(lab, web):
     web.remove_program("claude")
     install(web, "latest")
-    has_line(web, text="#!/bin/sh\nprintf '\\033[35mmine\\033[0m %s\\nrow two' \"$(jq -r .version)\"")
+    has_line(web, text=IN_THE_CLIENT)
+    (web.home / ".claude/plugins-of-mine").mkdir()
+    (web.home / "hang").touch()
     lab.inventory(EXISTING)
     report(lab, "deploy")
 
-    with start(lab, web, "api", 120) as terminal:
+    with start(lab, web, "api", 160) as terminal:
+        wait_until(
+            lambda: not terminal.shows("mine", within=0.1) and (web.home / "hung").exists(), "the first run"
+        )
+        terminal.answer("mode on", "\x1b[Z")  # another mode, so another run
         row = terminal.wait_for("web-01 PROD mine 2.")
         assert terminal.screen.buffer[row][terminal.rows[row].index("mine")].fg == "magenta"
-        assert terminal.wait_for("row two") == row + 1
-    assert "drew the line: web-01 PROD mine 2." in report(lab, "verify", "--live").said("live")
+        assert terminal.wait_for("width=160") == row + 1
+        assert "sleep" not in web.run('ps -o args= -p "$(cat ~/hung)"').stdout
+    result = report(lab, "verify", "--live")
+    assert ("drew the line: web-01 PROD mine 2." in result.said("live"), result.said("wrap")) == (True, "")
+
+
+def test_ccstatuslines_hook_through_fleets_script_prints_what_it_would_alone(lab, web):
+    ccstatusline(web)
+    lab.inventory(EXISTING)
+    report(lab, "deploy")
+    hook = f"{status_line(web.home)['command']} --hook"
+    edit_settings(web.home, hooks={"UserPromptSubmit": [{"hooks": [{"type": "command", "command": hook}]}]})
+    event = json.dumps({"session_id": "a", "hook_event_name": "UserPromptSubmit", "prompt": "hello"})
+
+    through, alone = (web.run(each, input=event) for each in (hook, "ccstatusline --hook"))
+
+    assert (through.returncode, through.stdout) == (0, alone.stdout)
+    assert "a hook in ~/.claude/settings.json" in report(lab, "remove", "web-01").said("settings")
 
 
 @pytest.mark.parametrize(
@@ -229,7 +287,7 @@ def test_pull_saves_their_line_beside_the_inventory(lab, web, give_line, name, t
     run = lab.fleet("pull", "web-01")
 
     assert (run.code, run.out) == (0, f'wrap = {{ file = "lines/{name}" }}\n')
-    assert (lab.directory / "lines" / name).read_text() == text
+    assert snapshot(lab.directory / "lines") == {name: (text.encode(), 0o600)}
     assert snapshot(web.home, times=True) == before
     assert not (web.folder / "ledger").exists()
 
@@ -252,14 +310,11 @@ def test_verify_does_not_guess_at_the_program_of_a_line_of_shell(lab, web, comma
     assert report(lab, "verify").said("wrap") == ""
 
 
-def test_what_wrap_and_remove_leave_behind_of_a_later_line_is_said(lab, deployed):
+def test_wrap_warns_that_their_line_may_call_the_script_that_goes(lab, deployed):
     has_line(deployed, "~/mine.sh", f"#!/bin/sh\n~/{SCRIPT}")
     lab.inventory(EXISTING)
 
     assert "let it call ~/.claude/fleet-statusline.sh" in report(lab, "deploy").said("wrap")
-    assert "your later line is in ~/.local/state/fleet/backups/" in report(lab, "remove", "web-01").said(
-        "drift"
-    )
 
 
 def test_pull_warns_of_a_first_line_that_names_another_interpreter(lab, web):

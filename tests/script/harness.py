@@ -45,6 +45,7 @@ class Script:
         self.path = folder / "statusline.sh"
         self.path.write_text(with_hostname(self.text, hostname) if hostname else self.text)
         search = f"{jq.parent}:{os.environ['PATH']}" if jq else os.environ["PATH"]
+        self.arguments = ["--wrap", self.host.wrap.command] if self.host.wrap else []
         self.environment = {"PATH": search, "HOME": str(self.home)}
 
     def stretch_time_limits(self):
@@ -61,7 +62,7 @@ class Script:
 
     def start(self, **environment):
         return subprocess.Popen(
-            [BASH, self.path],
+            [BASH, self.path, *self.arguments],
             cwd=self.home,
             env=self.environment | {name: str(value) for name, value in environment.items()},
             stdin=subprocess.PIPE,

@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.script.harness import BASH, CODES, Script, cells, eventually, living_in_session, plain
+from tests.support.results import write
 
 LAYOUT = "web-01 ~/api Opus"
 RED, RESET = "\x1b[38;2;255;0;0m", "\x1b[0m"
@@ -16,9 +17,10 @@ LINK = "\x1b]8;;https://example.com\x07PR\x1b]8;;\x07"
 
 def wrapping(folder, command, more="", seconds=30):
     script = Script(folder, f"wrap.command = {json.dumps(command)}\n{more}")
-    text = script.path.read_text().replace("wrapped_seconds=2 ", f"wrapped_seconds={seconds} ")
-    script.path.write_text(text)
-    return script.limit_jobs_to(30)
+    script.path.write_text(
+        script.path.read_text().replace("wrapped_seconds=30", f"wrapped_seconds={seconds}")
+    )
+    return script
 
 
 @pytest.mark.parametrize(
@@ -28,8 +30,10 @@ def wrapping(folder, command, more="", seconds=30):
         ("\n \n  late\r\n", "late"),
         ("a\x1b[2J\x1b]0;title\x07b\x1bc\x01\x7f\x07\x08\x9bc\x1b", "abc"),
         ("日本 " + "x" * 5000, "日本 " + "x" * 5000),
+        ("mine" + "\n" * 30_000, "mine"),
+        ("\n" * 30_000 + "m\0ine" + "\x1b[K" * 10_000, "mine"),
     ],
-    ids=["rows, colours and links", "blank rows", "other codes", "long"],
+    ids=["rows, colours and links", "blank rows", "other codes", "long", "many rows", "many codes"],
 )
 def test_their_line_follows_the_name_and_the_badge(tmp_path, printed, shown):
     script = wrapping(tmp_path, "cat ~/line", 'badge = "PROD"')
@@ -43,7 +47,7 @@ def test_their_line_follows_the_name_and_the_badge(tmp_path, printed, shown):
 
 @pytest.mark.parametrize(
     "command",
-    ["echo mine; exit 1", "true", r"printf '\033[0m \n'", "/nowhere", "echo only >&2", "kill -9 $$"],
+    ["echo mine; exit 1", "true", r"printf '\033[0m \n'", "/nowhere", "echo only >&2", "kill -9 $$", "yes"],
 )
 def test_the_layout_shows_if_theirs_fails_or_prints_nothing(tmp_path, command):
     assert wrapping(tmp_path, command)() == LAYOUT
@@ -52,15 +56,24 @@ def test_the_layout_shows_if_theirs_fails_or_prints_nothing(tmp_path, command):
 @pytest.mark.parametrize(
     "stdin", [b'{"cwd": "/"}\n', b'{"cwd": "/", "x": "\\n\xff"}', b'{\n "cwd": "/"\n}\n', b"<>"]
 )
-@pytest.mark.parametrize("more", ["", 'projects."/srv".badge = "SRV"'], ids=["", "with projects"])
-def test_it_gets_the_same_bytes_environment_and_directory(tmp_path, stdin, more):
+@pytest.mark.parametrize(
+    ("more", "exported"),
+    [
+        ("", {}),
+        ('projects."/srv".badge = "SRV"', {"SHELLOPTS": "braceexpand:hashall:interactive-comments:nounset"}),
+    ],
+    ids=["", "with projects and SHELLOPTS"],
+)
+def test_it_gets_the_same_bytes_environment_and_directory(tmp_path, stdin, more, exported):
     command = "cat >~/stdin; env -0 >~/env; pwd"
     script = wrapping(tmp_path, command, more)
-    variables = {"label": "mine", "text": "it's\nmine", "dir": "x", "LANG": "C.UTF-8"}
+    variables = {"label": "mine", "text": "it's\nmine", "dir": "x", "LANG": "C.UTF-8"} | exported
 
     def seen():
         pairs = (each.split("=", 1) for each in (script.home / "env").read_text().split("\0") if each)
-        return {name: value for name, value in pairs if name not in ("_", "SHLVL", "FLEET_WRAPPED")}
+        return {
+            name: value for name, value in pairs if name not in ("_", "SHLVL") and "FLEET_WRAP" not in name
+        }
 
     assert script(stdin, **variables) == f"web-01 {script.home}"
     assert (script.home / "stdin").read_bytes() == stdin
@@ -90,10 +103,28 @@ def test_a_project_that_sets_a_layout_shows_it_and_another_keeps_their_line(tmp_
     ]
 
 
-def test_a_line_that_calls_fleets_script_does_not_loop(tmp_path):
-    script = wrapping(tmp_path, f'echo "[$({BASH} {tmp_path}/statusline.sh)]"', 'badge = "PROD"')
+@pytest.mark.parametrize(
+    ("arguments", "shown"),
+    [("", "[~/api Opus]"), ("--wrap 'echo mine'", "[mine]"), ("--wrap ~/around", "[~/api Opus]")],
+    ids=["no line", "another line", "the same line"],
+)
+def test_inside_a_wrapped_line_the_script_names_no_host_and_never_loops(tmp_path, arguments, shown):
+    script = wrapping(tmp_path, f"{tmp_path}/home/around", 'badge = "PROD"')
+    write(script.home / "around", f'#!/bin/sh\necho "[$({BASH} {script.path} {arguments})]"', 0o755)
 
-    assert script() == "web-01 PROD [~/api Opus]"
+    assert script() == f"web-01 PROD {shown}"
+
+
+def test_further_arguments_go_to_the_line_and_fleet_adds_nothing(tmp_path):
+    script = wrapping(tmp_path, "cat; printf '<%s>' ${FLEET_WRAPPED-}")
+    script.arguments += ["--hook", "a b"]
+
+    assert script.raw(b"input") == "input<--hook><a b>"
+
+
+@pytest.mark.parametrize(("own", "expected"), [({}, "73"), ({"CCSTATUSLINE_WIDTH": 50}, "50")])
+def test_ccstatusline_is_told_the_width_unless_the_user_has(tmp_path, own, expected):
+    assert wrapping(tmp_path, "echo $CCSTATUSLINE_WIDTH")(COLUMNS=80, **own) == f"web-01 {expected}"
 
 
 def test_a_trial_runs_nothing_of_theirs_and_tests_the_layout_too(tmp_path):
@@ -103,43 +134,34 @@ def test_a_trial_runs_nothing_of_theirs_and_tests_the_layout_too(tmp_path):
     assert not (script.home / "ran").exists()
 
 
-def test_a_slow_line_goes_on_alone_once_and_shows_at_a_later_redraw(tmp_path):
-    script = wrapping(
-        tmp_path, "echo >>~/starts; until [ -e ~/go ]; do sleep 0.05; done; rm ~/go; echo late", seconds=1
-    )
+def test_every_redraw_waits_for_the_line_with_its_own_payload(tmp_path):
+    script = wrapping(tmp_path, "sleep 2.2; jq -r .cwd")
 
-    assert [script(), script()] == [LAYOUT, LAYOUT]
-    assert (script.home / "starts").read_text() == "\n"
-    (script.home / "go").touch()
-    eventually(lambda: not list(script.state.glob("cache/*.running")))
-    assert script() == "web-01 late"
-    (script.home / "go").touch()
+    assert [script({"cwd": each}) for each in ("/prod", "/staging")] == ["web-01 /prod", "web-01 /staging"]
 
 
-def test_of_two_quick_redraws_each_shows_its_own_payload(tmp_path):
-    script = wrapping(tmp_path, "touch ~/started; sleep 0.3; jq -r .n")
-    with script.start() as first:
-        first.stdin.write(b'{"n": 1}\n')
-        first.stdin.flush()
-        eventually((script.home / "started").exists)
-        first.kill()
-
-    assert script({"n": 2}) == "web-01 2"
+def test_output_that_comes_after_the_exit_is_kept(tmp_path):
+    assert wrapping(tmp_path, "(sleep 0.05; echo late) & printf 'a '")() == "web-01 a late"
 
 
-@pytest.mark.parametrize("state", [{}, {"FLEET_STATE": "/dev/null"}], ids=["cached", "with no cache"])
-def test_a_line_that_hangs_is_ended_with_its_children(tmp_path, state):
-    script = wrapping(tmp_path, "sleep 600 & sleep 600", seconds=1).limit_jobs_to(2)
+def test_a_line_that_reads_no_stdin_needs_none(tmp_path):
+    with wrapping(tmp_path, "echo mine").start() as process:
+        assert plain(process.stdout.read().decode()) == "web-01 mine\n"
 
-    with script.start(**state) as process:
+
+def test_a_line_that_hangs_is_ended_with_its_children(tmp_path):
+    script = wrapping(tmp_path, "sleep 600 & sleep 600", seconds=1)
+
+    with script.start() as process:
         assert plain(process.communicate(b"{}\n")[0].decode()) == "web-01 ~ claude\n"
 
     eventually(lambda: not living_in_session(process.pid))
 
 
-def test_work_that_their_line_leaves_running_goes_on(tmp_path):
+@pytest.mark.parametrize("redirect", ["", ">/dev/null"])
+def test_work_that_their_line_leaves_running_goes_on(tmp_path, redirect):
     script = wrapping(
-        tmp_path, "(until [ -e ~/go ]; do sleep 0.05; done; touch ~/done) >/dev/null & echo mine"
+        tmp_path, f"(until [ -e ~/go ]; do sleep 0.05; done; touch ~/done) {redirect} & echo mine"
     )
 
     assert script() == "web-01 mine"

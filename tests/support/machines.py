@@ -48,12 +48,10 @@ class Machine(Server):
         """
         return Path(f"/proc/{self._pid}/root", str(inside).lstrip("/"))
 
-    def mount(self, folder, inside):
+    def mount(self, folder, inside, program=("mount", "--bind")):
         """Show a folder of the real machine there, as NFS would."""
         target = self.folder / "layers/root" / inside.lstrip("/")
-        subprocess.run(
-            ["nsenter", f"--target={self._pid}", "-m", "mount", "--bind", folder, target], check=True
-        )
+        subprocess.run(["nsenter", f"--target={self._pid}", "-m", "-p", *program, folder, target], check=True)
 
     def as_root(self, command, input="", check=True):
         done = subprocess.run(

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from fleet.catalogue.agents import Agent
 from fleet.host.checks.live_passes import has_passed
-from fleet.host.files.facts import Facts, is_older
+from fleet.host.facts.facts import Facts, is_older
 from fleet.host.outcome import Finding
 from fleet.host.visit import Visit
 from fleet.inventory.model import Segment

@@ -2,22 +2,23 @@
 
 import json
 import re
+import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from fleet.catalogue.agents import Agent
 from fleet.host.checks.verdict import Verdict
-from fleet.host.files.choices import label_on
-from fleet.host.files.command_words import command_for
-from fleet.host.files.content import Script
-from fleet.host.files.facts import Installation, Machine
-from fleet.host.files.plan import Plan
-from fleet.host.files.transaction import staged_path
-from fleet.host.files.wanted import wanted_contents
+from fleet.host.facts.facts import Facts, Installation, Machine
+from fleet.host.items.content import Content
+from fleet.host.items.file import staged_path
+from fleet.host.items.status_line import command_in, script_run_by
 from fleet.host.outcome import Finding
+from fleet.host.planning.plan import Plan
+from fleet.host.planning.wanted import wanted_contents
 from fleet.host.remote.dialogue import Answer, Call
 from fleet.host.visit import Visit
 from fleet.inventory.model import Host, Look, Segment
+from fleet.rendering.command import command_for, invocation_in
 from fleet.rendering.samples import payload_for
 
 HANG_SECONDS = 10
@@ -111,25 +112,34 @@ class DegradationTest:
 def degradation_test_of(visit: Visit, plan: Plan, installation: Installation) -> DegradationTest:
     """The test of fleet's script as the plan leaves it. A new one is tested where it is staged."""
     script, step = installation.script, plan.step_for(installation.script)
-    intended = plan.records[script.path].intended
+    intended, machine = plan.records[script.key].intended, plan.facts.machine
     label = (
-        isinstance(intended, Script) and label_on(plan.facts.machine.hostname, intended)
+        intended and intended.choices and intended.choices.label_on(machine.hostname)
     ) or visit.host.label
     path, subject = script.path, script.path
     remedy = f"run it on the host to see more: echo '{{}}' | {command_for(path)}"
     edited = False
     if step and step.changes_file:
-        path, subject = staged_path(script.real), f"the new {script.path}"
+        path, subject = staged_path(script.file.real), f"the new {script.path}"
         render = visit.suggest("render", connects=False)
         remedy = f"nothing was changed; look at your templates and segments with {render}"
     elif intended and script.actual.sha256 != intended.sha256:
         edited = True
         remedy = f"{visit.suggest('deploy')} replaces it and keeps a backup"
-    wanted = wanted_contents(visit.host, visit.scripts.of(visit.host), plan.facts).get(script.path)
-    current = bool(intended and wanted and intended.same_as(wanted))
-    arguments = _arguments(visit.host, installation.agent, plan.facts.machine, current=current, edited=edited)
-    call = Call("in_bash", "run_degradation_test", HANG_SECONDS, command_for(path), label, *arguments)
+    wanted = wanted_contents(visit.host, visit.scripts.of(visit.host), [installation], plan.facts)
+    current = wanted[script.key].content.same_as(intended)
+    arguments = _arguments(visit.host, installation.agent, machine, current=current, edited=edited)
+    command = trial_command(path, plan.content_after(installation.status_line), plan.facts)
+    call = Call("in_bash", "run_degradation_test", HANG_SECONDS, command, label, *arguments)
     return DegradationTest(script.agent, subject, label, remedy, call, _commands(visit.host))
+
+
+def trial_command(path: str, status_line: Content, facts: Facts) -> str:
+    """Runs that script as the statusLine does. A trial runs no wrapped line, so that stays off `ps`."""
+    command = command_in(status_line)
+    invocation = invocation_in(command) if script_run_by(command, facts) else None
+    interpreter = [shlex.quote(invocation.interpreter)] if invocation and invocation.interpreter else []
+    return " ".join([*interpreter, command_for(path, ":" if invocation and invocation.wrapped else None)])
 
 
 def _arguments(
@@ -141,8 +151,8 @@ def _arguments(
     yield json.dumps({"cwd": f"{machine.home}/{_NON_ASCII_FOLDER}"}, ensure_ascii=False)
     yield json.dumps(payload)
     yield payload["model"]["display_name"] if "jq" in machine.programs else ""
-    # What to check if the script does not report its segments. Such a script is either an older fleet's,
-    # whose values need no check, or has somebody's own code in it.
+    # What to check if the script does not report its segments. Only one with somebody's own code in it
+    # needs its values checked.
     unreported = ["values"] if edited or host.templates else []
     if current and not host.templates and all(map(_has_whole_model, host.looks)):
         unreported.append("model")

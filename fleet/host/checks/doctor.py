@@ -11,7 +11,7 @@ from typing import Any
 from fleet.host.checks.scratch_home import why_not_started
 from fleet.host.checks.sources import Managed
 from fleet.host.checks.verdict import Question
-from fleet.host.files.facts import Facts, Installation
+from fleet.host.facts.facts import Facts, Installation
 from fleet.host.outcome import Finding
 from fleet.host.remote.dialogue import Answer, Call
 
@@ -38,10 +38,10 @@ _RUNS_A_PROGRAM = re.compile(r"command|.*(Helper|Refresh|Export)")
 
 
 def check_common_settings(installation: Installation) -> Iterator[Finding]:
-    file = installation.settings
+    file = installation.status_line
     for path, (wanted, words) in COMMON_SETTINGS.items() if installation.agent.judges_settings_since else ():
         parent, _, key = path.rpartition(".")
-        values = file.settings.values.get(parent) if parent else file.settings.values
+        values = file.settings.get(parent) if parent else file.settings
         if isinstance(values, dict) and key in values and not isinstance(values[key], wanted):
             message = f"{path} in {file.path} must be {words}, so the client skips the whole file"
             yield Finding("settings", "error", message, "mend it there", file.agent)
@@ -59,7 +59,7 @@ def ask_the_doctor(installation: Installation, managed: Managed, facts: Facts) -
         return _not_asked(installation, f"that needs {since} or newer")
     if cause := why_not_started(agent, managed):
         return _not_asked(installation, cause)
-    values = installation.settings.settings.values
+    values = installation.status_line.settings
     if values.get(_TELLTALE_KEY, "latest") == "latest":
         values = values | {_TELLTALE_KEY: _TELLTALE_VALUE}
     copy = json.dumps(_disarmed(values))
@@ -81,7 +81,7 @@ def _disarmed(value: Any, key: str = "") -> Any:
 
 
 def _judge(installation: Installation, answer: Answer) -> Iterator[Finding]:
-    agent, path = installation.agent, installation.settings.path
+    agent, path = installation.agent, installation.status_line.path
     complaints = [(key, text) for key, text in _COMPLAINT.findall(answer["output"])]
     loaded = _TELLTALE_SHOWN in answer["output"]
     fatal = [] if loaded else [each for each in complaints if not _ONLY_THAT_PART.search(each[1])]
@@ -106,5 +106,5 @@ def _without_values(complaint: str) -> str:
 
 def _not_asked(installation: Installation, cause: str) -> Finding:
     agent = installation.agent
-    message = f"{agent.title} could not be asked whether it accepts {installation.settings.path}: {cause}"
+    message = f"{agent.title} could not be asked whether it accepts {installation.status_line.path}: {cause}"
     return Finding("client", "note", message, agent=agent.name)

@@ -5,8 +5,8 @@ from functools import partial
 
 from fleet.host.checks.sources import Source, deciding
 from fleet.host.checks.verdict import Question
-from fleet.host.files.facts import Facts, Installation
-from fleet.host.files.variables import NO_COLOR, RESTRICTED, SAFE_MODE, SHELL_PREFIX
+from fleet.host.facts.facts import Facts, Installation
+from fleet.host.facts.variables import NO_COLOR, RESTRICTED, SAFE_MODE, SHELL_PREFIX
 from fleet.host.outcome import Finding, Level
 from fleet.host.remote.dialogue import Answer, Call
 

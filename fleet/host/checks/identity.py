@@ -3,15 +3,14 @@
 import json
 from collections.abc import Iterator
 
-from fleet.host.files.facts import Facts
-from fleet.host.files.state import State
+from fleet.host.facts.facts import Facts
 from fleet.host.outcome import Finding
+from fleet.host.state.state import State
 from fleet.host.visit import Visit
 from fleet.inventory.model import Host
 
 
 def name_in_state(host: Host) -> str:
-    """A shared home gets a name that no host can have, so that fleet 0.1.0 fails on identity there."""
     return f"the shared home {host.shared_home.name}" if host.shared_home else host.name
 
 
@@ -21,15 +20,35 @@ def identity_of(host: Host, facts: Facts) -> tuple[str, str]:
 
 
 def check_identity(visit: Visit, facts: Facts) -> Iterator[Finding]:
-    host, hostname = visit.host, facts.machine.hostname
-    if host.shared_home and visit.scope.installations and hostname != host.machine_name:
-        message = (
-            f"this machine's hostname is {hostname}, not {host.machine_name}, so the script cannot know it"
-        )
-        hint = f"set hostname = {json.dumps(hostname)} for {host.name} in the inventory, or check its address"
-        yield Finding("identity", "error", message, hint)
+    wrong_machine = (
+        check_hostname(visit.host, facts.machine.hostname) if visit.scope.goes_by_inventory else None
+    )
+    if wrong_machine:
+        yield wrong_machine
     elif facts.state and not visit.job.adopt:
         yield from _check_state(visit, facts, facts.state)
+
+
+def check_hostname(host: Host, hostname: str) -> Finding | None:
+    """Whether the address has led to another machine than the inventory means."""
+    if host.hostname or host.shared_home:
+        is_wrong, cause = hostname != host.machine_name, f"not {host.machine_name}"
+    else:
+        named = host.origin.machines.get(hostname, {}) if host.origin else {}
+        is_wrong = bool(named) and host.label not in (*named, hostname)
+        cause = f"which the inventory has as {next(iter(named.values()), '')}"
+    hint = f"check its address; if that is right, set hostname = {json.dumps(hostname)} for {host.name}"
+    return (
+        Finding("identity", "error", f"this machine's hostname is {hostname}, {cause}", hint)
+        if is_wrong
+        else None
+    )
+
+
+def note_hostname(host: Host, facts: Facts) -> Iterator[Finding]:
+    """Before the first deploy, only the operator can tell whether it is the right machine."""
+    if not (facts.state or host.hostname) and facts.machine.hostname != host.machine_name:
+        yield Finding("identity", "note", f"{host.label} calls itself {facts.machine.hostname}")
 
 
 def other_owner_in(state: State | None, host: Host) -> str | None:

@@ -8,12 +8,13 @@ from fleet.host.checks.schema import check_schema
 from fleet.host.checks.scratch_home import why_not_started
 from fleet.host.checks.sources import Managed
 from fleet.host.checks.verdict import Verdict
-from fleet.host.files.facts import Facts, Installation
-from fleet.host.files.settings import KEY
+from fleet.host.checks.wrapped import failure_of_wrapped
+from fleet.host.facts.facts import Facts, Installation
 from fleet.host.outcome import Finding
 from fleet.host.remote.dialogue import Answer, Call
 from fleet.host.remote.library import remote_program
 from fleet.host.visit import Visit
+from fleet.rendering.command import KEY
 
 BOOT_SECONDS = 30
 COLUMNS, ROWS = 200, 50
@@ -38,20 +39,24 @@ def check_live(
         return not_booted(cause)
     if client is None:
         return not_booted("it is not installed")
-    deployed = installation.settings.settings.values[KEY]
+    deployed = installation.status_line.settings[KEY]
+    directory = facts.machine.expand(installation.directory)
     settings = json.dumps({KEY: deployed | {"command": remote_program("relay.sh")}})
-    arguments = (client.program, agent.config_variable, settings, COLUMNS, ROWS, deployed["command"])
+    arguments = (
+        client.program,
+        agent.config_variable,
+        settings,
+        COLUMNS,
+        ROWS,
+        deployed["command"],
+        directory,
+    )
     with visit.deadline.own_time(BOOT_SECONDS + visit.deadline.seconds):
         boot = visit.dialogue.ask_one(Call("in_bash", "boot_client", BOOT_SECONDS, *arguments))
     if "obstacle" in boot:
         return not_booted(boot["obstacle"])
     findings = [_judge_screen(boot, installation, client.version, visit.suggest("capture"))]
-    if "wrapped_line_failed" in boot:
-        message = (
-            "the wrapped line failed, printed nothing or took over 2 s, so the layout showed in its place"
-        )
-        hint = f"run it on the host with a payload from {visit.suggest('capture')}"
-        findings.append(Finding("wrap", "warning", message, hint, agent.name))
+    findings += failure_of_wrapped(boot, "in the booted client", agent.name)
     if boot["payload"]:
         try:
             findings += check_schema(visit.host, agent, client.version, dict(json.loads(boot["payload"])))

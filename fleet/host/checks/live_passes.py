@@ -4,7 +4,7 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from fleet.host.files.content import digest
+from fleet.host.items.content import digest
 
 
 def has_passed(host_name: str, hostname: str, agent: str, version: str) -> bool:

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from fleet.host.checks.sources import Source, deciding, users_source
-from fleet.host.files.command_words import runs
-from fleet.host.files.facts import Facts, Installation
-from fleet.host.files.settings import KEY
+from fleet.host.facts.facts import Facts, Installation
+from fleet.host.items.status_line import script_run_by
 from fleet.host.outcome import Finding
+from fleet.rendering.command import KEY
 
 
 def check_managed(managed: Sequence[Source], agent: str) -> Iterator[Finding]:
@@ -35,9 +35,8 @@ def check_shadowed(installation: Installation, project: Sequence[Source], facts:
     """A statusLine merges key by key, so a project that only sets `padding` keeps our line."""
     agent = installation.agent.name
     yield from _unreadable("shadowed", project, agent)
-    ours = [installation.script, *(each.script for each in facts.installations)]
     source = deciding([each.inside(KEY) for each in project], "command")
-    if source and not any(runs(source.values["command"], each) for each in ours):
+    if source and not script_run_by(source.values["command"], facts):
         message = f"{source.path} has a {KEY} of its own, which hides fleet's there"
         hint = (
             f"remove {KEY} from that file; for another look there, give the project a layout in the inventory"

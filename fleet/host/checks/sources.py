@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from fleet.host.files.facts import Client, Installation, Machine
-from fleet.host.files.seen import FILE_LIMIT
-from fleet.host.files.settings import InvalidSettings, Settings, TooDeep
+from fleet.host.facts.facts import Client, Installation, Machine
+from fleet.host.items.file import FILE_LIMIT
+from fleet.host.items.json_text import InvalidJson, JsonText, TooDeep
 from fleet.host.remote.dialogue import Answer, Call
 
 
@@ -35,17 +35,17 @@ def deciding(sources: Sequence[Source], key: str) -> Source | None:
 
 
 def users_source(installation: Installation) -> Source:
-    return Source(installation.settings.path, installation.settings.settings.values)
+    return Source(installation.status_line.path, installation.status_line.settings)
 
 
 def ask_for_managed(installation: Installation) -> Call:
     return Call("observe_managed", FILE_LIMIT, *installation.agent.managed_dirs)
 
 
-def read_managed(seen: Answer, machine: Machine) -> Managed:
+def read_managed(answer: Answer, machine: Machine) -> Managed:
     root = machine.system_root
-    sources = [_source(each["file"].removeprefix(root), each) for each in reversed(seen.split("file"))]
-    return Managed(sources, seen["starts_programs"].removeprefix(root) or None)
+    sources = [_source(each["file"].removeprefix(root), each) for each in reversed(answer.split("file"))]
+    return Managed(sources, answer["starts_programs"].removeprefix(root) or None)
 
 
 def ask_for_directories(installation: Installation, directories: Sequence[str]) -> Call:
@@ -58,12 +58,12 @@ def ask_for_trusted_directories(installation: Installation, machine: Machine) ->
 
 
 def read_directories(
-    seen: Answer, installation: Installation, client: Client | None, machine: Machine
+    answer: Answer, installation: Installation, client: Client | None, machine: Machine
 ) -> Iterator[list[Source]]:
     """For each directory, the files that count when the client starts there."""
     since = installation.agent.reads_checkout_settings_since
     with_checkout = since is not None and not (client and client.is_older_than(since))
-    for directory in seen.split("directory"):
+    for directory in answer.split("directory"):
         yield [
             _source(machine.shorten(each["file"]), each)
             for each in directory.split("file")
@@ -72,13 +72,13 @@ def read_directories(
 
 
 def _places(installation: Installation) -> tuple[str, str, int]:
-    return installation.agent.folder, installation.settings.absolute, FILE_LIMIT
+    return installation.agent.folder, installation.status_line.file.absolute, FILE_LIMIT
 
 
-def _source(path: str, seen: Answer) -> Source:
+def _source(path: str, answer: Answer) -> Source:
     try:
-        return Source(path, Settings(seen["content"]).values, readable="unreadable" not in seen)
+        return Source(path, JsonText(answer["content"]).values, readable="unreadable" not in answer)
     except TooDeep:
         return Source(path, {}, readable=False)
-    except InvalidSettings:
+    except InvalidJson:
         return Source(path, {})  # the client skips such a file

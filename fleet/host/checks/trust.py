@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from fleet.host.checks.verdict import Question
-from fleet.host.files.facts import Client, Facts, Installation, Machine
+from fleet.host.facts.facts import Client, Facts, Installation, Machine
 from fleet.host.outcome import Finding
 from fleet.host.remote.dialogue import Answer, Call
 from fleet.inventory.model import Host
@@ -18,30 +18,30 @@ def ask_about_trust(host: Host, installation: Installation, facts: Facts) -> Ite
 
 
 def _judge(
-    installation: Installation, client: Client | None, machine: Machine, seen: Answer
+    installation: Installation, client: Client | None, machine: Machine, answer: Answer
 ) -> Iterator[Finding]:
     agent = installation.agent
-    if "absent" in seen:
-        message = f"the project {machine.shorten(seen['absent'])} is not a directory on this host"
+    if "absent" in answer:
+        message = f"the project {machine.shorten(answer['absent'])} is not a directory on this host"
         yield Finding("trust", "note", message, "if it should be, check its path in the inventory")
     # Trust in the home directory is never saved: the client asks each time.
-    if not agent.asks_for_trust or "directory" not in seen or machine.shorten(seen["directory"]) == "~":
+    if not agent.asks_for_trust or "directory" not in answer or machine.shorten(answer["directory"]) == "~":
         return
-    directory = machine.shorten(seen["directory"])
-    if "unreadable" in seen:
+    directory = machine.shorten(answer["directory"])
+    if "unreadable" in answer:
         message = f"{installation.trust_file} cannot be read as JSON, so trust in {directory} was not checked"
         yield Finding(
             "trust", "warning", message, f"start {agent.name} there and see what it says", agent.name
         )
         return
-    trusted = [path.rstrip("/") for path in seen["trusted"].splitlines()]
+    trusted = [path.rstrip("/") for path in answer["trusted"].splitlines()]
     until = agent.repositories_inherit_trust_until
     inherits = until is None or (client and client.is_older_than(until))
-    if "repository" in seen and not inherits:
+    if "repository" in answer and not inherits:
         trusted = [
             path
             for path in trusted
-            if f"{path}/".startswith(f"{seen['repository']}/") or path == seen.get("main_worktree")
+            if f"{path}/".startswith(f"{answer['repository']}/") or path == answer.get("main_worktree")
         ]
     if not trusted:
         message = (

@@ -27,10 +27,10 @@ from fleet.host.checks.sources import (
 from fleet.host.checks.trust import ask_about_trust
 from fleet.host.checks.verdict import Question, Verdict
 from fleet.host.checks.wrapped import ask_about_wrapped
-from fleet.host.files.facts import Facts, Installation
-from fleet.host.files.plan import no_change
-from fleet.host.files.variables import SHELL_PREFIX
+from fleet.host.facts.facts import Facts, Installation
+from fleet.host.facts.variables import SHELL_PREFIX
 from fleet.host.outcome import Finding
+from fleet.host.planning.plan import no_change
 from fleet.host.remote.dialogue import Call, Reply
 from fleet.host.visit import Visit
 
@@ -46,7 +46,7 @@ def run_checks(visit: Visit, facts: Facts, installation: Installation, *, can_ru
     test = degradation_test_of(visit, no_change(facts, visit.signature), installation) if can_run else None
     questions = [
         *ask_about_trust(visit.host, installation, facts),
-        *ask_about_wrapped(visit.host, installation, facts),
+        *ask_about_wrapped(installation, facts),
     ]
     managed_call = ask_for_managed(installation)
     listed_call = ask_for_directories(installation, ["~", *(each.path for each in visit.host.projects)])
@@ -68,8 +68,7 @@ def run_checks(visit: Visit, facts: Facts, installation: Installation, *, can_ru
         return _answer(visit, checks)
 
     listed = in_directories(listed_call)
-    # The inventory makes no promise for a directory that it does not list.
-    unlisted = [_at_most_a_warning(each) for each in in_directories(trusted_call) if each not in listed]
+    unlisted = [_in_unlisted_directory(each) for each in in_directories(trusted_call) if each not in listed]
     answered = [finding for each in questions for finding in each.judge(reply[each.call])]
     yield Verdict([*listed, *unlisted, *answered, *check_client(visit, agent, facts)])
     if visit.job.live:
@@ -91,7 +90,7 @@ def _checks_for_everywhere(installation: Installation, managed: Managed, facts: 
     yield from ask_about_bash_env(sources, agent.name, may_run=has_bash)
     wrong_types = list(check_common_settings(installation))
     yield from wrong_types
-    if installation.settings.text and not wrong_types:
+    if installation.status_line.file.text and not wrong_types:
         yield ask_the_doctor(installation, managed, facts)
 
 
@@ -126,5 +125,7 @@ def _answer(visit: Visit, checks: Iterable[Check]) -> list[Finding]:
     ]
 
 
-def _at_most_a_warning(finding: Finding) -> Finding:
-    return replace(finding, level="warning") if finding.level == "error" else finding
+def _in_unlisted_directory(finding: Finding) -> Finding:
+    """The inventory makes no promise for it. But a line of its own looks right, and names no host."""
+    is_mild = finding.level == "error" and finding.check != "shadowed"
+    return replace(finding, level="warning") if is_mild else finding

@@ -1,43 +1,67 @@
-"""Whether the program of a wrapped line is there. Only `--live` runs it."""
+"""Whether the program of a wrapped line is there, and how its last run went. Only `--live` runs it."""
 
 from collections.abc import Iterator
 from functools import partial
 
 from fleet.host.checks.verdict import Question
-from fleet.host.files.command_words import invocation_in
-from fleet.host.files.facts import Facts, Installation
-from fleet.host.files.wanted import with_wrap_resolved
+from fleet.host.facts.facts import Facts, Installation
+from fleet.host.items.script import Script
+from fleet.host.items.status_line import command_in, runs_fleets_script, wrapped_in
 from fleet.host.outcome import Finding
+from fleet.host.planning.plan import Plan
 from fleet.host.remote.dialogue import Answer, Call
-from fleet.inventory.model import Host
+from fleet.rendering.command import invocation_in
 
 _FALLS_BACK = "so the layout shows in place of the wrapped line"
+_FAILURES = {"0": "printed nothing", "hang": "took over 30 s", "flood": "printed over 64 KB"}
 
 
-def ask_about_wrapped(host: Host, installation: Installation, facts: Facts) -> Iterator[Question]:
-    if installation.wrapped and not facts.intended(installation.wrapped):
-        return  # the next deploy brings it
-    wrap = with_wrap_resolved(host, installation, facts)[0].wrap
-    if wrap and (invocation := invocation_in(wrap.command)):
+def ask_about_wrapped(installation: Installation, facts: Facts) -> Iterator[Question]:
+    line = installation.status_line.actual
+    if not (wrapped_in(line) and runs_fleets_script(command_in(line), facts)):
+        return
+    agent = installation.agent.name
+    call = Call("observe_wrapped_failure", installation.script.file.absolute)
+    yield Question(call, lambda answer: failure_of_wrapped(answer, "at its last run", agent))
+    if invocation := invocation_in(wrapped_in(line)):
         needs = {invocation.program: not invocation.interpreter}
         needs |= {invocation.interpreter: True} if invocation.interpreter else {}
         for name, is_started in needs.items():
             call = Call("observe_program", name, installation.agent.folder)
-            yield Question(call, partial(_judge, installation.agent.name, name, is_started))
+            yield Question(call, partial(_judge, agent, name, is_started))
 
 
-def _judge(agent: str, name: str, is_started: bool, seen: Answer) -> Iterator[Finding]:
+def scripts_that_their_line_may_call(plan: Plan) -> Iterator[Finding]:
+    """A line that is wrapped for the first time may be a script that calls fleet's under its old name."""
+    for each in plan.facts.installations:
+        line = plan.step_for(each.status_line)
+        for step in plan.steps if line and line.keeps is each.status_line.actual else ():
+            if isinstance(step.item, Script) and step.restores and not step.after.exists:
+                message = f"with wrap, {step.item.path} goes, and your line may call it"
+                hint = f"if it does, let it call {each.script.path}"
+                yield Finding("wrap", "warning", message, hint, step.item.agent)
+
+
+def failure_of_wrapped(answer: Answer, when: str, agent: str) -> Iterator[Finding]:
+    if ending := answer["wrapped_failure"].strip():
+        cause = _FAILURES.get(ending, f"exited with status {ending[:9]}")
+        hint = "run it on the host with a payload from fleet capture; it may need a file that is not there"
+        message = f"{when} the wrapped line {cause}, so the layout showed in its place"
+        yield Finding("wrap", "warning", message, hint, agent)
+
+
+def _judge(agent: str, name: str, is_started: bool, answer: Answer) -> Iterator[Finding]:
     hint = "put it there, or change wrap in the inventory"
-    if "absent" in seen:
+    if "absent" in answer:
         yield Finding("wrap", "error", f"{name} does not exist, {_FALLS_BACK}", hint, agent)
-    elif "not_executable" in seen and is_started:
+    elif "not_executable" in answer and is_started:
         yield Finding(
             "wrap", "error", f"{name} is not executable, {_FALLS_BACK}", f"run chmod +x {name}", agent
         )
-    elif "not_found" in seen:
+    elif "not_found" in answer:
         # The shell that starts the client may have a longer PATH.
         message = f"{name} is not on the PATH, nor in any usual place; without it the layout shows instead"
         yield Finding("wrap", "warning", message, hint, agent)
-    elif "interpreter_missing" in seen:
-        message = f"{name} needs {seen['interpreter_missing'][:100]}, which was not found, {_FALLS_BACK}"
+    elif "interpreter_missing" in answer:
+        message = f"{name} needs {answer['interpreter_missing'][:100]}, which was not found, {_FALLS_BACK}"
         yield Finding("wrap", "warning", message, "install it on the host", agent)

@@ -2,9 +2,9 @@
 
 import json
 
-from fleet.host.files.facts import Machine
-from fleet.host.files.transaction import write_failure
+from fleet.host.facts.facts import Machine
 from fleet.host.outcome import Failed, Finding
+from fleet.host.planning.transaction import write_failure
 from fleet.host.remote.dialogue import Call
 from fleet.host.visit import Visit
 

@@ -5,20 +5,24 @@ from dataclasses import replace
 from functools import partial
 
 from fleet.host.checks.environment import check_config_dir
+from fleet.host.checks.identity import note_hostname
 from fleet.host.checks.overrides import check_hooks
 from fleet.host.checks.own_files import as_deployed, check_programs_on_path, check_script
-from fleet.host.files.facts import Facts
-from fleet.host.files.plan import Plan, no_change, plan_deploy
-from fleet.host.files.seen import TrackedFile
-from fleet.host.files.wanted import wanted_contents
+from fleet.host.checks.wrapped import scripts_that_their_line_may_call
+from fleet.host.facts.facts import Facts
+from fleet.host.items.item import Item, Wanted
 from fleet.host.operations.packages import install_programs, missing_programs
 from fleet.host.operations.shared import carry_out, learn_facts, stop_before, stop_for, test_installed_scripts
 from fleet.host.outcome import Change, Finding, Outcome
+from fleet.host.planning.deploy import plan_deploy
+from fleet.host.planning.plan import Plan, no_change
+from fleet.host.planning.wanted import wanted_contents
 from fleet.host.visit import Visit
 
 
 def deploy(visit: Visit, outcome: Outcome) -> None:
     facts = learn_facts(visit, outcome)
+    outcome.add(*note_hostname(visit.host, facts))
     if facts.machine.missing_programs and visit.host.install_jq:
         stop_before(visit, plan_everything(visit, facts))  # install nothing for a line that cannot go in
     facts = _install_missing_programs(visit, outcome, facts)
@@ -28,7 +32,7 @@ def deploy(visit: Visit, outcome: Outcome) -> None:
 
 
 def plan_everything(visit: Visit, facts: Facts) -> Plan:
-    return _plan_for(visit, facts, facts.files, give_back=True)
+    return _plan_for(visit, facts, facts.items, gives_back=True)
 
 
 def install_jq(visit: Visit, outcome: Outcome) -> None:
@@ -37,7 +41,7 @@ def install_jq(visit: Visit, outcome: Outcome) -> None:
 
 def push_script(visit: Visit, outcome: Outcome) -> None:
     def plan(facts: Facts) -> Plan:
-        return _plan_for(visit, facts, _scripts(facts), give_back=False)
+        return _plan_for(visit, facts, _files(facts), gives_back=False)
 
     carry_out(visit, outcome, _facts_with_bash(visit, outcome), plan)
 
@@ -45,14 +49,14 @@ def push_script(visit: Visit, outcome: Outcome) -> None:
 def chmod_script(visit: Visit, outcome: Outcome) -> None:
     def plan(facts: Facts) -> Plan:
         wanted = {}
-        for script in _scripts(facts):
+        for script in _files(facts):
             intended = facts.intended(script)
             if intended is None or intended.sha256 != script.actual.sha256:
                 message = f"{script.path} is not the script that fleet wrote, so its mode was left alone"
                 stop_for([Finding("script", "error", message, "run fab push-script", script.agent)])
             else:
-                wanted[script.path] = replace(intended, text=script.text)
-        return plan_deploy(facts, wanted, visit.signature, give_back=False)
+                wanted[script.key] = Wanted(replace(intended, text=script.file.text))
+        return plan_deploy(facts, wanted, visit.signature, gives_back=False)
 
     carry_out(visit, outcome, _facts_with_bash(visit, outcome), plan)
 
@@ -61,7 +65,7 @@ def merge_settings(visit: Visit, outcome: Outcome) -> None:
     def plan(facts: Facts) -> Plan:
         _require_scripts(facts)
         # Only now that no statusLine points at them can the files that the inventory dropped go.
-        return _plan_for(visit, facts, (each.settings for each in facts.installations), give_back=True)
+        return _plan_for(visit, facts, (item for item in facts.items if item.switches_on), gives_back=True)
 
     done = carry_out(visit, outcome, _facts_with_bash(visit, outcome), plan)
     outcome.add(*_what_may_still_hide_the_line(done.facts))
@@ -75,7 +79,8 @@ def degradation_test(visit: Visit, outcome: Outcome) -> None:
     ]
     facts = replace(facts, installations=tuple(tested))
     _require_scripts(facts)
-    test_installed_scripts(visit, outcome, no_change(facts, visit.signature))
+    if not test_installed_scripts(visit, outcome, no_change(facts, visit.signature)):
+        stop_for([Finding("write", "error", "another deploy changed the host meanwhile", "try again")])
 
 
 def _install_missing_programs(visit: Visit, outcome: Outcome, facts: Facts) -> Facts:
@@ -101,14 +106,23 @@ def _facts_with_bash(visit: Visit, outcome: Outcome) -> Facts:
     return facts
 
 
-def _plan_for(visit: Visit, facts: Facts, files: Iterable[TrackedFile], *, give_back: bool) -> Plan:
-    wanted = wanted_contents(visit.host, visit.scripts.of(visit.host), facts)
-    part = {file.path: wanted[file.path] for file in files if file.path in wanted}
-    return plan_deploy(facts, part, visit.signature, give_back=give_back, wrap=visit.host.wrap)
+def _plan_for(visit: Visit, facts: Facts, items: Iterable[Item], *, gives_back: bool) -> Plan:
+    host, checkout = visit.host, visit.checkout
+    wanted = wanted_contents(host, visit.scripts.of(host), facts.installations, facts)
+    part = {item.key: wanted[item.key] for item in items if item.key in wanted}
+    revision = checkout.revision if checkout else None
+    plan = plan_deploy(facts, part, visit.signature, revision, gives_back=gives_back, wraps=bool(host.wrap))
+    plan.findings += scripts_that_their_line_may_call(plan)
+    if plan.steps and checkout and checkout.refusal:
+        message = (
+            f"git will not read the inventory's checkout, so no version of it is recorded: {checkout.refusal}"
+        )
+        plan.findings.append(Finding("inventory", "warning", message))
+    return plan
 
 
-def _scripts(facts: Facts) -> list[TrackedFile]:
-    return [script for each in facts.installations for script in each.scripts]
+def _files(facts: Facts) -> list[Item]:
+    return [item for each in facts.installations for item in each.items if not item.switches_on]
 
 
 def _require_scripts(facts: Facts) -> None:

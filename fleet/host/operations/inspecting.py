@@ -3,13 +3,11 @@
 from collections.abc import Collection
 from dataclasses import replace
 
+from fleet.host.checks.identity import note_hostname
 from fleet.host.checks.live_passes import note_pass
 from fleet.host.checks.own_files import as_deployed, check_programs_on_path, check_script, check_status_line
 from fleet.host.checks.stale import check_checkout
 from fleet.host.checks.verify import run_checks
-from fleet.host.files.changes import change_of, differences, obstacles
-from fleet.host.files.plan import Plan
-from fleet.host.files.replacing import files_in_repositories
 from fleet.host.operations.before_and_after import lines_before_and_after
 from fleet.host.operations.capture import await_payload
 from fleet.host.operations.deploying import plan_everything
@@ -17,13 +15,19 @@ from fleet.host.operations.packages import missing_programs, remedy_for
 from fleet.host.operations.pull import pull_own_line
 from fleet.host.operations.shared import add_verdict, learn_facts
 from fleet.host.outcome import Change, Failed, Finding, Outcome
+from fleet.host.planning.changes import change_of, differences, obstacles
+from fleet.host.planning.plan import Plan
+from fleet.host.planning.replacing import files_in_repositories
 from fleet.host.visit import Visit
 
 
 def diff(visit: Visit, outcome: Outcome) -> None:
     plan = plan_everything(visit, learn_facts(visit, outcome))
-    outcome.add(*obstacles(plan), *plan.findings, *files_in_repositories(plan))
+    outcome.add(
+        *note_hostname(visit.host, plan.facts), *obstacles(plan), *plan.findings, *files_in_repositories(plan)
+    )
     _add_differences(visit, outcome, plan)
+    outcome.add(*note_hostname(visit.host, plan.facts))
     for name in plan.facts.machine.missing_programs:
         outcome.marks.add("drifted")
         remedy = remedy_for(visit, name)
@@ -39,17 +43,17 @@ def verify(visit: Visit, outcome: Outcome) -> None:
     installations = [as_deployed(each, facts) for each in facts.installations]
     faults = {}
     for each in installations:
-        faults[each.script.path] = list(check_script(each, facts, deploy_command))
+        faults[each.script.key] = list(check_script(each, facts, deploy_command))
         # Where fleet never deployed, that is all there is to say of both files.
-        faults[each.settings.path] = faults[each.script.path]
+        faults[each.status_line.key] = faults[each.script.key]
         if facts.intended(each.script):
-            faults[each.settings.path] = list(check_status_line(each, deploy_command))
-        outcome.add(*faults[each.script.path], *faults[each.settings.path])
+            faults[each.status_line.key] = list(check_status_line(each, facts, deploy_command))
+        outcome.add(*faults[each.script.key], *faults[each.status_line.key])
     outcome.add(*missing_programs(visit, facts.machine), *check_programs_on_path(facts.machine))
 
-    broken = {path for path, found in faults.items() if found}
+    broken = {key for key, found in faults.items() if found}
     for each in installations:
-        can_run = "bash" in facts.machine.programs and broken.isdisjoint(file.path for file in each.files)
+        can_run = "bash" in facts.machine.programs and broken.isdisjoint(item.key for item in each.items)
         for verdict in run_checks(visit, facts, each, can_run=can_run):
             add_verdict(outcome, verdict)
             for agent, version in verdict.drawn_by.items():
@@ -83,5 +87,5 @@ def _add_differences(visit: Visit, outcome: Outcome, plan: Plan, but_not_of: Col
     for difference in differences(plan, deploy_command):
         outcome.marks.add(difference.status)
         # From a stale checkout, it is the inventory that is behind, and not the host.
-        if difference.path not in but_not_of and not (stale and difference.status == "outdated"):
+        if difference.key not in but_not_of and not (stale and difference.status == "outdated"):
             outcome.add(difference.finding)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from fleet.host.files.facts import Machine
+from fleet.host.facts.facts import Machine
 from fleet.host.operations.privilege import (
     enter_account,
     last_line,

@@ -5,16 +5,15 @@ import posixpath
 from pathlib import Path
 
 from fleet.errors import InputError, Mistake
-from fleet.host.files.command_words import Invocation, invocation_in
-from fleet.host.files.content import command_in
-from fleet.host.files.facts import Facts
-from fleet.host.files.seen import File, ask_for_file
-from fleet.host.files.their_line import latest_of_theirs, script_run_by, their_line
+from fleet.host.facts.facts import Facts
+from fleet.host.items.file import File, ask_for_file
+from fleet.host.items.status_line import command_in, script_run_by
 from fleet.host.outcome import Failed, Finding, OwnLine
 from fleet.host.remote.dialogue import Dialogue, to_bytes
 from fleet.inventory.model import Host
 from fleet.inventory.reading.wraps import MOST_SCRIPT_BYTES
 from fleet.local_files import write_file
+from fleet.rendering.command import Invocation, invocation_in
 
 # The ending goes into the name of a local file, so a host only gets to pick one of these.
 _ENDINGS = (".bash", ".cjs", ".fish", ".js", ".lua", ".mjs", ".php", ".pl", ".py", ".rb", ".ts", ".zsh")
@@ -36,15 +35,15 @@ def pull_own_line(dialogue: Dialogue, facts: Facts, host: Host) -> tuple[OwnLine
 
 def _fetch(dialogue: Dialogue, facts: Facts) -> tuple[str, str, str, Invocation | None]:
     """The command, a script for it, its ending, and how the host ran that script if it had one."""
-    line = next(filter(None, (their_line(each, facts) for each in facts.installations)), None)
+    line = next((line for each in facts.installations for line in each.status_line.theirs(facts)), None)
     if line is None:
         hint = "make one there with /statusline, or pull from another host"
         raise Failed(Finding("wrap", "error", "this host has no status line of its own", hint))
     command = str(command_in(line))
     invocation = invocation_in(command)
-    if invocation and invocation.is_path and invocation.is_whole_command:
-        tracked = script_run_by(line, facts)
-        replaced = latest_of_theirs(tracked, facts) if tracked else None
+    if invocation and invocation.is_path and invocation.is_whole_command and not invocation.wrapped:
+        tracked = script_run_by(command, facts)
+        replaced = next(iter(tracked.theirs(facts)), None) if tracked else None
         path = replaced.backup if replaced and replaced.backup else invocation.program
         if (text := _text_of(dialogue, path, invocation)) is not None:
             ending = posixpath.splitext(invocation.program)[1]
@@ -63,7 +62,7 @@ def _text_of(dialogue: Dialogue, path: str, invocation: Invocation) -> str | Non
     file = fetch(path, follow_link=False)
     if file.link is not None:  # a link that was saved in the backups still counts from its first place
         file = fetch(posixpath.join(posixpath.dirname(invocation.program), file.link), follow_link=True)
-    if "too_large" in file.seen or "\0" in (file.text or "") or len(file.text or "") > MOST_SCRIPT_BYTES:
+    if "too_large" in file.answer or "\0" in (file.text or "") or len(file.text or "") > MOST_SCRIPT_BYTES:
         return None
     if file.text is None:
         cause, fix = file.unreadable_because or (

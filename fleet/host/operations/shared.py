@@ -6,14 +6,14 @@ from fleet.host.checks.degradation import DegradationTest, degradation_test_of
 from fleet.host.checks.identity import check_identity, identity_of, other_owner_in, taken_from
 from fleet.host.checks.stale import check_checkout
 from fleet.host.checks.verdict import Verdict
-from fleet.host.files.changes import change_of, obstacles
-from fleet.host.files.facts import Facts
-from fleet.host.files.observe import observe
-from fleet.host.files.plan import Plan
-from fleet.host.files.replacing import after_replacing, files_in_repositories
-from fleet.host.files.state import State
-from fleet.host.files.transaction import Applied, apply
+from fleet.host.facts.facts import Facts
+from fleet.host.facts.observe import observe
 from fleet.host.outcome import Failed, Finding, Outcome
+from fleet.host.planning.changes import change_of, obstacles
+from fleet.host.planning.plan import Plan
+from fleet.host.planning.replacing import after_replacing, files_in_repositories
+from fleet.host.planning.transaction import Applied, apply, expect_unchanged
+from fleet.host.state.state import State
 from fleet.host.visit import Visit
 from fleet.ssh.shell import Unreachable
 
@@ -26,6 +26,7 @@ def learn_facts(visit: Visit, outcome: Outcome) -> Facts:
     """Observe the host, and stop if it is not the one that its state was written for."""
     facts = observe(visit.dialogue, visit.host, visit.scope)
     outcome.deployed = facts.state.deployed if facts.state else None
+    outcome.hostname = facts.machine.hostname
     outcome.clients = facts.client_versions
     stop_for(check_identity(visit, facts))
     return facts
@@ -47,11 +48,15 @@ def add_verdict(outcome: Outcome, verdict: Verdict) -> None:
         outcome.lines.setdefault(agent, line)
 
 
-def test_installed_scripts(visit: Visit, outcome: Outcome, plan: Plan) -> None:
-    tests = _tests(visit, plan)
-    reply = visit.dialogue.ask([test.call for test in tests])
+def test_installed_scripts(visit: Visit, outcome: Outcome, plan: Plan) -> bool:
+    """False if another deploy has begun meanwhile. This takes no lock, so it may have tested their script."""
+    tests, unchanged = _tests(visit, plan), expect_unchanged(plan.facts.state_file)
+    reply = visit.dialogue.ask([*(test.call for test in tests), unchanged] if tests else [])
+    if tests and not reply[unchanged].succeeded:
+        return False
     for test in tests:
         add_verdict(outcome, test.judge(reply[test.call], plan.facts.machine))
+    return True
 
 
 def carry_out(visit: Visit, outcome: Outcome, facts: Facts, planner: Planner) -> Plan:
@@ -61,13 +66,13 @@ def carry_out(visit: Visit, outcome: Outcome, facts: Facts, planner: Planner) ->
         stop_before(visit, plan)
         if not (plan.has_work or _takes_over(visit, plan.facts)):
             # Test the installed script even when nothing changed, so that the reported line is real.
-            test_installed_scripts(visit, outcome, plan)
-            break
-        applied = _apply(visit, outcome, plan)
-        if applied.finished:
+            changed = None if test_installed_scripts(visit, outcome, plan) else plan.facts.state_file.path
+        else:
+            changed = _apply(visit, outcome, plan).changed_meanwhile
+        if not changed:
             break
     else:
-        message = f"{applied.changed_meanwhile} kept changing while fleet worked, {ATTEMPTS} times over"
+        message = f"{changed} kept changing while fleet worked, {ATTEMPTS} times over"
         raise Failed(Finding("write", "error", message, "try again when it is at rest"))
     outcome.add(*plan.findings, *files_in_repositories(plan))
     return plan
@@ -102,7 +107,7 @@ def _apply(visit: Visit, outcome: Outcome, plan: Plan) -> Applied:
             outcome.taken_from = other
             outcome.add(taken_from(other))
         outcome.marks.add("changed")
-        outcome.deployed = state.deployed if state.files else None
+        outcome.deployed = state.deployed if state.items else None
     elif not applied.changed_meanwhile:
         test_findings = [finding for verdict in verdicts for finding in verdict.findings]
         raise Failed(*test_findings, *filter(None, [applied.write_failure]))
@@ -111,14 +116,14 @@ def _apply(visit: Visit, outcome: Outcome, plan: Plan) -> Applied:
 
 def _tests(visit: Visit, plan: Plan) -> list[DegradationTest]:
     """Only scripts that fleet wrote are run, never someone else's."""
-    return [degradation_test_of(visit, plan, each) for each in plan.facts.installations]
+    installations = () if visit.scope.undoing else plan.facts.installations
+    return [degradation_test_of(visit, plan, each) for each in installations]
 
 
 def _state_after(visit: Visit, plan: Plan) -> State:
     facts = plan.facts
     clients = facts.state.clients if facts.state and not visit.scope.clients else facts.client_versions
-    revision = visit.checkout.revision if visit.checkout else None
-    return State(*identity_of(visit.host, facts), plan.signature, plan.records, clients, revision=revision)
+    return State(*identity_of(visit.host, facts), plan.signature, plan.records, clients)
 
 
 def _takes_over(visit: Visit, facts: Facts) -> bool:

@@ -1,10 +1,10 @@
-"""Going back. Both operations go by the state alone, whatever the inventory says today."""
+"""Going back. Both operations go by the state, whatever the inventory says today."""
 
 from functools import partial
 
-from fleet.host.files.plan import plan_remove, plan_rollback
 from fleet.host.operations.shared import Planner, carry_out, learn_facts
 from fleet.host.outcome import Finding, Outcome
+from fleet.host.planning.undo import plan_remove, plan_rollback
 from fleet.host.visit import Visit
 from fleet.inventory.wording import listed
 
@@ -19,8 +19,9 @@ def remove(visit: Visit, outcome: Outcome) -> None:
 
 
 def _undo(visit: Visit, outcome: Outcome, planner: Planner, if_nothing: str) -> None:
-    if not carry_out(visit, outcome, learn_facts(visit, outcome), planner).has_work:
+    plan = carry_out(visit, outcome, learn_facts(visit, outcome), planner)
+    if not (plan.has_work or plan.findings):
         outcome.add(Finding("state", "note", if_nothing))
-    elif home := visit.host.shared_home:
+    elif plan.has_work and (home := visit.host.shared_home):
         members = listed([member.name for member in home.members], most=5)
         outcome.add(Finding("state", "note", f"this holds for the whole shared home: {members}"))

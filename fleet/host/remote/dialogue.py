@@ -17,6 +17,8 @@ NOISE_LIMIT = 2**20
 LARGE_REPLY = 2**20
 
 _GREETING = f"{GREETING}\n".encode()
+# JSON can spell these, and the client passes each on as U+FFFD.
+_HALF_A_PAIR = re.compile(r"[\ud800-\udc7f\udd00-\udfff]")
 
 
 class Call:
@@ -178,7 +180,7 @@ def parse_records(said: bytes, marker: str) -> Answer:
 
 def to_bytes(text: str) -> bytes:
     """The bytes that a host's text came from, also where they were not UTF-8."""
-    return text.encode(errors="surrogateescape")
+    return (text if text.isascii() else _HALF_A_PAIR.sub("\ufffd", text)).encode(errors="surrogateescape")
 
 
 def _end(marker: str) -> bytes:

@@ -1,147 +1,149 @@
-"""The git checkout that holds the inventory, and which versions of the inventory it has seen."""
+"""The git checkout that holds the inventory."""
 
+import os
 import subprocess
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
-from functools import cached_property
-from itertools import takewhile
+from functools import cache, cached_property
+from hashlib import sha256
 from pathlib import Path
 from threading import RLock
-from typing import NamedTuple
 
 from fleet.errors import InputError
+from fleet.inventory.git.history import Commit, History, Revision
 from fleet.inventory.load import parse
 from fleet.inventory.model import Host
 
 _REMEMBERED_COMMITS = 20
-_MOST_VERSIONS_READ = 50
-
-
-@dataclass(frozen=True)
-class Revision:
-    """The version of the inventory that a deploy was made from."""
-
-    author: str  # git's user.email, which tells apart people who share an account
-    blob: str  # git's name for the text
-    committed: bool
-    at: int  # when it was committed; if it was not, when it was deployed
-    commits: list[str]  # the latest that changed the file, newest first
-    head_at: int = 0  # when the checkout's last commit of any kind was made
-
-
-class _Commit(NamedTuple):
-    id: str
-    at: int
-    blob: str
 
 
 class Checkout:
     """Safe to share between threads. git is asked only when an answer is needed, and once."""
 
-    def __init__(self, inventory: Path) -> None:
-        self._path = inventory
-        self._real = inventory.resolve()
+    def __init__(self, inventory: Path, wrapped_file: str = "") -> None:
+        self._inventory = inventory
+        folder = inventory.absolute().parent
+        self._named = [inventory, *([folder / Path(wrapped_file).expanduser()] if wrapped_file else [])]
+        self._templates = folder / "templates"
         self._lock = RLock()
-        self._hosts_by_blob: dict[str, dict[str, Host]] = {}
+        self._git = cache(self._run_git)
+        self._hosts_at = cache(self._read_hosts)
 
     @property
     def revision(self) -> Revision | None:
-        """None for an inventory that git does not track."""
+        """None for an inventory that git does not track, or refuses to read."""
         with self._lock:
             return self._revision
 
-    def has_seen(self, theirs: Revision) -> bool:
-        """Whether this checkout's history includes the version that they deployed."""
+    @property
+    def refusal(self) -> str | None:
+        """git's message, if there is a checkout that it will not read, such as another account's."""
         with self._lock:
-            assert self._revision
-            texts = {
-                self._revision.blob,
-                *(each.blob for each in (self._log[0], *self._commits_since(theirs))),
-            }
-            ids = {each.id for each in self._log}
-            if theirs.blob in texts or (theirs.committed and any(map(self._contains, theirs.commits[:1]))):
-                return True
-            # A shallow clone has forgotten its past, so only the date can tell that it begins after theirs.
-            is_shallow = self._git("rev-parse", "--is-shallow-repository") == "true\n"
-            return (
-                is_shallow
-                and ids.isdisjoint(theirs.commits)
-                and self._log[-1].at >= max(theirs.at, theirs.head_at)
-            )
+            complaint = self._git("rev-parse", "--show-toplevel").stderr.strip()
+        return (
+            " ".join(complaint.split()) if complaint and "not a git repository (or" not in complaint else None
+        )
+
+    def has_seen(self, theirs: Revision) -> bool:
+        with self._lock:
+            return self._history.has_seen(theirs)
 
     def later_versions_of(self, name: str, theirs: Revision) -> Iterator[Host]:
-        """That host in the commits which they had not seen: a squash or a rebase puts their work there."""
+        """The host as each commit newer than theirs has it. A squash or a rebase puts their work in one."""
         with self._lock:
-            blobs = [each.blob for each in self._commits_since(theirs)[::-1][:_MOST_VERSIONS_READ]]
-        for blob in blobs:
-            if host := self._hosts_in(blob).get(name):
+            commits = self._history.newer_than(theirs)
+        for commit in commits:
+            with self._lock:
+                host = self._hosts_at(commit.id).get(name)
+            if host:
                 yield host
 
     @cached_property
-    def _revision(self) -> Revision | None:
-        latest = self._read_log(f"-{_REMEMBERED_COMMITS}") if self._real.is_file() else []
-        if not latest:
-            return None
-        blob = (self._git("hash-object", "--", self._real.name) or "").strip()
-        committed = blob == latest[0].blob
-        at = latest[0].at if committed else int(time.time())
-        author = (self._git("config", "user.email") or "").strip()
-        head_at = int(self._git("log", "-1", "--no-show-signature", "--format=%ct") or 0)
-        return Revision(author, blob, committed, at, [each.id for each in latest], head_at)
+    def _top(self) -> Path | None:
+        top = self._git("rev-parse", "--show-toplevel").stdout.removesuffix("\n")
+        return Path(top) if top else None
 
     @cached_property
-    def _log(self) -> list[_Commit]:
-        return self._read_log()
+    def _revision(self) -> Revision | None:
+        if not (self._top and (committed := self._blobs_at("HEAD")).get(self._inside(self._inventory) or "")):
+            return None
+        working, latest = self._working_blobs(committed), self._log(f"-{_REMEMBERED_COMMITS}")
+        at = latest[0].at if working == committed else int(time.time())
+        author = self._git("config", "user.email").stdout.strip()
+        head_at = int(self._git("log", "-1", "--no-show-signature", "--format=%ct").stdout or 0)
+        return Revision(
+            author, _digest(working), working == committed, at, [each.id for each in latest], head_at
+        )
 
-    def _commits_since(self, theirs: Revision) -> list[_Commit]:
-        """An older commit with the same text does not count: their version may be a revert to it."""
-        new = list(takewhile(lambda each: each.id not in theirs.commits, self._log))
-        return new if len(new) < len(self._log) else [each for each in new if each.at >= theirs.at]
+    @cached_property
+    def _history(self) -> History:
+        assert self._revision
+        is_shallow = self._git("rev-parse", "--is-shallow-repository").stdout == "true\n"
+        return History(
+            self._revision.digest,
+            self._log(),
+            is_shallow,
+            self._contains,
+            lambda id: _digest(self._blobs_at(id)),
+        )
 
     def _contains(self, commit: str) -> bool:
         # It comes from a host's state, so it must not be able to pass for an option.
-        return commit.isalnum() and self._git("merge-base", "--is-ancestor", commit, "HEAD") is not None
+        return commit.isalnum() and self._git("merge-base", "--is-ancestor", commit, "HEAD").returncode == 0
 
-    def _hosts_in(self, blob: str) -> dict[str, Host]:
-        with self._lock:
-            if blob not in self._hosts_by_blob:
-                self._hosts_by_blob[blob] = {}
-                with suppress(InputError):
-                    text = (self._git("cat-file", "blob", blob) or "").removeprefix("\ufeff")
-                    self._hosts_by_blob[blob] = {host.name: host for host in parse(text, self._path).hosts}
-            return self._hosts_by_blob[blob]
+    def _log(self, *limit: str) -> list[Commit]:
+        lines = self._on_the_files("log", "--format=%H %ct", "--no-show-signature", "--no-follow", *limit)
+        return [Commit(id, int(at)) for id, at in map(str.split, lines.splitlines())]
 
-    def _read_log(self, *limit: str) -> list[_Commit]:
-        options = (
-            "--format=%H %ct",
-            "--raw",
-            "--no-abbrev",
-            "--root",
-            "-c",
-            "--no-show-signature",
-            "--no-follow",
+    def _blobs_at(self, commit: str) -> dict[str, str]:
+        """By path."""
+        entries = (
+            each.partition("\t") for each in self._on_the_files("ls-tree", "-r", "-z", commit).split("\0")
         )
-        commits, heading = [], None
-        for line in (
-            self._git("log", *options, *limit, "--", f":(literal){self._real.name}") or ""
-        ).splitlines():
-            if heading and line.startswith(":"):  # modes, blobs and a status; the last blob is the new one
-                commits.append(_Commit(heading[0], int(heading[1]), line.partition("\t")[0].split()[-2]))
-            elif line:
-                heading = line.split()
-        return commits
+        return {path: about.split()[-1] for about, _, path in entries if path}
 
-    def _git(self, *arguments: str) -> str | None:
+    def _working_blobs(self, committed: Mapping[str, str]) -> dict[str, str]:
+        blobs, named = dict(committed), list(map(self._inside, self._named))
+        status = self._on_the_files("status", "--porcelain", "-z", "--untracked-files=all", "--no-renames")
+        for code, path in ((each[:2], each[3:]) for each in status.split("\0") if each):
+            # What an editor leaves in templates/ is no part of the inventory.
+            if code != "??" or path.endswith(".j2") or path in named:
+                blobs[path] = self._git("hash-object", "--", f"{self._top}/{path}").stdout.strip()
+        return {path: blob for path, blob in blobs.items() if blob}
+
+    def _read_hosts(self, commit: str) -> dict[str, Host]:
+        text = self._git("cat-file", "blob", f"{commit}:{self._inside(self._inventory)}").stdout
+        with suppress(InputError):
+            return {host.name: host for host in parse(text.removeprefix("\ufeff"), self._inventory).hosts}
+        return {}
+
+    def _inside(self, path: Path) -> str | None:
+        real = path.resolve()
+        return str(real.relative_to(self._top)) if self._top and real.is_relative_to(self._top) else None
+
+    def _on_the_files(self, *arguments: str) -> str:
+        paths = filter(None, map(self._inside, (*self._named, self._templates)))
+        return self._git("-C", str(self._top), "--literal-pathspecs", *arguments, "--", *paths).stdout
+
+    def _run_git(self, *arguments: str) -> subprocess.CompletedProcess[str]:
         try:
-            done = subprocess.run(
-                ["git", "-C", self._real.parent, *arguments],
+            return subprocess.run(
+                ["git", "--no-optional-locks", "-C", self._inventory.resolve().parent, *arguments],
+                env=os.environ | {"LC_ALL": "C"},
                 stdin=subprocess.DEVNULL,
                 capture_output=True,
                 encoding="utf-8",
                 errors="replace",
             )
         except OSError:  # there is no git here
-            return None
-        return done.stdout if done.returncode == 0 else None
+            return subprocess.CompletedProcess(arguments, 1, "", "")
+
+
+def _digest(blobs: Mapping[str, str]) -> str:
+    """git's own name serves for a single file."""
+    return (
+        next(iter(blobs.values()))
+        if len(blobs) == 1
+        else sha256(repr(sorted(blobs.items())).encode()).hexdigest()
+    )

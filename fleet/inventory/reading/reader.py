@@ -32,6 +32,7 @@ class Reader:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.defined: dict[str, Collection[str]] = {}  # the names of the groups, layouts and themes
+        self._scripts: dict[str, str] = {}  # the wrapped files that have been read, by name
         self._mistakes: list[Mistake] = []
 
     def refuse(self, table: Keys, key: Keys, refusal: Refusal, *, unknown: Keys = ()) -> None:
@@ -65,7 +66,10 @@ class Reader:
 
     def table(self, kind: type[T], raw: object, table: Keys) -> T:
         """The table without its mistaken keys, so that checks across tables can still run."""
-        keys, context = self.mapping(raw, table), {**self.defined, "folder": self.path.parent}
+        keys, context = (
+            self.mapping(raw, table),
+            {**self.defined, "folder": self.path.parent, "scripts": self._scripts},
+        )
         try:
             return kind.model_validate(keys, context=context)
         except ValidationError as error:

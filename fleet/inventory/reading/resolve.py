@@ -91,7 +91,7 @@ class Resolver:
     def hosts(self, entries: Sequence[Entry], unlisted: Host) -> tuple[Host, ...]:
         members = self._members(entries)
         colors = colors_by_label([(each.label, each.values["color"]) for each in members])
-        origin = Origin(self.reader.path, frozenset(each.name for each in members))
+        origin = Origin(self.reader.path, frozenset(each.name for each in members), _machines(members))
         hosts = {each.name: self._host(each, colors[each.label], origin) for each in members}
         homes: dict[str, list[_Member]] = {}
         for each in members:
@@ -196,6 +196,14 @@ class Resolver:
                 for path, keys in by_path.items()
             )
         return self._projects[inputs]
+
+
+def _machines(members: Sequence[_Member]) -> dict[str, dict[str, str]]:
+    by_hostname: dict[str, dict[str, str]] = {}
+    for each in members:
+        for hostname in filter(None, (label_of(each.name), each.values.get("hostname"))):
+            by_hostname.setdefault(hostname, {}).setdefault(each.label, each.name)
+    return by_hostname
 
 
 def _agents(values: Values) -> tuple[AgentSetup, ...]:

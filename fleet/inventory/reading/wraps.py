@@ -1,6 +1,7 @@
 """The `wrap` key: another status line, shown after the host's name."""
 
 from pathlib import Path
+from typing import Any
 
 from pydantic import ValidationInfo
 
@@ -34,9 +35,17 @@ def read_wrap(value: object, info: ValidationInfo) -> Wrap | bool:
         case {"command": command, **more} if not more:
             return Wrap(command=shell_command(command, example="npx -y ccstatusline"))
         case {"file": name, **more} if not more:
-            return Wrap(file=filled_text(name), file_text=_script(filled_text(name), info.context["folder"]))
+            return Wrap(file=filled_text(name), file_text=_script_once(filled_text(name), info.context))
     hint = 'write "existing", { command = "npx -y ccstatusline" }, { file = "lines/mine.sh" } or false'
     raise Refusal(f"{shown(value)} names no line to wrap", hint)
+
+
+def _script_once(name: str, context: dict[str, Any]) -> str:
+    """A thousand tables may name one file."""
+    scripts: dict[str, str] = context["scripts"]
+    if name not in scripts:
+        scripts[name] = _script(name, context["folder"])
+    return scripts[name]
 
 
 def _script(name: str, folder: Path) -> str:

@@ -1,12 +1,11 @@
-"""Edit the `statusLine` member of a settings.json, and leave every other byte as it is."""
+"""Edit the members of a JSON object, and leave every other byte as it is."""
 
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NoReturn
 
-KEY = "statusLine"
 MOST_LEVELS = 500
 
 _BLANK = re.compile(r"\ufeff?[ \t\r\n]*")
@@ -14,11 +13,11 @@ _SEPARATOR = re.compile(r"[ \t\r\n]*[:,]?[ \t\r\n]*")
 _STRING_OR_CONSTANT = re.compile(r'"(?:[^"\\]|\\.)*+"|(NaN|-?Infinity)')
 
 
-class InvalidSettings(Exception):
+class InvalidJson(Exception):
     """Its message says where, and never quotes the file, which can hold secrets."""
 
 
-class TooDeep(InvalidSettings):
+class TooDeep(InvalidJson):
     """Nested past fleet's limit, though it may be valid JSON."""
 
     def __init__(self) -> None:
@@ -49,7 +48,7 @@ class _Member:
     end: int
 
 
-class Settings:
+class JsonText:
     def __init__(self, text: str) -> None:
         self.text = text
         self._opening = _skip(_BLANK, text, 0)
@@ -61,53 +60,50 @@ class Settings:
             raise TooDeep from None
         if _is_too_deep(self.values):
             raise TooDeep
-        # Of two members with one key, the last counts.
-        self._ours = next((member for member in reversed(self._members) if member.key == KEY), None)
 
-    @property
-    def status_line(self) -> str | None:
-        """The member's value, as the file spells it."""
-        return self.text[self._ours.value_start : self._ours.end] if self._ours else None
+    def spelling_of(self, key: str) -> str | None:
+        """The member's value, as the text spells it."""
+        member = self._member(key)
+        return self.text[member.value_start : member.end] if member else None
 
-    @property
-    def has_other_members(self) -> bool:
-        return any(member is not self._ours for member in self._members)
-
-    def spell(self, value: Mapping[str, object]) -> str:
-        """A value for the member, laid out like the rest of the file."""
-        lead = self._lead()
+    def spell(self, key: str, value: object) -> str:
+        """A value for the member, laid out like the rest of the text."""
+        lead = self._lead(key)
         if "\n" not in lead:
             return json.dumps(value)
         indent = lead.rpartition("\n")[2]
         newline = "\r\n" if "\r\n" in lead else "\n"
         return json.dumps(value, indent=indent).replace("\n", newline + indent)
 
-    def with_status_line(self, spelled: str) -> str:
-        if self._ours:
-            return self._splice(self._ours.value_start, self._ours.end, spelled)
-        member = f'{self._lead()}"{KEY}": {spelled}'
+    def with_member(self, key: str, spelled: str) -> str:
+        if old := self._member(key):
+            return self._splice(old.value_start, old.end, spelled)
+        member = f'{self._lead(key)}"{key}": {spelled}'
         if self.blank:
             return f"{self.text}{{{member}\n}}\n"
         if not self._members:
             return self._splice(self._opening + 1, self._opening + 1, f"{member}\n")
         return self._splice(self._members[-1].end, self._members[-1].end, f",{member}")
 
-    def without_status_line(self) -> str:
+    def without_member(self, key: str) -> str:
         """The exact inverse of adding it to an object."""
-        if not self._ours:
+        if not (old := self._member(key)):
             return self.text
-        index = self._members.index(self._ours)
-        if index > 0:
-            return self._splice(self._members[index - 1].end, self._ours.end, "")
-        if self.has_other_members:
-            return self._splice(self._ours.start, self._members[1].start, "")
-        return self.text[: self._opening + 1] + self.text[self._ours.end :].removeprefix("\n")
+        if index := self._members.index(old):
+            return self._splice(self._members[index - 1].end, old.end, "")
+        if len(self._members) > 1:
+            return self._splice(old.start, self._members[1].start, "")
+        return self.text[: self._opening + 1] + self.text[old.end :].removeprefix("\n")
 
-    def _lead(self) -> str:
+    def _member(self, key: str) -> _Member | None:
+        """Of two with one key, the last counts."""
+        return next((member for member in reversed(self._members) if member.key == key), None)
+
+    def _lead(self, key: str) -> str:
         """The white space in front of a member."""
         if not self._members:
             return "\n  "
-        before = self.text[: (self._ours or self._members[-1]).start]
+        before = self.text[: (self._member(key) or self._members[-1]).start]
         return before[len(before.rstrip(" \t\r\n")) :]
 
     def _splice(self, start: int, end: int, text: str) -> str:
@@ -151,7 +147,7 @@ def _parse(text: str) -> dict[str, Any]:
     return values
 
 
-def _invalid_at(text: str, position: int, cause: str) -> InvalidSettings:
+def _invalid_at(text: str, position: int, cause: str) -> InvalidJson:
     before = text[:position]
     if text.startswith(("//", "/*"), position):
         cause = "JSON has no comments"
@@ -160,4 +156,4 @@ def _invalid_at(text: str, position: int, cause: str) -> InvalidSettings:
     elif "\0" in text[:4]:
         cause = "it is not saved as UTF-8"
     line, column = before.count("\n") + 1, position - before.rfind("\n")
-    return InvalidSettings(f"line {line}, column {column}: {cause}")
+    return InvalidJson(f"line {line}, column {column}: {cause}")

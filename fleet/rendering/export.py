@@ -7,15 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from fleet.errors import InputError, Mistake
-from fleet.host.files.command_words import command_for
-from fleet.host.files.exported import is_exported, sealed, was_exported_with
-from fleet.host.files.settings import KEY
-from fleet.host.files.wanted import status_line_members
 from fleet.inventory.model import Host, Inventory, Wrap
 from fleet.inventory.reading.sharing import held_once
 from fleet.inventory.wording import Unknown, listed, shown
 from fleet.local_files import read_text, write_file
+from fleet.rendering.command import KEY, command_for, status_line_members
 from fleet.rendering.script import render
+from fleet.rendering.seal import is_exported, sealed, was_exported_with
 from fleet.rendering.spec import ScriptSpec
 
 SCRIPT, SETTINGS = "statusline.sh", "settings.json"
@@ -39,7 +37,8 @@ def export(inventory: Inventory, hosts: Sequence[Host], folder: Path, like_group
     # A machine that is being made has no line of its own, and only a deploy pushes a file.
     wrap = unlisted.wrap if unlisted.wrap and unlisted.wrap.command else None
     spec = ScriptSpec(unlisted, setup.agent, wrap, unlisted.padding, _one_per_hostname(hosts))
-    members = status_line_members(spec, unlisted.refresh_interval, command_for(f"{directory}/{SCRIPT}"))
+    command = command_for(f"{directory}/{SCRIPT}", wrap.command if wrap else None)
+    members = status_line_members(spec, unlisted.refresh_interval, command, {} if wrap else None)
     script, settings = folder / SCRIPT, folder / SETTINGS
     _refuse_other_work(script, settings)
     settings_text = json.dumps({KEY: members}, indent=2) + "\n"

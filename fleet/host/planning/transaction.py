@@ -1,15 +1,15 @@
 """Carry out a plan in one exchange. Cut off at any instant, it leaves each file whole, old or new."""
 
 import posixpath
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from fleet.host.files.facts import Machine
-from fleet.host.files.plan import Plan, Step
-from fleet.host.files.seen import File
-from fleet.host.files.state import Intent, Move, State
+from fleet.host.facts.facts import Machine
+from fleet.host.items.file import File, staged_path
 from fleet.host.outcome import Finding
+from fleet.host.planning.plan import Plan, Step
 from fleet.host.remote.dialogue import Answer, Call, Dialogue, Reply
+from fleet.host.state.state import Intent, Move, State
 
 LOCK_ATTEMPTS = 200  # about 30 s
 
@@ -26,17 +26,15 @@ class Applied:
 
 
 def apply(dialogue: Dialogue, plan: Plan, state: State, tests: Sequence[Call]) -> Applied:
-    """`tests` run once the files are staged. `state` is left behind; with no files in it, none is."""
+    """`tests` run once the files are staged. `state` is left behind; with no items in it, none is."""
     machine = plan.facts.machine
-    moving = sorted((step for step in plan.steps if step.changes_file), key=lambda step: _rank(step, plan))
-    commits = {_commit(step): step for step in moving}
-    calls = list(_calls(plan, state, tests, commits))
+    calls = list(_calls(plan, state, tests))
     reply = dialogue.ask(calls, stop_at_failure=True)
 
     failed = next((call for call in calls if not reply[call].succeeded), None)
     reached = calls[: calls.index(failed) + 1] if failed else calls
     applied = Applied(
-        made=[step for call, step in commits.items() if reply[call].succeeded],
+        made=[step for step, write in plan.writes.items() if reply[write.commit].succeeded],
         tested={call: reply[call] for call in tests if call in reached},
         finished=failed is None,
     )
@@ -47,85 +45,42 @@ def apply(dialogue: Dialogue, plan: Plan, state: State, tests: Sequence[Call]) -
     return replace(applied, write_failure=write_failure(reply[failed], machine))
 
 
-def staged_path(path: str) -> str:
-    """Where the new file waits, beside its target."""
-    directory, name = posixpath.split(path)
-    return posixpath.join(directory, f".{name}.fleet-new")
+def expect_unchanged(file: File) -> Call:
+    return Call("expect_unchanged", *file.as_observed)
 
 
-def _calls(plan: Plan, state: State, tests: Sequence[Call], commits: Mapping[Call, Step]) -> Iterator[Call]:
-    facts, moving = plan.facts, list(commits.values())
+def _calls(plan: Plan, state: State, tests: Sequence[Call]) -> Iterator[Call]:
+    facts, moving = plan.facts, plan.writes
+    writes = {write.commit: write for write in moving.values()}.values()
     backups = {facts.machine.expand(step.before.backup): step for step in moving if step.before.backup}
-    moves = {step.file.path: Move(step.before.fingerprint, step.after.fingerprint) for step in moving}
-    intent = replace(state, files=dict(facts.records), unfinished=Intent(moves, state.files, facts.resuming))
+    moves = {step.item.key: Move(step.before.fingerprint, step.after.fingerprint) for step in moving}
+    intent = replace(state, items=dict(facts.records), unfinished=Intent(moves, state.items, facts.resuming))
     state_path = facts.state_file.real
     staged_intent = staged_path(f"{state_path}.intent")
 
-    yield Call("begin_transaction", LOCK_ATTEMPTS, "shared" if state.is_of_shared_home else "")
-    yield _expect_unchanged(facts.state_file)
-    for step in moving:
-        yield from _staging(step)
+    yield Call("begin_transaction", LOCK_ATTEMPTS)
+    yield expect_unchanged(facts.state_file)
+    for write in writes:
+        yield from write.staging
     yield from tests
     for path, step in backups.items():
-        yield Call("stage_copy", staged_path(path), step.file.real)
+        yield Call("stage_copy", staged_path(path), step.item.file.real)
     if moving:
         yield Call("stage_file", staged_intent, intent.to_text())
-    if state.files:
+    if state.items:
         yield Call("stage_file", staged_path(state_path), state.to_text())
     yield Call("flush_staged")
 
     for step in plan.steps:
-        # Settings are compared as they are committed; here too only if their backup must be true.
-        if step.before.backup or not _saves_settings(step):
-            yield _expect_unchanged(step.file)
+        # A backup is put in place before any commit, so its file must be compared before that too.
+        if step.before.backup or not (step in moving and moving[step].commit_compares):
+            yield expect_unchanged(step.item.file)
     for path in backups:
         yield Call("rename", staged_path(path), path)
     if moving:
         yield Call("rename", staged_intent, state_path)
-    yield from commits
-    yield Call("rename", staged_path(state_path), state_path) if state.files else Call("forget_host")
-
-
-def _rank(step: Step, plan: Plan) -> int:
-    """The order of the renames, in which a statusLine never points at a script that is not there."""
-    if step.file.kind == "settings":
-        return 1
-    record = plan.records.get(step.file.path)
-    return 0 if record and record.intended else 2
-
-
-def _saves_settings(step: Step) -> bool:
-    return step.file.kind == "settings" and step.changes_file
-
-
-def _staging(step: Step) -> Iterator[Call]:
-    target, text = step.file.real, step.new_text
-    if step.source:
-        yield Call("stage_copy", staged_path(target), step.source.real)
-    elif text is not None and step.file.kind == "script":
-        yield Call("stage_file", staged_path(target), text)
-    elif text is not None:
-        yield Call("stage_with_mode_of", staged_path(target), target, text)
-    if mode := step.after.fingerprint.mode:
-        yield Call("set_mode", staged_path(target), mode)
-
-
-def _commit(step: Step) -> Call:
-    target = step.file.real
-    staged = staged_path(target) if step.source or step.new_text is not None else ""
-    if _saves_settings(step):
-        return Call("commit_if_unchanged", staged, *_as_observed(step.file))
-    return Call("rename", staged, target) if staged else Call("delete", target)
-
-
-def _expect_unchanged(file: File) -> Call:
-    return Call("expect_unchanged", *_as_observed(file))
-
-
-def _as_observed(file: File) -> tuple[str, ...]:
-    if file.link is not None:
-        return file.absolute, file.real, "link", file.link
-    return (file.absolute, file.real, *(["absent"] if file.text is None else ["file", file.text]))
+    yield from (write.commit for write in writes)
+    yield Call("rename", staged_path(state_path), state_path) if state.items else Call("forget_host")
 
 
 def write_failure(answer: Answer, machine: Machine) -> Finding:

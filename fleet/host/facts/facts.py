@@ -4,10 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from fleet.catalogue.agents import Agent
-from fleet.host.files.content import Content
-from fleet.host.files.seen import File, ScriptFile, SettingsFile, TrackedFile
-from fleet.host.files.state import Record, State
-from fleet.host.files.variables import Variables
+from fleet.host.facts.variables import Variables
+from fleet.host.items.file import File
+from fleet.host.items.item import Holdings, Item
+from fleet.host.items.script import Script
+from fleet.host.items.status_line import StatusLine
+from fleet.host.state.state import State
 
 NEEDED_PROGRAMS = ("bash", "jq")
 
@@ -51,22 +53,18 @@ class Installation:
     """One config directory of one agent."""
 
     agent: Agent
-    script: ScriptFile
-    settings: SettingsFile
+    script: Script
+    status_line: StatusLine
     moved: bool  # the client gets this directory from its variable
-    wrapped: ScriptFile | None = None  # the copy of the inventory's `wrap.file`
+    others: tuple[Item, ...] = ()
 
     @property
-    def scripts(self) -> tuple[ScriptFile, ...]:
-        return (self.wrapped, self.script) if self.wrapped else (self.script,)
-
-    @property
-    def files(self) -> tuple[TrackedFile, ...]:
-        return (*self.scripts, self.settings)
+    def items(self) -> tuple[Item, ...]:
+        return (*self.others, self.script, self.status_line)
 
     @property
     def directory(self) -> str:
-        return self.settings.path.rpartition("/")[0]
+        return self.status_line.path.rpartition("/")[0]
 
     @property
     def trust_file(self) -> str:
@@ -74,30 +72,20 @@ class Installation:
         return f"{'~' if in_home else self.directory}/{self.agent.trust_file}"
 
 
-@dataclass(frozen=True)
-class Facts:
+@dataclass(frozen=True, kw_only=True)
+class Facts(Holdings):
     machine: Machine
     state_file: File
     state: State | None
-    records: Mapping[str, Record]  # the state's, corrected for a transaction that was cut off
     resuming: bool  # a deploy was cut off when partly done
     installations: tuple[Installation, ...]  # those that the inventory asks for
-    other_files: tuple[TrackedFile, ...]  # those with a record that belong to none of the installations
-    backups: Mapping[str, File]  # those that could bring one of `other_files` back
+    dropped: tuple[Item, ...]  # the items with a record that belong to none of them
     clients: Mapping[str, Client]
     variables: Variables
 
     @property
-    def files(self) -> tuple[TrackedFile, ...]:
-        return (*(file for each in self.installations for file in each.files), *self.other_files)
-
-    @property
     def client_versions(self) -> dict[str, str]:
         return {agent: client.version for agent, client in self.clients.items() if client.version}
-
-    def intended(self, file: TrackedFile) -> Content | None:
-        record = self.records.get(file.path)
-        return record.intended if record else None
 
     def is_deployed(self, agent: str) -> bool:
         return any(record.agent == agent and record.intended for record in self.records.values())

@@ -1,0 +1,7 @@
+"""What fleet owns on a host. A new kind is a class of `Item`, named here."""
+
+from fleet.host.items.item import Item
+from fleet.host.items.script import Script, WrappedFile
+from fleet.host.items.status_line import StatusLine
+
+KINDS: dict[str, type[Item]] = {each.kind: each for each in (WrappedFile, Script, StatusLine)}

@@ -1,0 +1,135 @@
+"""Items that are one member of a settings file. Its other bytes, mode, owner and links stay."""
+
+import json
+from collections.abc import Iterable, Mapping
+from typing import Any, ClassVar
+
+from fleet.catalogue.agents import Agent
+from fleet.host.items.content import Content, digest
+from fleet.host.items.file import FILE_LIMIT, File, staged_path
+from fleet.host.items.item import Holdings, Item, Write
+from fleet.host.items.json_text import MOST_LEVELS, InvalidJson, JsonText, TooDeep, parse_value
+from fleet.host.outcome import Failed, Finding
+from fleet.host.remote.dialogue import Call, to_bytes
+from fleet.inventory.model import Host
+
+
+class Member(Item):
+    """`kind` is also the member's key."""
+
+    check = "settings"
+    follows_links = True
+    switches_on = True
+    file_name: ClassVar[str] = "settings.json"
+
+    def __init_subclass__(cls) -> None:
+        cls.key_suffix = f"#{cls.kind}"
+
+    @property
+    def title(self) -> str:
+        return f"{self.kind} in {self.path}"
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The whole file's values."""
+        return self.file.json.values
+
+    @staticmethod
+    def spelled(text: str) -> Content:
+        """The hash is of the value, since the client lays the file out anew whenever it saves."""
+        return Content(digest(json.dumps(parse_value(text), sort_keys=True)), text)
+
+    def holding(self, value: object) -> Content:
+        return self.spelled(self.file.json.spell(self.kind, value))
+
+    @classmethod
+    def names_for(cls, host: Host, agent: Agent) -> Iterable[str]:
+        return [cls.file_name]
+
+    @classmethod
+    def content_of(cls, agent: str, file: File) -> Content:
+        if problem := _why_unusable(file):
+            raise Failed(Finding(cls.check, "error", f"{file.path} {problem[0]}", problem[1], agent))
+        if (text := file.json.spelling_of(cls.kind)) is not None:
+            return cls.spelled(text)
+        return Content(no_file=file.text is None, blank_file=file.text if file.json.blank else None)
+
+    @classmethod
+    def matches_its_hash(cls, content: Content) -> bool:
+        try:
+            if content.text is None:
+                return not content.exists and JsonText(content.blank_file or "").blank
+            return cls.spelled(content.text).same_as(content)
+        except (ValueError, RecursionError, InvalidJson):
+            return False
+
+    def write(self, changes: Mapping[Item, Content], held: Holdings) -> Write:
+        text, staged = self._text_with(changes), staged_path(self.file.real)
+        staging = [] if text is None else [Call("stage_with_mode_of", staged, self.file.real, text)]
+        commit = Call("commit_if_unchanged", staged if staging else "", *self.file.as_observed)
+        return Write(text, staging, commit, commit_compares=True)
+
+    def obstacle(self, write: Write, after: Content) -> Finding | None:
+        answer = self.file.answer
+        if "foreign_owner" in answer:
+            cause = f"belongs to another account (uid {answer['foreign_owner']})"
+            fix = "give it to this account, or set run_as to its owner"
+        elif "read_only" in answer:
+            cause, fix = "is read-only, or its directory is", "make it writable"
+        elif answer["links"] not in ("", "1"):
+            cause, fix = "has hard links, which a safe save would break", "use a symbolic link"
+        elif len(to_bytes(write.text or "")) > FILE_LIMIT:
+            cause, fix = f"would grow past {FILE_LIMIT // 2**20} MB, fleet's limit", "see what has filled it"
+        else:
+            return None
+        subject = f"{self.path} leads to {self.file.real}, which" if "linked" in answer else self.path
+        by_hand = f'set "{self.kind}": {_laid_out(after.text)}' if after.text else f"delete {self.kind}"
+        hint = f"{fix}; or {by_hand} where that file comes from"
+        return Finding("write", "error", f"{subject} {cause}", hint, self.agent)
+
+    def shown(self, content: Content, held: Holdings) -> str:
+        """Only the member: the rest of the file can hold secrets."""
+        return f"{_laid_out(content.text, indent=2)}\n" if content.text else ""
+
+    def in_repository(self, repository: str) -> Finding:
+        message = f"{self.path} leads into the git repository {repository}"
+        hint = f"other machines that get its new {self.kind} from there need a deploy too"
+        return Finding("drift", "warning", message, hint, self.agent)
+
+    def is_taken_over(self, held: Holdings) -> bool:
+        record = held.records.get(self.key)
+        return record is not None and not self.actual.same_as(record.intended or record.original)
+
+    def _text_with(self, changes: Mapping[Item, Content]) -> str | None:
+        """None for no file."""
+        text = self.file.text or ""
+        for index, (item, content) in enumerate(changes.items()):
+            old = JsonText(text) if index else self.file.json
+            text = old.with_member(item.kind, content.text) if content.text else old.without_member(item.kind)
+        for content in changes.values() if text.strip("\ufeff{} \t\r\n") == "" else ():
+            if content.no_file and "linked" not in self.file.answer:
+                return None
+            if content.blank_file is not None:
+                return content.blank_file
+        return text
+
+
+def _why_unusable(file: File) -> tuple[str, str] | None:
+    """The cause and the fix."""
+    if file.link is not None:
+        return "is a link that leads round in a circle", "point the link at a file, or remove it"
+    if file.text is None and "linked" in file.answer:
+        return f"is a link to {file.real}, which does not exist", "create that file, or remove the link"
+    try:
+        _ = file.json
+    except TooDeep:
+        return f"is nested more than {MOST_LEVELS} levels deep, fleet's limit", "flatten it there"
+    except InvalidJson as error:
+        hint = "mend it there; until then the client ignores the whole file, permission rules included"
+        return f"is not valid JSON: {error}", hint
+    return None
+
+
+def _laid_out(text: str, indent: int | None = None) -> str:
+    value = json.loads(text, parse_int=lambda digits: int(digits) if len(digits) < 99 else digits)
+    return json.dumps(value, indent=indent, sort_keys=True, ensure_ascii=False)

@@ -1,0 +1,1 @@
+"""What fleet remembers on a host."""

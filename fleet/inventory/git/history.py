@@ -1,0 +1,53 @@
+"""Whether a checkout has seen a version of the inventory. Nothing here runs git."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import takewhile
+from typing import NamedTuple
+
+_MOST_VERSIONS_READ = 50
+
+
+@dataclass(frozen=True)
+class Revision:
+    """A version of the inventory, with the templates and the wrapped file that go with it."""
+
+    author: str  # git's user.email, which tells apart people who share an account
+    digest: str  # of those files
+    committed: bool
+    at: int  # when it was committed; if it was not, when it was deployed
+    commits: list[str]  # the latest that changed those files, newest first
+    head_at: int = 0  # when the checkout's last commit of any kind was made
+
+
+class Commit(NamedTuple):
+    id: str
+    at: int
+
+
+@dataclass(frozen=True)
+class History:
+    digest: str  # of the working tree
+    log: Sequence[Commit]  # those that changed the files, newest first
+    is_shallow: bool
+    contains: Callable[[str], bool]  # whether HEAD descends from a commit
+    digest_at: Callable[[str], str]
+
+    def has_seen(self, theirs: Revision) -> bool:
+        if theirs.digest == self.digest or (theirs.committed and any(map(self.contains, theirs.commits[:1]))):
+            return True
+        if any(self.digest_at(each.id) == theirs.digest for each in (self.log[0], *self.newer_than(theirs))):
+            return True
+        # A shallow clone has forgotten its past, so only the date can tell that it begins after theirs.
+        return (
+            self.is_shallow
+            and {each.id for each in self.log}.isdisjoint(theirs.commits)
+            and self.log[-1].at >= max(theirs.at, theirs.head_at)
+        )
+
+    def newer_than(self, theirs: Revision) -> list[Commit]:
+        """Oldest first. An older commit with the same files does not count: theirs may be a revert to it."""
+        new = list(takewhile(lambda each: each.id not in theirs.commits, self.log))
+        if len(new) == len(self.log):
+            new = [each for each in new if each.at >= theirs.at]
+        return new[::-1][:_MOST_VERSIONS_READ]

@@ -1,0 +1,97 @@
+"""The `statusLine` that runs a script: how fleet writes it, and what the words of any command tell."""
+
+import posixpath
+import re
+import shlex
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import dropwhile
+from typing import Any
+
+from fleet.rendering.spec import ScriptSpec
+
+KEY = "statusLine"
+TICK_SECONDS = 30
+
+_WRAP = " --wrap "
+_LONGEST_PLAIN_COMMAND = 4096  # shlex is quadratic
+_INTERPRETER = re.compile(r"(ba|da|z|k|fi)?sh|python[\d.]*|node|bun|ruby|perl|php|lua")
+# A piece of a shell word that expands to nothing but itself. A wrapped command may be too long for shlex.
+_LITERAL = re.compile(r"""'([^']*)'|"([^"$`\\]*)"|\\(.)|([\w@%+=:,./-]+)""")
+
+
+@dataclass(frozen=True)
+class Invocation:
+    program: str  # with `~/` for $HOME
+    interpreter: str | None  # as in `bash ~/line.sh`, whose program is the script
+    is_whole_command: bool  # no variables, further commands or arguments go with it, but for --wrap
+    before_wrap: str  # the command as it is spelled, less any --wrap
+    wrapped: str | None
+
+    @property
+    def is_path(self) -> bool:
+        return self.program.startswith(("/", "~/"))
+
+
+def command_for(path: str, wrapped: str | None = None) -> str:
+    """The path becomes a word for `sh`, which expands `~` only outside quotes."""
+    word = f"~/{shlex.quote(path[2:])}" if path.startswith("~/") else shlex.quote(path)
+    return word if wrapped is None else f"{word}{_WRAP}{shlex.quote(wrapped)}"
+
+
+def status_line_members(
+    spec: ScriptSpec, refresh_interval: int | None, command: str, theirs: Mapping[str, Any] | None
+) -> dict[str, object]:
+    """`theirs` is the statusLine of the line that is wrapped: empty if it has none, None if no line is."""
+    # A layout that is only the fallback of a wrapped line changes nothing in how the client runs that line.
+    shown = [look for look in spec.looks if theirs is None or not look.wraps]
+    kinds = [segment.kind for look in shown for segment in look.layout.segments]
+    theirs = theirs or {}
+    timer = TICK_SECONDS if any(kind.ticks for kind in kinds) else None
+    shows_vim = any(kind.name == "vim" for kind in kinds) or theirs.get("hideVimModeIndicator") is True
+    members = {
+        "type": "command",
+        "command": command,
+        "padding": spec.padding,
+        "refreshInterval": refresh_interval or whole_number(theirs.get("refreshInterval"), least=1) or timer,
+        "hideVimModeIndicator": shows_vim or None,
+    }
+    return {key: members[key] for key in spec.agent.status_line_keys if members[key] is not None}
+
+
+def whole_number(value: object, *, least: int) -> int | None:
+    return int(value) if isinstance(value, float) and least <= value < 2**31 else None
+
+
+def invocation_in(command: object) -> Invocation | None:
+    """None where only a shell could tell."""
+    if not isinstance(command, str):
+        return None
+    head, _, argument = command.strip().partition(_WRAP)
+    wrapped = None
+    if argument and not _LITERAL.sub("", argument):
+        command, wrapped = head, _LITERAL.sub(lambda piece: "".join(piece.groups("")), argument)
+    if len(command) > _LONGEST_PLAIN_COMMAND:
+        return None
+    try:
+        every_word = [re.sub(r"^\$(HOME|\{HOME\})/", "~/", word) for word in shlex.split(command)]
+    except ValueError:
+        return None
+    words = list(dropwhile(re.compile(r"\w+=").match, every_word))
+    if re.search(r"\$\(|[`;|&]", " ".join(every_word[: len(every_word) - len(words)])):
+        return None  # the assignments are commands of their own
+    interpreter = None
+    if len(words) > 1 and _INTERPRETER.fullmatch(posixpath.basename(words[0])) and words[1][:1] in ("/", "~"):
+        interpreter = words.pop(0)
+    if not words or (re.search(r"[$`;|&(){}<>*]", words[0]) and command_for(words[0]) not in command):
+        return None
+    return Invocation(words[0], interpreter, len(every_word) == (2 if interpreter else 1), command, wrapped)
+
+
+def mentions(code: str, path: str, absolute: str) -> bool:
+    """Whether shell code names that file anywhere, in whatever quotes."""
+    name = re.escape(path[2:]) if path.startswith("~/") else None
+    in_home = rf"(~|\$HOME|\$\{{HOME\}})/{name}|" if name else ""
+    in_variable = rf"CONFIG_DIR\b[^/\s]*(/\S*\}})?/{re.escape(posixpath.basename(path))}"
+    pattern = rf"({in_home}{re.escape(absolute)}|{in_variable})(?![\w.-])"
+    return bool(re.search(pattern, re.sub(r"""['"\\]""", "", code)))
