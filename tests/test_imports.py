@@ -12,6 +12,9 @@ LAYERS = """
     __main__ cli tasks demo designer report api preview rollout host ssh importers
     rendering inventory catalogue local_files errors hints __init__
 """.split()  # noqa: SIM905
+ROOMS = """
+    run commands operations checks visit semaphores planning facts state items remote outcome
+""".split()  # noqa: SIM905
 HOMES = {
     "click": {"cli"},
     "rich": {"report"},
@@ -59,7 +62,7 @@ def test_imports_point_down_among_the_rooms_of_a_host():
     inner = {(room, name[2]) for room, name in imports("fleet/host") if name[:2] == ["fleet", "host"]}
 
     assert ("planning", "items") in inner
-    assert {(user, used) for user, used in inner if rooms.index(used) < rooms.index(user)} == set()
+    assert {(user, used) for user, used in inner if ROOMS.index(used) < ROOMS.index(user)} == set()
 
 
 def test_each_library_stays_in_its_home():

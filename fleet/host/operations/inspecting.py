@@ -23,9 +23,7 @@ from fleet.host.visit import Visit
 
 def diff(visit: Visit, outcome: Outcome) -> None:
     plan = plan_everything(visit, learn_facts(visit, outcome))
-    outcome.add(
-        *note_hostname(visit.host, plan.facts), *obstacles(plan), *plan.findings, *files_in_repositories(plan)
-    )
+    outcome.add(*obstacles(plan), *plan.findings, *files_in_repositories(plan))
     _add_differences(visit, outcome, plan)
     outcome.add(*note_hostname(visit.host, plan.facts))
     for name in plan.facts.machine.missing_programs:
