@@ -45,20 +45,6 @@ def test_imports_point_down():
 
 
 def test_imports_point_down_among_the_rooms_of_a_host():
-    rooms = [
-        "run",
-        "commands",
-        "operations",
-        "checks",
-        "visit",
-        "semaphores",
-        "planning",
-        "facts",
-        "state",
-        "items",
-        "remote",
-        "outcome",
-    ]
     inner = {(room, name[2]) for room, name in imports("fleet/host") if name[:2] == ["fleet", "host"]}
 
     assert ("planning", "items") in inner
