@@ -97,6 +97,57 @@ def test_a_wrap_changes_where_it_stands(before, after):
     )
 
 
+ROWS = """\
+[layouts.mine]
+rows = [ # all
+  'host dir',  # where
+  # Money.
+  "model cost", # what
+  "clock"
+  # "spare",
+]  # end
+"""
+WHERE, MONEY, CLOCK = "  'host dir',  # where\n", '  # Money.\n  "model cost", # what\n', '  "clock",\n'
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize(
+    ("rows", "lines"),
+    [
+        (["host dir", "clock"], WHERE + CLOCK),
+        (["host dir", "clock", "model cost"], WHERE + CLOCK + MONEY),
+        (["host dir", "pr", "model cost", "clock"], f'{WHERE}  "pr",\n{MONEY}{CLOCK}'),
+        (["host model cost", "dir"], MONEY.replace('"m', '"host m') + '  "dir",  # where\n'),
+        (["host dir", "pr", "clock"], WHERE + MONEY.replace("model cost", "pr") + '  "clock"\n'),
+    ],
+)
+def test_a_comment_in_a_list_stays_with_its_item(rows, lines, newline):
+    expected = f'[layouts.mine]\nrows = [ # all\n{lines}  # "spare",\n]  # end\n'
+    result = edit(ROWS.replace("\n", newline), {("layouts", "mine", "rows"): rows}, PATH)
+    assert result == expected.replace("\n", newline)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '# web.\n  [hosts.NAME]  # [hosts.web]\nuser = "web.x"\n[hosts.b]\n[hosts.NAME.projects.web]\n',
+        "[hosts]\nNAME.port = 1  # web = 1\nb.web = 2\nNAME.web = 3\n",
+        "hosts = { NAME = {}, b = { web = 1 } }  # ours\n",
+    ],
+)
+@pytest.mark.parametrize("spelling", ["web", '"web"', "'web'"])
+def test_a_rename_changes_only_the_name(text, spelling):
+    result = edit(text.replace("NAME", spelling), {}, PATH, [(("hosts", "web"), "a.b")])
+    assert result == text.replace("NAME", '"a.b"')
+
+
+def test_a_rename_replaces_its_namesake_and_comes_before_the_edits():
+    text = "[hosts.a]  # first\n[hosts.b]\nport = 1\n"
+    result = edit(text, {("hosts", "b", "user"): "me"}, PATH, [(("hosts", "a"), "b")])
+    assert result == '[hosts.b]  # first\nuser = "me"\n'
+    assert "no such table" in mistakes_of(edit, text, {}, PATH, [(("hosts", "c"), "d")])[0]
+
+
 def pruned(table):
     inner = {key: pruned(each) if isinstance(each, dict) else each for key, each in table.items()}
     return {key: each for key, each in inner.items() if each != {}}

@@ -4,16 +4,21 @@ tomlkit is given one table at a time. Given the whole file, it takes the comment
 of the table before, deletes it with that table, and puts new keys below it.
 """
 
+import re
 import tomllib
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 import tomlkit
+from tomlkit.items import Array
 
 from fleet.errors import Keys
 from fleet.inventory.toml_text import newline_of, spelled, table_spans
-from fleet.inventory.wording import header
+from fleet.inventory.wording import dotted, header
+from fleet.inventory.writing.documents import value_at
+from fleet.inventory.writing.lists import changed_list
 
 
 @dataclass
@@ -65,6 +70,15 @@ class Editor:
             if isinstance(old, Mapping):
                 self._delete(keys)
             self._set(keys, new)
+
+    def rename(self, old: Keys, new: Keys) -> None:
+        """Respell a table's name in each header and dotted key, so that it keeps its place and comments."""
+        for block in self._blocks:
+            if block.table[: len(old)] == old:
+                block.header = _respelled(block.header, old, new)
+                block.table = _table_of(block.header)
+            elif old[: len(block.table)] == block.table:
+                block.lines = _respelled(block.lines, old[len(block.table) :], new[len(block.table) :])
 
     def _set(self, keys: Keys, value: object) -> None:
         block = self._holder(keys)
@@ -139,21 +153,26 @@ def _table_of(header_line: str) -> Keys:
     return tuple(keys)
 
 
+def _respelled(text: str, old: Keys, new: Keys) -> str:
+    """The name may also stand in a comment, a value or another key, so each place is tried."""
+    places = re.finditer(rf"""(?<![\w-])(["']?){re.escape(old[-1])}\1(?=[ \t]*[.=\]])""", text)
+    for place in reversed(list(places)):
+        tried = text[: place.start()] + dotted(new[-1]) + text[place.end() :]
+        with suppress(tomllib.TOMLDecodeError):
+            before, after = tomllib.loads(text), tomllib.loads(tried)
+            if all(value_at(before, keys) != value_at(after, keys) for keys in (old, new)):
+                text = tried
+    return text
+
+
 def _put(table: Any, keys: Keys, value: object) -> None:
     key, *rest = keys
     if rest and key in table:
         _put(table[key], tuple(rest), value)
     elif value is None:
         table.pop(key, None)
-    elif isinstance(value, list) and isinstance(items := table.get(key), list):
-        # Item by item, which keeps the list's own lines and comments.
-        while len(items) > len(value):
-            del items[-1]
-        for index, each in enumerate(value):
-            if index == len(items):
-                items.append(tomlkit.value(spelled(each)))
-            elif items[index] != each:
-                items[index] = tomlkit.value(spelled(each))
+    elif isinstance(value, list) and isinstance(items := table.get(key), Array):
+        table[key] = changed_list(items, value)
     else:
         for inner in reversed(rest):
             value = {inner: value}

@@ -10,7 +10,7 @@ Every refusal is an InputError, and leaves the file as it was.
 import codecs
 import fcntl
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from hashlib import sha256
@@ -21,11 +21,14 @@ from fleet.errors import InputError, Keys, Mistake
 from fleet.inventory.load import parse, read_document
 from fleet.inventory.toml_text import MOST_KEY_PARTS, newline_of
 from fleet.inventory.wording import dotted
+from fleet.inventory.writing.documents import exchange, plain, rename
 from fleet.local_files import decoded, drafted, read_bytes, within_limit
 
 # The new value at each key path, applied in order: text, a number, a boolean, a list, or a dict that
 # replaces a whole table. None deletes a key or a table.
 Edits = Mapping[Keys, object]
+# Each is a table's keys and its new name, applied in order. It replaces any table of that name.
+Renames = Sequence[tuple[Keys, str]]
 
 
 class ChangedMeanwhile(InputError):
@@ -77,16 +80,20 @@ class InventoryFile:
         return type(self)(self.path, data)
 
 
-def edit(text: str, edits: Edits, path: Path) -> str:
-    """As `InventoryFile.edited`, for text that is not saved yet. `path` names it in mistakes."""
+def edit(text: str, edits: Edits, path: Path, renames: Renames = ()) -> str:
+    """As `InventoryFile.edited`, for text that is not saved yet. The renames come before the edits."""
     from fleet.inventory.writing.editing import Editor  # not at the top: only an edit needs tomlkit
 
     wanted = read_document(text, path)
     editor = Editor(text)
+    for keys, name in renames:
+        with _setting(keys, path):
+            editor.change((*keys[:-1], name), rename(wanted, keys, name), None)
+            editor.rename(keys, (*keys[:-1], name))
     for keys, value in edits.items():
         with _setting(keys, path):
-            value = _plain(value, MOST_KEY_PARTS - len(keys))
-            editor.change(keys, _exchange(wanted, keys, value), value)
+            value = plain(value, MOST_KEY_PARTS - len(keys))
+            editor.change(keys, exchange(wanted, keys, value), value)
     written = read_document(editor.text(), path)
     if vanished := _named_tables(wanted) - _named_tables(written):
         # A host that has no header of its own, as in `web.port = 22`, must not go with its last key.
@@ -98,12 +105,17 @@ def edit(text: str, edits: Edits, path: Path) -> str:
     return editor.text()
 
 
-def edited_document(document: Mapping[str, Any], edits: Edits, path: Path) -> dict[str, Any]:
+def edited_document(
+    document: Mapping[str, Any], edits: Edits, path: Path, renames: Renames = ()
+) -> dict[str, Any]:
     """As `edit`, for TOML that is decoded, which is much quicker. The given document stays as it is."""
     document = dict(document)
+    for keys, name in renames:
+        with _setting(keys, path):
+            rename(document, keys, name)
     for keys, value in edits.items():
         with _setting(keys, path):
-            _exchange(document, keys, _plain(value, MOST_KEY_PARTS - len(keys)))
+            exchange(document, keys, plain(value, MOST_KEY_PARTS - len(keys)))
     return document
 
 
@@ -113,34 +125,6 @@ def _setting(keys: Keys, path: Path) -> Iterator[None]:
         yield
     except (TypeError, ValueError) as error:
         raise InputError(Mistake(str(path), f"cannot set {dotted(*keys)[:100]}: {error}", "", keys)) from None
-
-
-def _plain(value: object, levels_left: int) -> object:
-    """A copy in the types that tomllib gives."""
-    if levels_left < 0:
-        raise ValueError(f"it is nested deeper than the limit of {MOST_KEY_PARTS}")
-    if isinstance(value, Mapping):
-        return {key: _plain(each, levels_left - 1) for key, each in value.items() if each is not None}
-    return [_plain(each, levels_left - 1) for each in value] if isinstance(value, list | tuple) else value
-
-
-def _exchange(document: dict[str, Any], keys: Keys, value: object) -> object:
-    """Put the value into the document, and return the one that it replaces.
-
-    The tables on the way are copied, since another document may share them.
-    """
-    *tables, last = keys
-    for key in tables:
-        if value is None and key not in document:
-            return None
-        if not isinstance(inner := document.get(key, {}), dict):
-            raise TypeError(f"{dotted(key)} is not a table")
-        document[key] = dict(inner)
-        document = document[key]
-    old = document.pop(last, None)
-    if value is not None:
-        document[last] = value
-    return old
 
 
 def _named_tables(document: Mapping[str, object]) -> set[Keys]:
