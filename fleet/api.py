@@ -1,7 +1,7 @@
 """fleet from Python; docs/python.md is the manual. The commands, the tasks and the demo all come this way."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, replace
 from os import PathLike
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from fleet.inventory.load import load
 from fleet.inventory.model import Host
 from fleet.inventory.select import select, select_one
 from fleet.rollout import Pace, Result, roll_out, sign
+from fleet.rollout.colors import keep_colors
 from fleet.ssh.options import ConnectOptions
 
 __all__ = ["Change", "Finding", "Fleet", "Host", "InputError", "Mistake", "Outcome", "Result"]
@@ -108,7 +109,10 @@ class Fleet:
         )
         connect = ConnectOptions(ssh_config, self.accept_new, self.password, self.confirm, self.ask_secret)
         pace = Pace(self.parallel, self.timeout, canary or 0, max_fail)
-        return roll_out(job, hosts, connect, pace, self.on_done)
+        result = roll_out(job, hosts, connect, pace, self.on_done)
+        if command in ("deploy", "push_script"):
+            return replace(result, findings=list(keep_colors(job, hosts, result.outcomes)))
+        return result
 
 
 def _path(path: str | PathLike[str] | None) -> Path | None:

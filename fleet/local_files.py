@@ -1,11 +1,12 @@
 """Reading and writing files on the machine that runs fleet."""
 
+import fcntl
 import os
 import secrets
 import stat
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from fleet.errors import InputError, Mistake
@@ -85,3 +86,13 @@ def drafted(path: Path, data: bytes, hint: str, mode: int | None = None) -> Iter
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+@contextmanager
+def one_writer_in(folder: Path) -> Iterator[None]:
+    """Keeps two writers from both going by the same old file. Lock the folder, as the file is replaced."""
+    with ExitStack() as held:
+        with suppress(OSError):  # some network file systems have no locks
+            held.callback(os.close, descriptor := os.open(folder, os.O_RDONLY))
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield

@@ -12,7 +12,6 @@ from fleet.report.text import paint, show
 
 INVENTORY = """\
 [defaults]
-color = "distinct"
 install_jq = false  # the demo installs nothing
 
 [groups.prod]

@@ -9,7 +9,6 @@ from fleet.designer.questions import AboutTerminal, View
 from fleet.designer.scopes import Place, crowd
 from fleet.designer.subject import Subject, subject_of
 from fleet.errors import InputError
-from fleet.inventory.coloring.machines import color_rule
 from fleet.inventory.model import Host, Theme
 from fleet.inventory.reading.resolve import DEFAULTS
 from fleet.preview.stage import Preview, Stage
@@ -100,13 +99,9 @@ def _setting(subject: Subject, key: str, exempt: list[Place]) -> dict[str, objec
 
 def _pinned_by_another_account(draft: Draft, host: Host) -> str | None:
     """The name of the host whose pinned colour this one shows, since they share a label."""
-    layers = draft.inventory.layers
-    pinned = [
-        each.name
-        for each in draft.inventory.hosts
-        if each.label == host.label and not color_rule(layers[each.name])
-    ]
-    return pinned[0] if pinned and host.name not in pinned else None
+    machine = draft.inventory.coloring.machines.get(host.label)
+    is_other = machine and machine.is_pinned and isinstance(machine.wishes.get(host.name), str)
+    return machine.name if machine and is_other else None
 
 
 def _sharers(draft: Draft, subject: Subject) -> tuple[dict[str, list[Place]], dict[str, list[Place]]]:

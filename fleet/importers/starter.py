@@ -20,7 +20,7 @@ _OPENING = """\
 # `fleet hosts` checks this file, `fleet preview` shows the lines, `fleet deploy` installs them.
 
 [defaults]
-color = "distinct"        # a colour of its own for each host; or "cksum", "red", 208, "#ff8700"
+# color = "distinct"      # a colour of its own for each host; or "cksum", "red", 208, "#ff8700"
 # layout = "dashboard"    # standard, minimal, compact, dashboard or ops
 # wrap = "existing"       # keep the status line that a host has, with the host's name in front
 # user = "deploy"         # address, user, port and key come from your SSH configuration unless set

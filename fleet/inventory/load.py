@@ -2,11 +2,14 @@
 
 import re
 import tomllib
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from fleet.catalogue.colors import Color
 from fleet.errors import InputError, Mistake
+from fleet.inventory.coloring.lock import read_lock
 from fleet.inventory.model import Inventory
 from fleet.inventory.places import find_inventory, usual_inventory
 from fleet.inventory.reading.layers import read_tables
@@ -45,21 +48,23 @@ def load_or_bundled(path: Path | None) -> Inventory:
 
 
 def bundled() -> Inventory:
-    return replace(_build({}, Reader(Path()), None), path=None)
+    return replace(_build({}, Reader(Path()), None, {}), path=None)
 
 
 def parse(text: str, path: Path) -> Inventory:
-    """`path` names the file in mistakes, and anchors `templates/` and relative key files."""
+    """`path` names the file in mistakes, and anchors the lock, `templates/` and relative key files."""
     return from_document(read_document(text, path), path)
 
 
 def from_document(document: dict[str, Any], path: Path) -> Inventory:
     """As `parse`, from TOML that is already decoded."""
     templates = path.absolute().parent / "templates"
-    return _build(document, Reader(path), templates if templates.is_dir() else None)
+    return _build(document, Reader(path), templates if templates.is_dir() else None, read_lock(path))
 
 
-def _build(document: dict[str, Any], reader: Reader, templates: Path | None) -> Inventory:
+def _build(
+    document: dict[str, Any], reader: Reader, templates: Path | None, lock: Mapping[str, Color]
+) -> Inventory:
     for key, value in document.items():
         if key not in SECTIONS:
             reader.refuse((), (), _stray(key, value), unknown=(key,))
@@ -71,12 +76,13 @@ def _build(document: dict[str, Any], reader: Reader, templates: Path | None) -> 
     tables = read_tables(reader, section["defaults"], section["groups"], section["hosts"])
     resolver = Resolver(reader, layouts, themes, templates)
     unlisted = resolver.unlisted_hosts(tables)
-    hosts = resolver.hosts(tables.entries, unlisted[None])
+    hosts, coloring = resolver.hosts(tables.entries, unlisted[None], lock)
     reader.stop_if_mistaken()
     layers = {name: entry.layers for entry in tables.entries for name in entry.names}
     sound = {name: segment for name, segment in segments.items() if segment}
+    groups = tuple(section["groups"])
     return Inventory(
-        reader.path, hosts, layouts, themes, tuple(section["groups"]), layers, templates, sound, unlisted
+        reader.path, hosts, layouts, themes, groups, layers, templates, sound, unlisted, coloring
     )
 
 

@@ -9,6 +9,7 @@ from fleet.catalogue import OptionValue, SegmentKind
 from fleet.catalogue.agents import Agent
 from fleet.catalogue.colors import Color
 from fleet.errors import Keys
+from fleet.inventory.coloring.machines import Coloring
 
 Transport = Literal["auto", "fabric", "openssh", "local"]
 Style = Literal["plain", "block", "powerline"]
@@ -176,6 +177,7 @@ class Origin:
     host_names: frozenset[str]
     # For each short name and `hostname`, the machines that go by it: a host's name for each label.
     machines: Mapping[str, Mapping[str, str]]
+    coloring: Coloring
 
 
 @dataclass(frozen=True, eq=False)
@@ -200,3 +202,4 @@ class Inventory:
     # How a machine looks that has no table: by [defaults] (None), or as one of a group. Where no colour is
     # pinned, its colour is `NONE`, and the script picks one.
     unlisted: Mapping[str | None, Host] = field(default_factory=dict)
+    coloring: Coloring = field(default_factory=lambda: Coloring({}, {}))

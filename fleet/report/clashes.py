@@ -1,100 +1,77 @@
 """What `fleet hosts` says of hosts whose colours are the same, or look it."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass
 from typing import Any
 
 from fleet.catalogue.colors import Color
-from fleet.inventory.coloring.likeness import far_apart_pins, look_alikes
-from fleet.inventory.coloring.machines import color_rule, machines, wish_of
-from fleet.inventory.coloring.palette import CKSUM_COLORS, SPARE_COLORS, Wish, clashes
+from fleet.inventory.coloring.clashes import Clash, clashes, helpful_pins
 from fleet.inventory.model import Host, Inventory
 from fleet.inventory.wording import header, listed
 from fleet.report.text import inert, paint
 
 _MOST_SHOWN = 6
-_USE_BADGES = "tell the hosts that matter apart with a badge or a pinned color"
-_CURES = {
-    "cksum": 'set color = "distinct" under [defaults], or wherever color is set, or pin one: color = 208',
-    "distinct": f'"distinct" has {len(CKSUM_COLORS) + len(SPARE_COLORS)} colours; {_USE_BADGES}',
-}
+_USE_DISTINCT = 'set color = "distinct" in place of "cksum", or pin one: color = 208'
+_USE_BADGES = "too few colours are far apart; tell the hosts that matter apart with a badge"
+_USE_PINS = "pin another colour on one of them"
 _INDENT = " " * len("warning: ")
 
 
-@dataclass(frozen=True)
-class _Clash:
-    color: str
-    hosts: list[str]
-    hint: str
-
-
 def color_warnings(inventory: Inventory, selected: Sequence[Host]) -> Iterator[str]:
-    found = _clashes(inventory, selected)
-    same = [f"{listed(clash.hosts, most=5)} share the colour {clash.color}" for clash in found]
-    yield from _warnings(same, "share a colour")
-    yield from map(_hint, dict.fromkeys(clash.hint for clash in found))
-
-    groups = _look_alikes(inventory, selected)
-    # Where "distinct" has run out of colours, that is all there is to say.
-    if not groups or any(clash.hint == _CURES["distinct"] for clash in found):
+    coloring = inventory.coloring
+    if not (found := clashes(coloring, {host.name for host in selected})):
         return
-    names = ([paint(host.name, host.color.foreground) for host in group] for group in groups)
-    yield from _warnings(
-        [f"{listed(each, most=5)} have colours that look alike" for each in names], "look alike"
-    )
-    pins = _pins(inventory)
-    yield _hint(
-        "these pins set all hosts apart:" if pins else f"too few colours are far apart; {_USE_BADGES}"
-    )
-    for name, color in pins.items():
+    warning = paint("warning:", "1;33")
+    for clash in found[:_MOST_SHOWN]:
+        names = [
+            paint(name, coloring.colors[each.label].foreground)
+            for each in clash.machines
+            for name in each.wishes
+        ]
+        yield f"{warning} {listed(names, most=5)} {clash.fault}"
+    if (more := len(found) - _MOST_SHOWN) > 0:
+        yield f"{warning} more colours can be taken for one another: --json lists {more:,} more"
+    if any(map(_is_by_cksum, found)):
+        yield _hint(_USE_DISTINCT)
+    pins = helpful_pins(coloring, coloring.machines)
+    is_cured = not clashes(coloring.with_pins(pins))
+    if pins:
+        yield _hint(
+            "these pins set all hosts apart:" if is_cured else "with these pins fewer hosts look alike:"
+        )
+    for name, color in _by_name(inventory, pins).items():
         table, own_table = header(*inventory.layers[name][-1].keys), header("hosts", name)
         split = "" if table == own_table else f", taken out of {table}"
         key = paint(f"color = {color.name}", color.foreground)
         yield f"{_INDENT}  {key} under {inert(own_table + split)}"
+    if not is_cured:
+        yield _hint(_USE_BADGES)
 
 
 def color_records(inventory: Inventory, selected: Sequence[Host]) -> dict[str, Any]:
-    groups = _look_alikes(inventory, selected)
+    coloring = inventory.coloring
+    found = clashes(coloring, {host.name for host in selected})
+    pins = helpful_pins(coloring, coloring.machines) if found else {}
     return {
-        "clashes": [asdict(clash) for clash in _clashes(inventory, selected)],
-        "look_alikes": [[host.name for host in group] for group in groups],
-        "pins": {name: color.name for name, color in _pins(inventory).items()} if groups else {},
+        "clashes": [
+            {
+                "color": each.color.name,
+                "hosts": each.names,
+                "hint": _USE_DISTINCT if _is_by_cksum(each) else _USE_PINS,
+            }
+            for each in found
+            if each.color
+        ],
+        "look_alikes": [each.names for each in found if not each.color],
+        "pins": {name: color.name for name, color in _by_name(inventory, pins).items()},
     }
 
 
-def _clashes(inventory: Inventory, selected: Sequence[Host]) -> list[_Clash]:
-    """Those that touch the selection. Hosts that are all pinned to one colour are meant to share it."""
-    names = {host.name for host in selected}
-    found = []
-    for sharing in clashes(inventory.hosts):
-        rules = {color_rule(inventory.layers[host.name]) for host in sharing}
-        cure = next((cure for rule, cure in _CURES.items() if rule in rules), None)
-        if cure and any(host.name in names for host in sharing):
-            found.append(_Clash(sharing[0].color.name, [host.name for host in sharing], cure))
-    return found
+def _is_by_cksum(clash: Clash) -> bool:
+    return any(machine.wish == "cksum" for machine in clash.machines)
 
 
-def _look_alikes(inventory: Inventory, selected: Sequence[Host]) -> list[list[Host]]:
-    names = {host.name for host in selected}
-    hosts = machines(inventory)
-    groups = ([hosts[index] for index in group] for group in look_alikes(_wishes(inventory)))
-    return [group for group in groups if any(host.name in names for host in group)]
-
-
-def _pins(inventory: Inventory) -> dict[str, Color]:
-    hosts = machines(inventory)
-    return {hosts[index].name: color for index, color in far_apart_pins(_wishes(inventory)).items()}
-
-
-def _wishes(inventory: Inventory) -> list[Wish]:
-    return [wish_of(inventory, host) for host in machines(inventory)]
-
-
-def _warnings(messages: Sequence[str], fault: str) -> Iterator[str]:
-    warning = paint("warning:", "1;33")
-    yield from (f"{warning} {message}" for message in messages[:_MOST_SHOWN])
-    if (more := len(messages) - _MOST_SHOWN) > 0:
-        yield f"{warning} more hosts {fault}: --json lists {more:,} more"
+def _by_name(inventory: Inventory, pins: dict[str, Color]) -> dict[str, Color]:
+    return {inventory.coloring.machines[label].name: color for label, color in pins.items()}
 
 
 def _hint(text: str) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 
 from rich.cells import cell_len
 
-from fleet.inventory.coloring.machines import color_rule
+from fleet.inventory.coloring.lock import lock_path
 from fleet.inventory.model import Endpoint, Host, Inventory, Layer
 from fleet.inventory.reading.resolve import origins
 from fleet.inventory.wording import dotted, listed
@@ -28,7 +28,7 @@ def show_hosts(inventory: Inventory, hosts: Sequence[Host], *, verbose: bool, qu
         show(warnings)
         return
     if verbose or len(hosts) == 1:
-        lines = [line for host in hosts for line in (*_details(host, inventory.layers[host.name]), "")]
+        lines = [line for host in hosts for line in (*_details(host, inventory), "")]
     else:
         lines = [*_overview(hosts), ""]
     chosen = f"{len(hosts)} of " if len(hosts) < len(inventory.hosts) else ""
@@ -82,18 +82,27 @@ def _overview(hosts: Sequence[Host]) -> Iterator[str]:
     return _columns([[paint(title, "2") for title in titles], *rows])
 
 
-def _details(host: Host, layers: Sequence[Layer]) -> Iterator[str]:
-    tables = origins(layers)
+def _details(host: Host, inventory: Inventory) -> Iterator[str]:
+    tables = origins(inventory.layers[host.name])
     rows = []
     for key, value in _values(host).items():
         if key.startswith("projects.") and key not in tables:
             continue  # as on the rest of the host
         source = tables.get(key) or _UNSET_SOURCES.get(key.partition(".")[0], "default")
-        if key == "color" and (rule := color_rule(layers)):
-            source += f", picked by {rule}"
+        if key == "color":
+            source += _picked_by(host, inventory)
         rows.append((f"  {key}", inert(_spelled(value)), paint(inert(source), "2")))
     yield f"{host.name}, shown as {_shown_as(host)}"
     yield from _columns(rows)
+
+
+def _picked_by(host: Host, inventory: Inventory) -> str:
+    machine = inventory.coloring.machines[host.label]
+    if inventory.path and host.label in inventory.coloring.locked:
+        return f", locked in {lock_path(inventory.path)}"
+    if machine.is_pinned:
+        return "" if machine.name == host.name else f", pinned by {machine.name}"
+    return f", picked by {machine.wish}"
 
 
 def _values(host: Host) -> dict[str, Any]:

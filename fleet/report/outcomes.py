@@ -4,6 +4,7 @@ import json
 import sys
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import asdict
 
 from fleet.host.commands import COMMANDS
 from fleet.host.outcome import STATUSES, Outcome, OwnLine, Status
@@ -17,10 +18,16 @@ from fleet.rollout import Result
 def show_result(result: Result, *, as_json: bool = False, verbose: bool = False, quiet: bool = False) -> None:
     if as_json:
         hosts = [host_record(outcome) for outcome in result.outcomes]
-        show_json(result.command, {"summary": _summary(result.outcomes), "hosts": hosts})
+        findings = [asdict(finding) for finding in result.findings]
+        show_json(
+            result.command, {"summary": _summary(result.outcomes), "hosts": hosts, "findings": findings}
+        )
         return
+    findings_shown = (each for each in result.findings if not quiet or each.level != "note")
+    closing = [row for each in findings_shown for row in finding_lines(each, labelled=True)]
     shown = [outcome for outcome in result.outcomes if not quiet or _has_problem(outcome)]
     if not shown:
+        show(closing)
         return
     command = COMMANDS[result.command]
     widths = max(len(outcome.name) for outcome in shown), max(len(outcome.status) for outcome in shown)
@@ -34,7 +41,7 @@ def show_result(result: Result, *, as_json: bool = False, verbose: bool = False,
             lines.append(host_row(each, widths, [paint(f"as for {inert(first)}", "2")]))
     if verbose or (command.only_plans and not quiet):
         lines += diff_lines(shown, whole=verbose)
-    show([*lines, "", totals(result.outcomes)])
+    show([*lines, "", *closing, totals(result.outcomes)])
 
 
 def totals(outcomes: Sequence[Outcome]) -> str:

@@ -29,6 +29,7 @@ class Result:
     command: str
     outcomes: Sequence[Outcome]  # in inventory order
     interrupted: bool = False
+    findings: Sequence[Finding] = ()  # about the fleet as a whole
 
     @property
     def exit_code(self) -> int:

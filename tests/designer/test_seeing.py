@@ -77,7 +77,8 @@ def test_a_wrapped_line_shows_above_its_fallback_and_a_host_can_opt_out(designer
 
 
 def test_one_click_pins_clashing_colours_apart(inventory, open_designer):
-    inventory.write_text("".join(f"[hosts.web-{number}]\n" for number in range(7)))  # cksum has six colours
+    hosts = "".join(f"[hosts.web-{number}]\n" for number in range(7))
+    inventory.write_text(f'defaults.color = "cksum"\n{hosts}')  # which has six colours
     designer = open_designer()
     expect(designer.page.locator(".clash").first).to_contain_text("same colour as web-")
 

@@ -181,15 +181,27 @@ def test_a_group_whose_hosts_all_override_it_is_shown_on_an_example(ask):
 @pytest.mark.parametrize(
     ("hosts", "changed", "said"),
     [
-        ("[hosts.web-01]\n[hosts.b]\ncolor = 38", ["hosts.web-01.color"], "No two hosts look alike"),
+        (
+            "[hosts.web-01]\ncolor = 'cksum'\n[hosts.b]\ncolor = 38",
+            ["hosts.web-01.color"],
+            "No two hosts look alike",
+        ),
         ("[defaults]\ncolor = 196\n[hosts.a]\n[hosts.b]", [], "No two hosts look alike"),
-        (f"{ACCOUNTS}[hosts.b]\ncolor = 'red'", ["hosts.ops.color"], "No two hosts look alike"),
+        (
+            f"defaults.color = 'cksum'\n{ACCOUNTS}[hosts.b]\ncolor = 'red'",
+            ["hosts.ops.color"],
+            "No two hosts look alike",
+        ),
         (
             f"{ACCOUNTS}[hosts.b]\ncolor = 'red'".replace("# pin", "color = 'red'"),
             [],
             "No two hosts look alike",
         ),
-        ('[hosts."ci-[001:200]"]', ["defaults.color"], "hosts still look like another"),
+        (
+            'defaults.color = "cksum"\n[hosts."ci-[001:200]"]',
+            ["defaults.color"],
+            "hosts still look like another",
+        ),
     ],
 )
 def test_pins_change_only_what_can_be_mistaken(ask, inventory, hosts, changed, said):

@@ -49,7 +49,7 @@ def test_for_one_host_it_says_where_each_value_came_from():
         ["badge", "本番", "[groups.prod]"],
         ["user", "deploy", "[defaults]"],
         ["jump", "-", "the SSH configuration"],
-        ["color", "cyan", "default, picked by cksum"],
+        ["color", "cyan", "default, picked by distinct"],
         ['projects."/srv/api".layout', "ops", "[hosts.web-01]"],
     ):
         assert row in rows
@@ -73,11 +73,11 @@ def test_hosts_as_json(inventory_file, tmp_path):
 
 
 def test_a_clash_is_pointed_out_with_a_cure_that_works(inventory_file):
-    inventory_file.write_text('[hosts.web-02]\n[hosts.old]\ncolor = "red"\n')
+    inventory_file.write_text('[hosts.web-02]\ncolor = "cksum"\n[hosts.old]\ncolor = "red"\n')
     run = run_fleet("hosts", "-q", "web-02")
     assert (run.code, run.out.splitlines()[0]) == (0, "warning: web-02, old share the colour red")
     cure = re.search(r'color = "\w+"', run.out)[0]
-    inventory_file.write_text(f"{inventory_file.read_text()}[defaults]\n{cure}\n")
+    inventory_file.write_text(inventory_file.read_text().replace('color = "cksum"', cure))
     assert run_fleet("hosts", "-q").out == ""
 
 
@@ -85,6 +85,7 @@ def test_colours_that_look_alike_are_pointed_out_with_pins_that_work(inventory_f
     names = ["ci-02", "ci-03", "ci-05"]
     start = 'hosts.a.color = "red"\nhosts.b.color = "yellow"\n'
     inventory_file.write_text(start + "".join(f'hosts.{name}.color = "distinct"\n' for name in names))
+    inventory_file.with_suffix(".lock").write_text("format = 1\nci-02 138\nci-03 169\nci-05 132")
     out, record = run_fleet("hosts", "-q").out, run_fleet("hosts", "--json").json
     assert out.startswith("warning: ci-02, ci-03, ci-05 have colours that look alike\n")
     pins = {name: color for color, name in re.findall(r"color = (\d+) under \[hosts\.(.+)\]", out)}

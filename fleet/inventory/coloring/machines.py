@@ -1,26 +1,56 @@
-"""The machines of an inventory, and what decides their colours. Accounts that share a label count once."""
+"""The machines of an inventory, and their colours. Hosts that share a label are accounts on one machine."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
 
-from fleet.inventory.coloring.palette import Wish
-from fleet.inventory.model import Host, Inventory, Layer
-from fleet.inventory.reading.resolve import merged
-
-
-def color_rule(layers: Sequence[Layer]) -> str | None:
-    """What picks the host's colour; None where it is pinned."""
-    wish = merged(layers)["color"]
-    return wish if isinstance(wish, str) else None
+from fleet.catalogue.colors import Color
+from fleet.inventory.coloring.palette import Wish, assign_colors
 
 
-def machines(inventory: Inventory) -> list[Host]:
-    """One host for each label: of several accounts on a machine, the one whose wish decides its colour."""
-    by_label: dict[str, Host] = {}
-    for host in inventory.hosts:
-        if host.label not in by_label or color_rule(inventory.layers[host.name]) is None:
-            by_label[host.label] = host
-    return list(by_label.values())
+@dataclass(frozen=True)
+class Machine:
+    label: str
+    wishes: Mapping[str, Wish]  # the `color` of each account, by its host's name
+
+    @cached_property
+    def name(self) -> str:
+        """The host whose `color` holds for all: the first that is pinned, else the first."""
+        return min(self.wishes, key=lambda name: not isinstance(self.wishes[name], Color))
+
+    @property
+    def wish(self) -> Wish:
+        return self.wishes[self.name]
+
+    @property
+    def is_pinned(self) -> bool:
+        return isinstance(self.wish, Color)
 
 
-def wish_of(inventory: Inventory, host: Host) -> Wish:
-    return host.label, color_rule(inventory.layers[host.name]) or host.color
+@dataclass(frozen=True)
+class Coloring:
+    machines: Mapping[str, Machine]  # by label, in the inventory's order
+    lock: Mapping[str, Color]  # by host name, retired hosts included
+
+    @cached_property
+    def colors(self) -> dict[str, Color]:
+        """By label."""
+        wishes = {label: machine.wish for label, machine in self.machines.items()}
+        return assign_colors(wishes, self.locked, self.lock.values())
+
+    @cached_property
+    def locked(self) -> dict[str, Color]:
+        """By label, the colours that the lock decides."""
+        return {
+            machine.label: self.lock[name]
+            for machine in self.machines.values()
+            for name in reversed([*machine.wishes])
+            if machine.wish == "distinct" and name in self.lock
+        }
+
+    def with_pins(self, pins: Mapping[str, Color]) -> "Coloring":
+        """`pins` is by label."""
+        pinned = {
+            label: Machine(label, dict.fromkeys(self.machines[label].wishes, pins[label])) for label in pins
+        }
+        return Coloring({**self.machines, **pinned}, self.lock)

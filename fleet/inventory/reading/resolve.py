@@ -2,16 +2,18 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from fleet.catalogue.agents import AGENTS
 from fleet.catalogue.colors import NONE, Color, rgb
+from fleet.inventory.coloring.machines import Coloring, Machine
 from fleet.inventory.model import AgentSetup, Endpoint, Host, Layer, Layout, Look, Origin, Project, Theme
 from fleet.inventory.reading.layers import Entry, Tables
 from fleet.inventory.reading.names import label_of
 from fleet.inventory.reading.reader import Reader
-from fleet.inventory.reading.sharing import colors_by_label, shared_home
+from fleet.inventory.reading.sharing import shared_home
 from fleet.inventory.reading.tables import LookTable
 from fleet.inventory.wording import Refusal, dotted, header, shown
 
@@ -19,7 +21,7 @@ SCRIPT_BESIDE_WRAPPED = "fleet-statusline.sh"  # so that the user's own statusli
 DEFAULTS: Mapping[str, object] = {
     "transport": "auto",
     "groups": (),
-    "color": "cksum",
+    "color": "distinct",
     "badge": "",
     "badge_color": "",
     "layout": "standard",
@@ -88,11 +90,14 @@ class Resolver:
     # Hosts that inherit the same projects share them, or a large fleet would hold hosts x projects.
     _projects: dict[tuple[object, ...], tuple[Project, ...]] = field(default_factory=dict)
 
-    def hosts(self, entries: Sequence[Entry], unlisted: Host) -> tuple[Host, ...]:
+    def hosts(
+        self, entries: Sequence[Entry], unlisted: Host, lock: Mapping[str, Color]
+    ) -> tuple[tuple[Host, ...], Coloring]:
         members = self._members(entries)
-        colors = colors_by_label([(each.label, each.values["color"]) for each in members])
-        origin = Origin(self.reader.path, frozenset(each.name for each in members), _machines(members))
-        hosts = {each.name: self._host(each, colors[each.label], origin) for each in members}
+        coloring = Coloring(self._machines(members), lock)
+        names = frozenset(each.name for each in members)
+        origin = Origin(self.reader.path, names, _by_hostname(members), coloring)
+        hosts = {each.name: self._host(each, coloring.colors[each.label], origin) for each in members}
         homes: dict[str, list[_Member]] = {}
         for each in members:
             if home := each.values.get("shared_home"):
@@ -101,7 +106,7 @@ class Resolver:
             with self.reader.at(sharing[0].entry.table, "shared_home"):
                 home = shared_home(name, [hosts[each.name] for each in sharing], unlisted)
                 hosts |= {each.name: replace(hosts[each.name], shared_home=home) for each in sharing}
-        return tuple(hosts.values())
+        return tuple(hosts.values()), coloring
 
     def unlisted_hosts(self, tables: Tables) -> dict[str | None, Host]:
         def host_from(*layers: Layer) -> Host:
@@ -140,9 +145,8 @@ class Resolver:
         )
 
     def _members(self, entries: Sequence[Entry]) -> list[_Member]:
-        """Every host, each with a name of its own, and a label that no other machine has."""
+        """Every host, each with a name of its own."""
         by_name: dict[str, _Member] = {}
-        by_label: dict[str, _Member] = {}
         for entry in entries:
             values = merged(entry.layers)
             with self.reader.at(entry.table, "config_dir"):
@@ -155,12 +159,23 @@ class Resolver:
                             f"{name} is also defined by {header(*by_name[name].entry.table)}",
                             "give each host one table: split the range, and share values through a group",
                         )
-                    if member.label in by_label:
-                        _require_one_machine(by_label[member.label], member)
-                    if member.label not in by_label or isinstance(values["color"], Color):
-                        by_label[member.label] = member
                     by_name[name] = member
         return list(by_name.values())
+
+    def _machines(self, members: Sequence[_Member]) -> dict[str, Machine]:
+        accounts: dict[str, dict[str, _Member]] = {}
+        for each in members:
+            accounts.setdefault(each.label, {})[each.name] = each
+        machines = {
+            label: Machine(label, {name: each.values["color"] for name, each in sharing.items()})
+            for label, sharing in accounts.items()
+        }
+        for table, its_members in groupby(members, key=lambda each: each.entry.table):
+            with self.reader.at(table):
+                for each in its_members:
+                    if (deciding := accounts[each.label][machines[each.label].name]) is not each:
+                        _require_one_machine(deciding, each)
+        return machines
 
     def _endpoint(self, name: str, values: Values) -> Endpoint:
         key_file = values.get("identity_file")
@@ -198,7 +213,7 @@ class Resolver:
         return self._projects[inputs]
 
 
-def _machines(members: Sequence[_Member]) -> dict[str, dict[str, str]]:
+def _by_hostname(members: Sequence[_Member]) -> dict[str, dict[str, str]]:
     by_hostname: dict[str, dict[str, str]] = {}
     for each in members:
         for hostname in filter(None, (label_of(each.name), each.values.get("hostname"))):

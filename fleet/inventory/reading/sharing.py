@@ -1,10 +1,9 @@
-"""What several tables share: one home between machines, or one machine between accounts."""
+"""One home between several machines."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
-from fleet.catalogue.colors import NONE, Color
-from fleet.inventory.coloring.palette import Wish, assign_colors
+from fleet.catalogue.colors import NONE
 from fleet.inventory.model import Host, SharedHome
 from fleet.inventory.wording import Refusal, shown
 
@@ -46,12 +45,3 @@ def shared_home(name: str, members: Sequence[Host], unlisted: Host) -> SharedHom
     projects = tuple(replace(each, look=replace(each.look, badge="")) for each in unlisted.projects)
     plain = replace(unlisted, color=NONE, look=replace(unlisted.look, badge=""), projects=projects)
     return SharedHome(name, tuple(members), plain)
-
-
-def colors_by_label(wishes: Sequence[Wish]) -> dict[str, Color]:
-    """Accounts on one machine share a label, and so a colour; a pin on one of them holds for all."""
-    by_label: dict[str, Color | str] = {}
-    for label, wish in wishes:
-        if not isinstance(by_label.setdefault(label, wish), Color) and isinstance(wish, Color):
-            by_label[label] = wish
-    return dict(zip(by_label, assign_colors(list(by_label.items())), strict=True))

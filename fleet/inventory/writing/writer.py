@@ -8,10 +8,9 @@ Every refusal is an InputError, and leaves the file as it was.
 """
 
 import codecs
-import fcntl
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
@@ -22,7 +21,7 @@ from fleet.inventory.load import parse, read_document
 from fleet.inventory.toml_text import MOST_KEY_PARTS, newline_of
 from fleet.inventory.wording import dotted
 from fleet.inventory.writing.documents import exchange, plain, rename
-from fleet.local_files import decoded, drafted, read_bytes, within_limit
+from fleet.local_files import decoded, drafted, one_writer_in, read_bytes, within_limit
 
 # The new value at each key path, applied in order: text, a number, a boolean, a list, or a dict that
 # replaces a whole table. None deletes a key or a table.
@@ -72,7 +71,7 @@ class InventoryFile:
         data = within_limit(mark + text.encode(errors="surrogatepass"), self.path)
         parse(decoded(data, self.path), self.path)
         hint = "mend that, or name another file with -i FILE"
-        with drafted(self.path, data, hint) as (draft, target), _one_writer_in(target.parent):
+        with drafted(self.path, data, hint) as (draft, target), one_writer_in(target.parent):
             if self.open(self.path) != self:
                 message = "was changed by something else since fleet read it, so nothing was saved"
                 raise ChangedMeanwhile(Mistake(str(self.path), message, "start again from the new file"))
@@ -138,15 +137,3 @@ def _values(table: Mapping[str, object], above: Keys = ()) -> dict[Keys, str]:
     for key, value in table.items():
         values |= _values(value, (*above, key)) if isinstance(value, dict) else {(*above, key): repr(value)}
     return values
-
-
-@contextmanager
-def _one_writer_in(folder: Path) -> Iterator[None]:
-    """Keeps two writers from both finding the file unchanged. Lock the folder, as the file is replaced."""
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        with suppress(OSError):  # some network file systems have no locks
-            fcntl.flock(descriptor, fcntl.LOCK_EX)
-        yield
-    finally:
-        os.close(descriptor)

@@ -1,0 +1,50 @@
+"""After a deploy: lock the colours that it gave, and point out those that clash."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from fleet.errors import InputError
+from fleet.hints import command_line
+from fleet.host.outcome import Finding, Outcome
+from fleet.host.visit import Job
+from fleet.inventory.coloring.clashes import clashes
+from fleet.inventory.coloring.lock import lock_colors, lock_path, read_lock
+from fleet.inventory.coloring.machines import Coloring
+from fleet.inventory.model import Host, Origin
+from fleet.inventory.wording import listed
+
+
+def keep_colors(job: Job, hosts: Sequence[Host], outcomes: Sequence[Outcome]) -> Iterator[Finding]:
+    """A host that failed before its script was in place was given no colour."""
+    by_origin: dict[Origin, list[Host]] = {}
+    for host, outcome in zip(hosts, outcomes, strict=True):
+        if host.origin and (outcome.lines or any(change.agent for change in outcome.changes)):
+            by_origin.setdefault(host.origin, []).append(host)
+    changed = {outcome.name for outcome in outcomes if outcome.changes}
+    for origin, deployed in by_origin.items():
+        # The script of a shared home holds the colour of every member.
+        homes = {host.shared_home for host in deployed if host.shared_home}
+        colored = [*(member for home in homes for member in home.members), *deployed]
+        coloring = origin.coloring
+        try:
+            if lock_colors(origin, colored):
+                message = f"{lock_path(origin.path)} now holds these colours; keep it with the inventory"
+                yield Finding("color", "note", message)
+                coloring = replace(coloring, lock=read_lock(origin.path))
+        except InputError as error:
+            for each in error.mistakes:
+                yield Finding(
+                    "color", "warning", f"the colours are not locked: {each.place} {each.message}", each.hint
+                )
+        yield from _clash(job, coloring, {host.name for host in deployed}, changed)
+
+
+def _clash(job: Job, coloring: Coloring, deployed: set[str], changed: set[str]) -> Iterator[Finding]:
+    """Only a note where this deploy changed none of them, so that -q stays quiet in a large fleet."""
+    if found := clashes(coloring, deployed):
+        new = [clash for clash in found if not changed.isdisjoint(clash.names)]
+        first = (new or found)[0]
+        more = f" (1 of {len(found):,} clashes)" if len(found) > 1 else ""
+        hint = f"for colours to pin, run {command_line(['hosts', '-q'], job.inventory_path)}"
+        message = f"{listed(first.names, most=5)} {first.fault}{more}"
+        yield Finding("color", "warning" if new else "note", message, hint)
