@@ -13,6 +13,7 @@ from fleet.inventory.model import Host
 from fleet.inventory.select import select, select_one
 from fleet.rollout import Pace, Result, roll_out, sign
 from fleet.rollout.colors import keep_colors
+from fleet.rollout.forgetting import forget_hosts
 from fleet.ssh.options import ConnectOptions
 
 __all__ = ["Change", "Finding", "Fleet", "Host", "InputError", "Mistake", "Outcome", "Result"]
@@ -41,12 +42,11 @@ class Fleet:
     ask_secret: Callable[[str], str] | None = None  # a passphrase, a password or a code
     on_done: Callable[[Outcome], None] = lambda _: None
 
-    def hosts(self, *targets: str, exclude: Sequence[str] = ()) -> tuple[Host, ...]:
-        """A target is a host, a group or a glob; none means all."""
+    def hosts(self, *targets: str, exclude: Sequence[str] = (), undoing: bool = False) -> tuple[Host, ...]:
+        """A target is a host, a group or a glob; none means all. `undoing` suggests no other for a typo."""
         _require_all(str, targets, "targets", 'give each by itself: deploy("web-01", "prod")')
-        return select(
-            load(_path(self.inventory)), targets, [exclude] if isinstance(exclude, str) else exclude
-        )
+        excluded = [exclude] if isinstance(exclude, str) else exclude
+        return select(load(_path(self.inventory)), targets, excluded, undoing=undoing)
 
     def host(self, name: str) -> Host:
         return select_one(load(_path(self.inventory)), name)
@@ -70,10 +70,11 @@ class Fleet:
         return self.run("verify", self.hosts(*targets, exclude=exclude), live=live)
 
     def rollback(self, *targets: str, exclude: Sequence[str] = ()) -> Result:
-        return self.run("rollback", self.hosts(*_at_least_one(targets), exclude=exclude))
+        return self.run("rollback", self.hosts(*_at_least_one(targets), exclude=exclude, undoing=True))
 
-    def remove(self, *targets: str, exclude: Sequence[str] = ()) -> Result:
-        return self.run("remove", self.hosts(*_at_least_one(targets), exclude=exclude))
+    def remove(self, *targets: str, exclude: Sequence[str] = (), forget: bool = False) -> Result:
+        hosts = self.hosts(*_at_least_one(targets), exclude=exclude, undoing=True)
+        return self.run("remove", hosts, forget=forget)
 
     def pull(self, name: str) -> Result:
         """Save the host's own status line beside the inventory; the outcome's `own_line` says where."""
@@ -90,6 +91,7 @@ class Fleet:
         force: bool = False,
         live: bool = False,
         wait: int = 60,
+        forget: bool = False,
     ) -> Result:
         """Any command by its name, `capture` and the five steps of a deploy included."""
         _require_positive(
@@ -110,6 +112,8 @@ class Fleet:
         connect = ConnectOptions(ssh_config, self.accept_new, self.password, self.confirm, self.ask_secret)
         pace = Pace(self.parallel, self.timeout, canary or 0, max_fail)
         result = roll_out(job, hosts, connect, pace, self.on_done)
+        if command == "remove" and forget:
+            forget_hosts(hosts, result.outcomes)
         if command in ("deploy", "push_script"):
             return replace(result, findings=list(keep_colors(job, hosts, result.outcomes)))
         return result

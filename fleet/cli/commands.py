@@ -1,21 +1,28 @@
-"""Each command and its module in fleet.cli, in the order of --help. A run imports only its own."""
+"""Each command and its module in fleet.cli, as --help groups them. A run imports only its own."""
 
-MODULES = {
-    "deploy": "connecting",
-    "diff": "connecting",
-    "verify": "connecting",
-    "rollback": "connecting",
-    "remove": "connecting",
-    "capture": "connecting",
-    "pull": "connecting",
-    "hosts": "offline",
-    "render": "offline",
-    "preview": "preview",
-    "design": "design",
-    "segments": "segments",
-    "export": "exporting",
-    "init": "offline",
-    "import": "importing",
-    "prompt": "prompt",
-    "demo": "demo",
+GROUPS = {
+    "Start": {"add": "adding", "deploy": "connecting"},
+    "Every day": {
+        "verify": "connecting",
+        "diff": "connecting",
+        "hosts": "offline",
+        "rollback": "connecting",
+        "remove": "connecting",
+    },
+    "Looks": {
+        "design": "design",
+        "preview": "preview",
+        "segments": "segments",
+        "import": "importing",
+        "prompt": "prompt",
+        "pull": "connecting",
+    },
+    "Advanced": {
+        "init": "offline",
+        "export": "exporting",
+        "render": "offline",
+        "capture": "connecting",
+        "demo": "demo",
+    },
 }
+MODULES = {command: module for group in GROUPS.values() for command, module in group.items()}

@@ -107,11 +107,12 @@ def rollback(everywhere: bool, **options: Any) -> int:
 @click.command()
 @targets_argument
 @_all_option
+@click.option("--forget", is_flag=True, help="Also delete the hosts from the inventory.")
 @_connects
 def remove(everywhere: bool, **options: Any) -> int:
     """Put back what was there before fleet.
 
-    Backups stay on the host. Run it before you delete a host's table from the inventory.
+    Backups stay on the host. To retire a host, add --forget.
     """
     _require_targets(options["targets"], everywhere)
     return _run_and_show("remove", **options)
@@ -189,7 +190,10 @@ def _run(
     from fleet.report.progress import Progress
 
     servers = Fleet(inventory_path, ssh_config, parallel, timeout=timeout, accept_new=accept_new)
-    hosts = servers.hosts(*targets, exclude=exclude) if host_name is None else (servers.host(host_name),)
+    if host_name is None:
+        hosts = servers.hosts(*targets, exclude=exclude, undoing=command in ("remove", "rollback"))
+    else:
+        hosts = (servers.host(host_name),)
     # Asked only now, so that nobody types a password for a command that then turns out to be mistaken.
     password = _password("--ask-pass", "SSH password: ") if ask_pass else None
     sudo_password = _password("--ask-sudo-pass", "sudo password: ") if ask_sudo_pass else None

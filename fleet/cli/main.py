@@ -15,7 +15,7 @@ from pathlib import Path
 
 import click
 
-from fleet.cli.commands import MODULES
+from fleet.cli.commands import GROUPS, MODULES
 from fleet.errors import InputError, Mistake
 from fleet.report.text import show_mistakes
 
@@ -33,6 +33,15 @@ class _Commands(click.Group):
         function = f"{cmd_name}_" if iskeyword(cmd_name) else cmd_name
         command: click.Command = getattr(import_module(f"fleet.cli.{MODULES[cmd_name]}"), function)
         return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, MODULES))
+        for title, names in GROUPS.items():
+            commands = filter(None, (self.get_command(ctx, name) for name in names))
+            with formatter.section(title):
+                formatter.write_dl(
+                    [(f"{each.name:{width}}", each.get_short_help_str(80)) for each in commands]
+                )
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         if (
@@ -53,7 +62,7 @@ class _Commands(click.Group):
 def fleet() -> None:
     """Put a status line that names the host into Claude Code on every server, and keep it true.
 
-    New here? Try `fleet demo`, then `fleet init`.
+    New here? Run `fleet add HOST...`, then `fleet deploy`. With no server at hand, try `fleet demo`.
     """
 
 

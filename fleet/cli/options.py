@@ -68,6 +68,12 @@ def ssh_config_option(command: F) -> F:
     )(command)
 
 
+def complete_groups(
+    context: click.Context, parameter: click.Parameter, incomplete: str
+) -> list[CompletionItem]:
+    return [each for each in _complete(context, parameter, incomplete) if each.help == "group"]
+
+
 def _complete(context: click.Context, parameter: click.Parameter, incomplete: str) -> list[CompletionItem]:
     from fleet.inventory.load import load  # not at the top: --help has no use for pydantic
 

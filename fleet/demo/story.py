@@ -52,7 +52,7 @@ def run_demo() -> int:
                 return 1
     if not shutil.which("jq"):
         _tell("This machine has no jq, so the demo's hosts had none. On real hosts, a deploy installs it.")
-    _tell("The hosts are gone again. For your own: fleet init, then fleet deploy.")
+    _tell("The hosts are gone again. For your own: fleet add HOST..., then fleet deploy.")
     return 0
 
 

@@ -2,6 +2,7 @@
 
 import os
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -14,8 +15,8 @@ from fleet.inventory.writing.writer import InventoryFile
 
 Value = str | int | list[str]
 
-_OPENING = """\
-# The hosts that get a status line. Delete the table of any that runs no agent.
+OPENING = """\
+# The hosts that get a status line. `fleet add HOST` adds one, `fleet remove --forget HOST` retires one.
 # A value comes from the host, else its groups (the last listed wins), else [defaults].
 # `fleet hosts` checks this file, `fleet preview` shows the lines, `fleet deploy` installs them.
 
@@ -54,24 +55,31 @@ class Found:
         self.notes.append(f"left out {shown(name)}: {reason}")
 
 
+def with_own_labels(
+    hosts: dict[str, dict[str, Value]], taken: Iterable[str] = ()
+) -> dict[str, dict[str, Value]]:
+    """Hosts whose names start alike, as web.eu and web.us do, show their whole names."""
+    unlabelled = [name for name, keys in hosts.items() if "label" not in keys]
+    labels = Counter([*taken, *map(label_of, unlabelled)])
+    whole = [name for name in unlabelled if labels[label_of(name)] > 1 and label_of(name) != name]
+    return hosts | {name: {**hosts[name], "label": name} for name in whole}
+
+
 def starter_text(found: Found) -> str:
-    labels = Counter(map(label_of, found.hosts))
     groups: dict[str, None] = {}
     tables = []
-    for name, keys in found.hosts.items():
-        if labels[label_of(name)] > 1 and label_of(name) != name:
-            keys = {**keys, "label": name}
+    for name, keys in with_own_labels(found.hosts).items():
         if isinstance(listed := keys.get("groups"), list):
             groups |= dict.fromkeys(listed)
         tables.append(table_text(("hosts", name), keys))
     return "\n".join(
-        [_OPENING, *(f"{header('groups', name)}\n" for name in groups), *(tables or [_FIRST_HOST])]
+        [OPENING, *(f"{header('groups', name)}\n" for name in groups), *(tables or [_FIRST_HOST])]
     )
 
 
 def write_starter(path: Path, found: Found) -> None:
     if os.path.lexists(path):
-        hint = "name a new file with -i FILE"
+        hint = "add hosts to it with `fleet add HOST...`, or name a new file with -i FILE"
         raise InputError(Mistake(str(path), "exists, and init never overwrites", hint))
     text = starter_text(found)
     parse(text, found.source)  # so that a mistake, such as too many hosts, names the file that it came from

@@ -9,9 +9,13 @@ from fleet.local_files import in_home
 LOCAL_INVENTORY = Path("inventory.toml")
 
 
+def personal_inventory() -> Path:
+    """The one that is found from any folder."""
+    return Path(os.environ.get("XDG_CONFIG_HOME") or in_home("~/.config"), "fleet", "inventory.toml")
+
+
 def usual_places() -> tuple[Path, Path]:
-    config_home = os.environ.get("XDG_CONFIG_HOME") or in_home("~/.config")
-    return LOCAL_INVENTORY, Path(config_home, "fleet", "inventory.toml")
+    return LOCAL_INVENTORY, personal_inventory()
 
 
 def find_inventory() -> Path | None:
@@ -23,6 +27,5 @@ def usual_inventory() -> Path:
     if path := find_inventory():
         return path
     places = " or ".join(map(str, usual_places()))
-    raise InputError(
-        Mistake("", f"no inventory at {places}", "write one with `fleet init`, or name one with -i FILE")
-    )
+    hint = "start one with `fleet add HOST...`, or name one with -i FILE"
+    raise InputError(Mistake("", f"no inventory at {places}", hint))

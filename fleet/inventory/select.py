@@ -5,19 +5,26 @@ from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 
 from fleet.errors import InputError, Mistake
+from fleet.hints import command_line
 from fleet.inventory.model import Host, Inventory
-from fleet.inventory.reading import names
-from fleet.inventory.wording import Refusal, Unknown, listed, shown
+from fleet.inventory.places import find_inventory
+from fleet.inventory.reading import names, values
+from fleet.inventory.wording import Refusal, listed, nearest, shown
 
 
 def select(
-    inventory: Inventory, targets: Sequence[str] = (), exclude: Sequence[str] = ()
+    inventory: Inventory, targets: Sequence[str] = (), exclude: Sequence[str] = (), *, undoing: bool = False
 ) -> tuple[Host, ...]:
-    """The hosts that the targets name, or all for none, less the excluded, in the inventory's order."""
+    """The hosts that the targets name, or all for none, less the excluded, in the inventory's order.
+
+    When `undoing`, no other host is suggested for an unknown one: it is likelier retired than misspelt.
+    """
     place = str(inventory.path or "")
-    if not inventory.hosts:
-        raise InputError(Mistake(place, "has no hosts", "add a table for each, such as [hosts.web-01]"))
-    index = _Index(inventory)
+    if not (inventory.hosts or targets):
+        raise InputError(
+            Mistake(place, "has no hosts", f"add some with {_add_command(inventory, 'HOST...')}")
+        )
+    index = _Index(inventory, undoing)
     wanted = index.matching(targets, "") if targets else set(index.hosts)
     wanted -= index.matching(exclude, "--exclude")
     if index.mistakes:
@@ -40,8 +47,13 @@ def select_one(inventory: Inventory, name: str) -> Host:
     return hosts[0]
 
 
+def _add_command(inventory: Inventory, host: str) -> str:
+    return f"`{command_line(['add', host], None if inventory.path == find_inventory() else inventory.path)}`"
+
+
 class _Index:
-    def __init__(self, inventory: Inventory) -> None:
+    def __init__(self, inventory: Inventory, undoing: bool) -> None:
+        self._inventory, self._undoing = inventory, undoing
         self.hosts = {host.name: host for host in inventory.hosts}
         self.groups: dict[str, set[str]] = {group: set() for group in inventory.groups}
         for host in inventory.hosts:
@@ -53,12 +65,12 @@ class _Index:
         matched: set[str] = set()
         for target in targets:
             try:
-                matched |= self._named_by(target)
+                matched |= self._named_by(target, excluded=bool(place))
             except Refusal as refusal:
                 self.mistakes.append(Mistake(place, refusal.message, refusal.hint))
         return matched
 
-    def _named_by(self, target: str) -> set[str]:
+    def _named_by(self, target: str, *, excluded: bool) -> set[str]:
         if target in self.groups:
             return self._group(target)
         if target in self.hosts:
@@ -66,7 +78,7 @@ class _Index:
         if re.search(r"\[\w+:\w+\]", target):
             return self._range(target)
         if not re.search(r"[*?\[]", target):
-            raise self._unknown(target)
+            raise Refusal(f"unknown host or group {shown(target)}", self._hint_for(target, excluded))
         if matched := {name for name in self.hosts if fnmatchcase(name, target)}:
             return matched
         raise Refusal(f"no host matches {shown(target)}", "`fleet hosts` lists them")
@@ -94,9 +106,15 @@ class _Index:
                 )
         return set(expanded)
 
-    def _unknown(self, target: str) -> Refusal:
-        for host in self.hosts.values():
-            if target in (host.label, host.endpoint.address):
-                return Unknown("host or group", target, (), f"did you mean {shown(host.name)}?")
-        hint = "put spaces between targets" if "," in target else "`fleet hosts` lists them"
-        return Unknown("host or group", target, () if "," in target else (*self.hosts, *self.groups), hint)
+    def _hint_for(self, unknown: str, excluded: bool) -> str:
+        if "," in unknown:
+            return "put spaces between targets"
+        add = _add_command(self._inventory, unknown[: values.LONGEST_NAME])
+        if self._undoing and not excluded:
+            return f"if its table was deleted, put it back, as from git or with {add}, and run this again"
+        exact = (each.name for each in self.hosts.values() if unknown in (each.label, each.endpoint.address))
+        if meant := next(exact, None):
+            return f"did you mean {shown(meant)}?"
+        meant = nearest(unknown, (*self.hosts, *self.groups))
+        guess = f"did you mean {shown(meant)}?" if meant else "`fleet hosts` lists them"
+        return guess if excluded else f"{guess} (for a new host: {add})"

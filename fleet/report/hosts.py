@@ -1,4 +1,4 @@
-"""The resolved inventory, and what `init` wrote."""
+"""The resolved inventory, and what `init` and `add` wrote."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -27,10 +27,7 @@ def show_hosts(inventory: Inventory, hosts: Sequence[Host], *, verbose: bool, qu
     if quiet:
         show(warnings)
         return
-    if verbose or len(hosts) == 1:
-        lines = [line for host in hosts for line in (*_details(host, inventory), "")]
-    else:
-        lines = [*_overview(hosts), ""]
+    lines = _listing(inventory, hosts, in_detail=verbose or len(hosts) == 1)
     chosen = f"{len(hosts)} of " if len(hosts) < len(inventory.hosts) else ""
     total = f"{chosen}{_count(len(inventory.hosts), 'host')} in {inert(str(inventory.path))}"
     show([*lines, *warnings, *([""] if warnings else []), total])
@@ -61,8 +58,44 @@ def show_started(
         lines.append(f"{written}: {listed(names, most=None if verbose else 8)}")
         lines.append(f"next: delete the hosts that run no agent, then {commands}")
     else:
-        lines += [written, f"next: add a table for each host, such as [hosts.web-01], then {commands}"]
+        lines += [written, f"next: add hosts with `fleet add HOST...`, then {commands}"]
     show(lines)
+
+
+def show_added(
+    inventory: Inventory,
+    new: Sequence[Host],
+    present: Sequence[Host],
+    then: str,
+    *,
+    verbose: bool,
+    quiet: bool,
+) -> None:
+    warnings = list(color_warnings(inventory, new))
+    if quiet:
+        show(warnings)
+        return
+    path = inert(str(inventory.path))
+    lines = [
+        note_line(f"{host.name} ({_destination(host.endpoint)}) is in {path} already, and stays as it is")
+        for host in present
+    ]
+    if new:
+        rows = _listing(inventory, new, in_detail=verbose)
+        lines = [
+            *rows,
+            *lines,
+            *warnings,
+            f"added {_count(len(new), 'host')} to {path}",
+            inert(f"next: {then}"),
+        ]
+    show(lines)
+
+
+def _listing(inventory: Inventory, hosts: Sequence[Host], *, in_detail: bool) -> list[str]:
+    if in_detail:
+        return [line for host in hosts for line in (*_details(host, inventory), "")]
+    return [*_overview(hosts), ""]
 
 
 def _overview(hosts: Sequence[Host]) -> Iterator[str]:

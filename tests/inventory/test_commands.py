@@ -125,7 +125,7 @@ def test_render_takes_the_first_agent_or_another_that_the_host_has():
 
 
 @pytest.mark.parametrize(
-    "command", ["--help", "hosts", "render web-01", "init -i new.toml --ssh-config /dev/null"]
+    "command", ["--help", "hosts", "render web-01", "add db", "init -i new.toml --ssh-config /dev/null"]
 )
 def test_offline_commands_import_no_ssh_library(command):
     run = run_fleet(*command.split(), env={"PYTHONPROFILEIMPORTTIME": "1"})
@@ -167,11 +167,15 @@ def complete_in_bash(line):
         ("fleet hosts -i ~/other.toml ", ["other"]),
         ("fleet hosts -i broken.toml ", []),
         ("fleet hosts -i absent.toml ", []),
+        ("fleet add --ssh-config ~/ssh_config ", ["app", "db"]),
+        ("fleet add --ssh-config absent ", []),
+        ("fleet add --group ", ["prod"]),
     ],
 )
 def test_bash_completes_hosts_and_groups(inventory_file, line, offers):
     inventory_file.with_name("other.toml").write_text("[hosts.other]")
     inventory_file.with_name("broken.toml").write_text("[hosts.")
+    inventory_file.with_name("ssh_config").write_text("Host app db *.example.com")
     assert complete_in_bash(line) == offers
 
 

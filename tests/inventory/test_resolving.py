@@ -183,7 +183,7 @@ def test_the_search_order(tmp_path, monkeypatch):
         (folder / "inventory.toml").write_text(f"[hosts.{name}]")
 
     monkeypatch.chdir(tmp_path)
-    assert "fleet init" in mistakes_of(load, None)[0]
+    assert "fleet add" in mistakes_of(load, None)[0]
     nothing = load_or_bundled(None)
     assert (nothing.hosts, list(nothing.layouts), list(nothing.themes)) == ((), list(PRESETS), list(THEMES))
     write(Path(os.environ["HOME"], ".config/fleet"), "home")

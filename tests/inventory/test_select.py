@@ -33,6 +33,7 @@ def test_targets_give_each_host_once_in_the_files_order(targets, exclude, names)
     [
         ("prd", "", 'did you mean "prod"?'),
         ("db", "", 'did you mean "db.example.com"?'),
+        ("gpu-1", "", "for a new host: `fleet add gpu-1 -i inventory.toml`"),
         ("web-1,web-2", "", "put spaces between targets"),
         ("gpu-*", "", 'no host matches "gpu-*"'),
         ("ci-[2:4]", "", "unknown host ci-4"),
@@ -49,7 +50,7 @@ def test_a_target_that_names_nothing_certain_is_a_mistake(targets, exclude, word
 
 
 def test_an_inventory_without_hosts_selects_none():
-    assert "has no hosts" in mistakes_of(select, inventory(""), [], [])[0]
+    assert "has no hosts; add some with `fleet add " in mistakes_of(select, inventory(""), [], [])[0]
 
 
 def test_a_command_for_one_host_refuses_several():

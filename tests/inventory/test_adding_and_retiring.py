@@ -1,0 +1,158 @@
+"""`fleet add` and `fleet remove --forget`. tests/test_package.py goes the whole way with them."""
+
+import os
+import re
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from fleet.api import Fleet
+from fleet.importers.adding import add_hosts
+from fleet.importers.starter import OPENING
+from tests.inventory.reading import mistakes_of
+from tests.support.command import run_fleet
+from tests.support.results import SCRIPT, write
+
+INVENTORY = """\
+# ours
+[groups.prod]
+badge = "PROD"  # loud
+
+[hosts.web]
+address = "203.0.113.9"
+
+[hosts."ci-[1:3]"]
+user = "ci"
+"""
+
+
+@pytest.fixture
+def path(tmp_path):
+    return write(tmp_path / "inventory.toml", INVENTORY)
+
+
+@pytest.mark.parametrize(
+    ("spellings", "tables"),
+    [
+        ("app app", {"app": {}}),
+        ("ops@db.example.com:2222", {"db.example.com": {"user": "ops", "port": 2222}}),
+        ("ssh://me@corp@db", {"db": {"user": "me@corp"}}),
+        ("2001:db8::1 [2001:db8::2]:22", {"2001:db8::1": {}, "2001:db8::2": {"port": 22}}),
+        ("gpu-[1:4]:2222", {"gpu-[1:4]": {"port": 2222}}),
+        ("web.eu a.eu a.us", {name: {"label": name} for name in ("web.eu", "a.eu", "a.us")}),
+        ("ann@ci-2", {"ci-2-ann": {"address": "ci-2", "user": "ann", "label": "ci-2"}}),
+        ("nat:1 nat:2", {"nat": {"port": 1}, "nat-2": {"address": "nat", "port": 2, "label": "nat-2"}}),
+    ],
+)
+def test_each_spelling_gives_its_table_and_adding_it_again_changes_nothing(path, spellings, tables):
+    add_hosts(path, spellings.split(), (), None)
+    text = path.read_text()
+
+    assert text.startswith(INVENTORY)
+    assert tomllib.loads(text.removeprefix(INVENTORY))["hosts"] == tables
+    assert not add_hosts(path, spellings.split(), (), None).new
+    assert path.read_text() == text
+
+
+def test_a_host_that_is_there_stays_as_it_is(path):
+    done = add_hosts(path, ["root@web:2222", "203.0.113.9", "ci-2", "ci-[1:2]"], ["new"], "NEW")
+
+    assert ([host.name for host in done.present], done.new) == (["web", "ci-1", "ci-2"], [])
+    assert path.read_text() == INVENTORY
+
+
+def test_a_group_is_made_if_it_is_new_and_kept_if_not(path):
+    [app] = add_hosts(path, ["app"], ["prod", "eu"], None).new
+    [db] = add_hosts(path, ["db"], ["prod"], 'it\'s "ours"').new
+
+    assert (app.groups, app.look.badge, db.look.badge) == (("prod", "eu"), "PROD", 'it\'s "ours"')
+
+
+@pytest.mark.parametrize(
+    ("spellings", "groups", "words"),
+    [
+        (["ok", "me@"], [], '"me@" is not a host'),
+        (["db:65536"], [], "a port from 1 to 65535"),
+        (["-oProxyCommand=x"], [], "starts with a dash"),
+        (["$(id)@db"], [], "not allowed here"),
+        (["db", "db:2222"], [], "given twice"),
+        (["ci-[3:4]"], [], "ci-3 is also defined"),
+        (["a[1:999999999]"], [], "past the limit"),
+        (["prod"], [], "both a host and a group"),
+        (["db"], ["web"], "both a host and a group"),
+        (["db"], ["a b"], "white space"),
+    ],
+)
+def test_after_a_mistake_nothing_is_added(path, spellings, groups, words):
+    [mistake] = mistakes_of(add_hosts, path, spellings, groups, None)
+
+    assert words in mistake
+    assert path.read_text() == INVENTORY
+
+
+def test_add_starts_the_personal_inventory_unless_the_folder_has_one(path):
+    personal = Path(os.environ["HOME"], ".config/fleet/inventory.toml")
+
+    assert run_fleet("add", "db", "--badge", "DB").out.splitlines()[1:] == [
+        "db    db DB     magenta  -       standard  claude  db",
+        "",
+        f"added 1 host to {personal}",
+        "next: fleet deploy",
+    ]
+    record = run_fleet("add", "db", "web", "--json", cwd=path.parent).json
+
+    assert personal.read_text() == f'{OPENING}\n[hosts.db]\nbadge = "DB"\n'
+    assert (record["inventory"], record["already_there"]) == ("inventory.toml", ["web"])
+    assert [host["name"] for host in record["hosts"]] == ["db"]
+
+
+@pytest.mark.parametrize("command", ["remove", "rollback"])
+def test_undoing_an_unknown_host_suggests_no_other(lab, command):
+    servers = Fleet(lab.inventory("[hosts.vps-db]"), lab.ssh_config)
+
+    for said in lab.fleet(command, "vps-blog").err, *mistakes_of(getattr(servers, command), "vps-blog"):
+        assert f"put it back, as from git or with `fleet add vps-blog -i {lab.inventory_path}`" in said
+        assert "vps-db" not in said
+
+
+def test_forget_deletes_only_the_tables_whose_hosts_all_came_off(lab):
+    old = lab.host("old")
+    lab.host("ci-1")
+    lab.host("ci-2")
+    lab.host("off").stop()
+    kept = '# ours\n[hosts.off]\noptional = true\n\n[hosts."ci-[1:2]"]\n'
+    servers = Fleet(
+        lab.inventory(f'{kept}\n[hosts.old]\n[hosts.old.projects."/srv"]\nbadge = "X"\n'), lab.ssh_config
+    )
+    servers.deploy("old")
+
+    result = servers.remove("old", "off", "ci-1", forget=True)
+
+    assert (lab.inventory_path.read_text(), (old.home / SCRIPT).exists()) == (kept, False)
+    assert [each.findings[-1].message for each in result.outcomes] == [
+        "it stays in the inventory",
+        'it stays in the inventory, since [hosts."ci-[1:2]"] holds other hosts too',
+        f"deleted [hosts.old] from {lab.inventory_path}",
+    ]
+    servers.remove("ci-*", forget=True)
+    assert [host.name for host in servers.hosts()] == ["off"]
+
+
+def test_forget_fails_where_the_inventory_cannot_be_edited_any_more(lab):
+    lab.host("old")
+    servers = Fleet(
+        lab.inventory("[hosts.old]"), lab.ssh_config, on_done=lambda _: lab.inventory("[hosts.old")
+    )
+
+    result = servers.remove("old", forget=True)
+
+    assert (result.exit_code, lab.inventory_path.read_text()) == (1, "[hosts.old")
+    assert "came off, but stays in the inventory" in result.outcomes[0].findings[-1].message
+
+
+def test_help_groups_the_commands_and_starts_with_the_short_way():
+    listing = run_fleet("--help").out.partition("Show this message and exit.")[2]
+
+    assert re.findall(r"(?m)^(\w.*):$", listing) == ["Start", "Every day", "Looks", "Advanced"]
+    assert re.findall(r"(?m)^  (\w+)", listing)[:4] == ["add", "deploy", "verify", "diff"]
