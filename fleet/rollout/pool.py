@@ -16,6 +16,7 @@ from fleet.host.visit import Job
 from fleet.inventory.model import Host
 from fleet.rendering.cache import Scripts
 from fleet.rollout.inbox import Inbox
+from fleet.rollout.logins import by_login
 from fleet.rollout.pace import Pace
 from fleet.ssh.connector import Connector
 from fleet.ssh.deadline import Deadline
@@ -51,18 +52,28 @@ def roll_out(
     for host in (each for each in hosts if command.renders and each.templates):
         scripts.of(host)
     outcomes: dict[str, Outcome] = {}
-    waiting = deque(hosts)
+    waiting = deque(by_login(hosts))
+    shared = {login[0].endpoint for login in waiting if len(login) > 1}
     running: dict[str, Deadline] = {}
     failures: list[bool] = []
     interrupted = False
     inbox = Inbox()
 
-    def work_on(host: Host, deadline: Deadline) -> None:
-        outcomes[host.name] = run.on_host(host, deadline)
-        inbox.post(finish, host.name)
+    def start(login: deque[Host]) -> None:
+        host = login.popleft()
+        running[host.name] = Deadline(pace.timeout)
+        pool.submit(work_on, host, running[host.name], login)
 
-    def finish(name: str) -> None:
+    def work_on(host: Host, deadline: Deadline, later: deque[Host]) -> None:
+        outcomes[host.name] = run.on_host(host, deadline)
+        if deadline.passed or not later:  # after a time-out, the connection itself may be dead
+            connector.log_out(host.endpoint)
+        inbox.post(lambda name: finish(name, later), host.name)
+
+    def finish(name: str, later: deque[Host]) -> None:
         del running[name]
+        if later:  # ahead of the other machines, so that no more than --parallel logins are open
+            waiting.appendleft(later)
         if not outcomes[name].switched_off:  # it proved nothing, so another host must be the canary
             failures.append(outcomes[name].exit_code == 1)
         on_done(outcomes[name])
@@ -70,13 +81,12 @@ def roll_out(
     relayed = replace(
         connect, confirm=inbox.relay(connect.confirm), ask_secret=inbox.relay(connect.ask_secret)
     )
-    with Connector(relayed) as connector, ThreadPoolExecutor(pace.parallel) as pool:
+    with Connector(relayed, shared) as connector, ThreadPoolExecutor(pace.parallel) as pool:
         run = Run(command, job, connector, scripts)
         try:
             while running or (waiting and pace.room(failures)):
                 while waiting and len(running) < pace.room(failures):
-                    running[waiting[0].name] = deadline = Deadline(pace.timeout)
-                    pool.submit(work_on, waiting.popleft(), deadline)
+                    start(waiting.popleft())
                 if command.renders and not outcomes:
                     # Compiling the templates takes a round trip's time, so do it while the first logins wait.
                     connector.await_first_login(_PREPARING_SECONDS)

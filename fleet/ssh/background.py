@@ -6,7 +6,7 @@ from concurrent.futures import Future
 from typing import TypeVar
 
 from fleet.ssh.deadline import Deadline
-from fleet.ssh.shell import Unreachable
+from fleet.ssh.shell import NoAnswer, Unreachable
 
 T = TypeVar("T")
 
@@ -39,6 +39,6 @@ def await_result(future: Future[T], deadline: Deadline) -> T:
 
 def give_up_if_over(deadline: Deadline) -> None:
     if deadline.passed:
-        raise Unreachable(f"no login in {deadline.seconds:g} s", "a slow host needs a longer --timeout")
+        raise NoAnswer(f"no login in {deadline.seconds:g} s", "a slow host needs a longer --timeout")
     if deadline.closed:
         raise Unreachable("interrupted")

@@ -1,6 +1,7 @@
 """Choose a host's transport, and open a shell through it. Each is imported when a host needs it."""
 
 import threading
+from collections.abc import Collection
 from contextlib import ExitStack
 from typing import TYPE_CHECKING
 
@@ -20,9 +21,11 @@ if TYPE_CHECKING:
 
 
 class Connector:
-    """Shared by all threads of a run. Leaving its `with` block ends the logins to jump hosts."""
+    """Shared by all threads of a run. Leaving its `with` block ends the logins that hosts share."""
 
-    def __init__(self, options: ConnectOptions) -> None:
+    def __init__(self, options: ConnectOptions, shared: Collection[Endpoint] = ()) -> None:
+        """The login to a `shared` endpoint, or its failure, holds for further shells until `log_out`."""
+        self._shared = shared
         self._options = options
         self._prompts = Prompts(options)
         self._keywords = Keywords()
@@ -53,6 +56,11 @@ class Connector:
             # Paramiko lets errors of every type through, and one host's must not end the run.
             raise Unreachable(f"cannot connect: {error}", 'transport = "openssh" may get further') from error
 
+    def log_out(self, endpoint: Endpoint) -> None:
+        for transport in self._fabric, self._openssh:
+            if transport:
+                transport.logins.log_out(endpoint)
+
     def await_first_login(self, seconds: float) -> None:
         """Wait until one has started: before that, other work in this process would only delay it."""
         self._logging_in.wait(seconds)
@@ -70,15 +78,16 @@ class Connector:
         if config["ProxyJump"]:
             with self._checking_jumps:
                 self._refuse_jump_loop(config, deadline)
-        if endpoint.transport == "openssh":
-            return self._started_openssh(deadline).open(config, "the inventory asks for it", deadline)
-        try:
-            self._keywords.require_supported(config, deadline)
-            return self._started_fabric(deadline).open(config, deadline)
-        except NeedsOpenSSH as reason:
-            if endpoint.transport == "fabric":
-                raise Unreachable(f"Fabric cannot connect: {reason}", 'set transport = "auto"') from reason
-            return self._started_openssh(deadline).open(config, str(reason), deadline)
+        reason, shares_login = "the inventory asks for it", endpoint in self._shared
+        if endpoint.transport != "openssh":
+            try:
+                self._keywords.require_supported(config, deadline)
+                return self._started_fabric(deadline).open(config, deadline, shares_login=shares_login)
+            except NeedsOpenSSH as need:
+                if endpoint.transport == "fabric":
+                    raise Unreachable(f"Fabric cannot connect: {need}", 'set transport = "auto"') from need
+                reason = str(need)
+        return self._started_openssh(deadline).open(config, reason, deadline, shares_login=shares_login)
 
     def _refuse_jump_loop(self, config: HostConfig, deadline: Deadline) -> None:
         """Each login in a loop would wait for the next."""

@@ -29,7 +29,6 @@ def tunnel(transport: paramiko.Transport, jump: str, config: HostConfig) -> para
 class ChannelStreams:
     def __init__(self, connection: Any, place: str) -> None:
         """Start `REMOTE_COMMAND` on an open `fabric.Connection`."""
-        self._link: Link = connection.connect_kwargs["sock"]
         self._place = place
         try:
             self._channel: paramiko.Channel = connection.create_session()
@@ -60,7 +59,7 @@ class ChannelStreams:
         return failures.lost_connection(self._place)
 
     def close(self) -> None:
-        drop(self._link)
+        drop(self._channel)
 
 
 def drop(link: Link) -> None:

@@ -1,9 +1,11 @@
-"""Open shells through Fabric, with one shared login per jump host.
+"""Open shells through Fabric, in logins of their own or in shared ones.
 
 Paramiko takes a round trip or two to import, so the modules that need it are imported after the first dial.
 """
 
+import time
 from collections.abc import Callable
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from fleet.inventory.model import Endpoint
@@ -14,14 +16,17 @@ from fleet.ssh.fabric.dial import dial
 from fleet.ssh.fabric.host_keys import KnownHost
 from fleet.ssh.fabric.identities import Identities
 from fleet.ssh.fabric.keywords import Keywords
-from fleet.ssh.jump_logins import JumpLogins
 from fleet.ssh.options import ConnectOptions
 from fleet.ssh.prompts import Prompts
-from fleet.ssh.shell import Shell
+from fleet.ssh.shared_logins import SharedLogins
+from fleet.ssh.shell import Shell, Unreachable
 from fleet.ssh.streams import StreamShell
 
 if TYPE_CHECKING:
-    import paramiko
+    from fleet.ssh.fabric.channels import ChannelStreams
+
+# Under `MaxSessions 1`, sshd refuses a session until it has seen the one before it end.
+_PAUSES_AFTER_REFUSAL = (0.05, 0.2, 1, 0)
 
 
 class FabricTransport:
@@ -34,20 +39,27 @@ class FabricTransport:
         self._prompts = prompts
         self._on_login = on_login
         self._identities = Identities()
-        self._jump_logins = JumpLogins(self._log_in_to_jump_host, lambda transport: transport.is_active())
+        self.logins = SharedLogins(self._log_in_to_share, lambda connection: connection.is_connected)
 
-    def open(self, config: HostConfig, deadline: Deadline) -> Shell:
-        connection = self._log_in(config, deadline)
-        from fleet.ssh.fabric.channels import ChannelStreams
-
-        route = f"fabric, through {config['ProxyJump']}" if config["ProxyJump"] else "fabric"
-        shell = StreamShell(route, ChannelStreams(connection, config.place))
+    def open(self, config: HostConfig, deadline: Deadline, *, shares_login: bool) -> Shell:
+        streams = self._session_in_shared_login(config, deadline) if shares_login else None
+        streams = streams or _session(self._log_in(config, deadline), config)
+        shell = StreamShell(f"fabric, through {config['ProxyJump']}" if config.jump else "fabric", streams)
         deadline.closes(shell.close)
         return shell
 
     def close(self) -> None:
-        self._jump_logins.close()
+        self.logins.close()
         self._identities.close()
+
+    def _session_in_shared_login(self, config: HostConfig, deadline: Deadline) -> "ChannelStreams | None":
+        """None if sshd has no room for one. The host then logs in by itself, as it would with ssh."""
+        for pause in _PAUSES_AFTER_REFUSAL:
+            connection = self.logins.to_machine(config.endpoint, deadline)
+            with suppress(Unreachable):
+                return _session(connection, config)
+            time.sleep(pause)
+        return None
 
     def _log_in(self, config: HostConfig, deadline: Deadline) -> Any:
         # All that can hand the host to ssh untried comes before the dial.
@@ -57,7 +69,7 @@ class FabricTransport:
             raise NeedsOpenSSH(offer.left_out[0])
         known = KnownHost(config, deadline)
         if jump := config.jump:
-            through = self._jump_logins.connection_to(jump, deadline)
+            through = self.logins.to_jump_host(jump, deadline).transport
         else:
             dialling = in_background(lambda: dial(config, deadline))
         from fleet.ssh.fabric.channels import drop, tunnel
@@ -72,8 +84,13 @@ class FabricTransport:
             drop(link)
             raise
 
-    def _log_in_to_jump_host(self, jump: Endpoint, lifetime: Deadline) -> "paramiko.Transport":
-        config = resolve(jump, self._options.config_file, lifetime)
+    def _log_in_to_share(self, endpoint: Endpoint, lifetime: Deadline) -> Any:
+        config = resolve(endpoint, self._options.config_file, lifetime)
         self._keywords.require_supported(config, lifetime)
-        transport: paramiko.Transport = self._log_in(config, lifetime).transport
-        return transport
+        return self._log_in(config, lifetime)
+
+
+def _session(connection: Any, config: HostConfig) -> "ChannelStreams":
+    from fleet.ssh.fabric.channels import ChannelStreams
+
+    return ChannelStreams(connection, config.place)

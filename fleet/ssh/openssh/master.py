@@ -1,4 +1,4 @@
-"""A ControlMaster connection to a jump host, which carries the tunnels of all hosts behind it."""
+"""A ControlMaster connection, which carries a jump host's tunnels or the sessions of a machine's accounts."""
 
 import os
 import re
@@ -26,9 +26,13 @@ class Master:
         self._ssh: StreamShell | None = None
 
     @property
+    def socket_flags(self) -> list[str]:
+        return ["-S", _without_tokens(str(self._socket))]
+
+    @property
     def flags(self) -> list[str]:
         return [
-            *("-N", "-S", _without_tokens(str(self._socket)), "-oControlMaster=yes", "-oControlPersist=no"),
+            *("-N", *self.socket_flags, "-oControlMaster=yes", "-oControlPersist=no"),
             *("-oPermitLocalCommand=yes", f"-oLocalCommand={_AFTER_LOGIN}"),
         ]
 
@@ -36,7 +40,7 @@ class Master:
     def proxy_flag(self) -> str:
         """For the ssh of a host behind it."""
         # Without `false`, an ssh that finds the master gone would connect by itself.
-        through = ["ssh", "-F", os.devnull, "-oProxyCommand=false", "-S", _without_tokens(str(self._socket))]
+        through = ["ssh", "-F", os.devnull, "-oProxyCommand=false", *self.socket_flags]
         return f"-oProxyCommand={_without_tokens(shlex.join(through))} -W '[%h]:%p' jump"
 
     def await_login(self, ssh: StreamShell) -> None:

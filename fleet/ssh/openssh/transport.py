@@ -1,4 +1,4 @@
-"""Open shells through the ssh program, with one shared login per jump host."""
+"""Open shells through the ssh program, in logins of their own or in shared ones."""
 
 import os
 import re
@@ -12,7 +12,6 @@ from fleet.inventory.model import Endpoint
 from fleet.ssh.background import give_up_if_over
 from fleet.ssh.config import HostConfig, resolve, ssh_arguments
 from fleet.ssh.deadline import Deadline
-from fleet.ssh.jump_logins import JumpLogins
 from fleet.ssh.openssh.askpass import Askpass
 from fleet.ssh.openssh.errors import explain_ssh_failure
 from fleet.ssh.openssh.master import Master, has_open_master
@@ -21,6 +20,7 @@ from fleet.ssh.options import ConnectOptions
 from fleet.ssh.process import ProcessStreams
 from fleet.ssh.programs import terminate
 from fleet.ssh.prompts import Prompts
+from fleet.ssh.shared_logins import SharedLogins
 from fleet.ssh.shell import REMOTE_COMMAND, Shell, Unreachable
 from fleet.ssh.streams import StreamShell
 
@@ -55,21 +55,23 @@ class OpenSSHTransport:
         self._prompts = prompts
         self._folder = _folder_for_sockets()
         self._askpass = Askpass(Path(self._folder.name, "ask"))
-        self._jump_logins = JumpLogins(self._log_in_to_jump_host, Master.is_open)
+        self.logins = SharedLogins(self._log_in_to_share, Master.is_open)
 
-    def open(self, config: HostConfig, reason: str, deadline: Deadline) -> Shell:
-        return self._start(config, f"openssh: {reason}", deadline, command=[REMOTE_COMMAND])
+    def open(self, config: HostConfig, reason: str, deadline: Deadline, *, shares_login: bool) -> Shell:
+        # Where sshd has no room for another session in the master's login, ssh logs in by itself.
+        flags = self.logins.to_machine(config.endpoint, deadline).socket_flags if shares_login else ()
+        return self._start(config, f"openssh: {reason}", deadline, flags, [REMOTE_COMMAND], shares_login)
 
     def close(self) -> None:
-        self._jump_logins.close()
+        self.logins.close()
         self._askpass.close()
         self._folder.cleanup()
 
-    def _log_in_to_jump_host(self, jump: Endpoint, lifetime: Deadline) -> Master:
-        config = resolve(jump, self._options.config_file, lifetime)
+    def _log_in_to_share(self, endpoint: Endpoint, lifetime: Deadline) -> Master:
+        config = resolve(endpoint, self._options.config_file, lifetime)
         if has_open_master(config, lifetime):
-            return Master(jump.address, Path(config["ControlPath"]))
-        master = Master(jump.address, Path(self._folder.name, secrets.token_hex(4)))
+            return Master(endpoint.address, Path(config["ControlPath"]))
+        master = Master(endpoint.address, Path(self._folder.name, secrets.token_hex(4)))
         master.await_login(self._start(config, "openssh", lifetime, flags=master.flags))
         return master
 
@@ -80,18 +82,19 @@ class OpenSSHTransport:
         deadline: Deadline,
         flags: Sequence[str] = (),
         command: Sequence[str] = (),
+        is_logged_in: bool = False,
     ) -> StreamShell:
         # ssh takes the first value that it is given for a keyword.
         words = ["ssh", "-T", *flags, *override_flags(config, self._options)]
         endpoint, master = config.endpoint, None
         if (jump := config.jump) and not has_open_master(config, deadline):
-            master = self._jump_logins.connection_to(jump, deadline)
+            master = self.logins.to_jump_host(jump, deadline)
             words.append(master.proxy_flag)
             endpoint = replace(endpoint, jump=None)
         words += [*ssh_arguments(endpoint, config.config_file), *command]
         give_up_if_over(deadline)
         questions = Questions(config, self._options.password, self._prompts, deadline)
-        shell = StreamShell(route, SSHStreams(words, config, master, questions, self._askpass))
+        shell = StreamShell(route, SSHStreams(words, config, master, questions, self._askpass, is_logged_in))
         deadline.closes(shell.close)
         return shell
 
@@ -104,7 +107,9 @@ class SSHStreams(ProcessStreams):
         master: Master | None,
         questions: Questions,
         askpass: Askpass,
+        is_logged_in: bool,
     ) -> None:
+        self._is_logged_in = is_logged_in
         self._config = config
         self._master = master
         self._questions = questions
@@ -112,7 +117,7 @@ class SSHStreams(ProcessStreams):
         super().__init__(command, askpass.environment(self._answer_or_stop))
 
     def logged_in(self, said: str) -> bool:
-        return "Authenticated to " in said
+        return self._is_logged_in or "Authenticated to " in said
 
     def explain_end(self, said: str) -> Unreachable:
         said = _PROGRESS.sub("", said)
