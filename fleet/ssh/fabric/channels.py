@@ -1,6 +1,7 @@
 """What an open Fabric connection carries: a shell, or tunnels to the hosts behind it."""
 
 import socket
+import threading
 from typing import Any
 
 import paramiko
@@ -12,13 +13,37 @@ from fleet.ssh.process import hang_up
 from fleet.ssh.shell import REMOTE_COMMAND, Unreachable
 from fleet.ssh.streams import LAST_WORDS_SECONDS, PIECE
 
-Link = socket.socket | paramiko.Channel
+
+class Tunnel:
+    """A jump host's channel, as the socket of a host behind it.
+
+    Paramiko lets a close overtake data that another thread is sending. sshd then ends the whole connection,
+    with the tunnels of all other hosts, so here the two take turns.
+    """
+
+    def __init__(self, channel: paramiko.Channel) -> None:
+        self._channel = channel
+        self._turn = threading.Lock()
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._channel, name)
+
+    def send(self, data: bytes) -> int:
+        with self._turn:
+            return self._channel.send(data)
+
+    def close(self) -> None:
+        with self._turn:
+            self._channel.close()
 
 
-def tunnel(transport: paramiko.Transport, jump: str, config: HostConfig) -> paramiko.Channel:
+Link = socket.socket | Tunnel
+
+
+def tunnel(transport: paramiko.Transport, jump: str, config: HostConfig) -> Tunnel:
     target = config["HostName"], config.port
     try:
-        return transport.open_channel("direct-tcpip", target, ("", 0), timeout=config.connect_seconds)
+        return Tunnel(transport.open_channel("direct-tcpip", target, ("", 0), timeout=config.connect_seconds))
     except (paramiko.SSHException, EOFError, OSError) as error:
         if not transport.is_active():
             raise failures.lost_connection(f"the jump host {jump}") from error
@@ -59,7 +84,7 @@ class ChannelStreams:
         return failures.lost_connection(self._place)
 
     def close(self) -> None:
-        drop(self._channel)
+        in_background(self._channel.close)  # it writes to the host, which may be frozen
 
 
 def drop(link: Link) -> None:

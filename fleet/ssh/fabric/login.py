@@ -115,7 +115,7 @@ class Login(paramiko.MissingHostKeyPolicy):
         return f"{name} cannot be read" if name and not os.access(expand_home(name), os.R_OK) else ""
 
     def _new_transport(self, link: Link, **_: object) -> paramiko.Transport:
-        transport = self._transport = paramiko.Transport(link)
+        transport = self._transport = paramiko.Transport(link)  # type: ignore[arg-type]
         transport.local_version = CLIENT_VERSION
         # The host's deadline is the one limit.
         transport.banner_timeout = transport.auth_timeout = PATIENT_SECONDS
