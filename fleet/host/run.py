@@ -12,7 +12,7 @@ from fleet.host.remote.unreachable import nothing_answered, why_unreachable
 from fleet.host.semaphores import Semaphores
 from fleet.host.visit import Job, Visit
 from fleet.inventory.git.checkout import Checkout
-from fleet.inventory.model import Host
+from fleet.inventory.model import Endpoint, Host
 from fleet.rendering.cache import Scripts
 from fleet.ssh.connector import Connector
 from fleet.ssh.deadline import Deadline
@@ -29,6 +29,7 @@ class Run:
     scripts: Scripts
     _semaphores: Semaphores = field(default_factory=Semaphores)
     _checkouts: dict[tuple[Path, str], Checkout] = field(default_factory=dict)
+    _wrong_password_at: set[Endpoint] = field(default_factory=set)
 
     def on_host(self, host: Host, deadline: Deadline) -> Outcome:
         command, outcome, visit = self.command, Outcome(host.name), None
@@ -40,9 +41,16 @@ class Run:
                 dialogue = Dialogue(
                     shell, lambda: held.enter_context(self._semaphores.with_large_files(deadline))
                 )
-                checkout = self._checkout_of(host)
                 visit = Visit(
-                    self.job, host, self.scripts, dialogue, deadline, command.observes, signature, checkout
+                    self.job,
+                    host,
+                    self.scripts,
+                    dialogue,
+                    deadline,
+                    command.observes,
+                    signature,
+                    self._checkout_of(host),
+                    self._wrong_password_at,
                 )
                 enter_account(visit)
                 with self._semaphores.first_alone(host, deadline) if command.signs_as else nullcontext():

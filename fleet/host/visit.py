@@ -8,7 +8,7 @@ from fleet.host.facts.observe import Scope
 from fleet.host.outcome import Signature
 from fleet.host.remote.dialogue import Dialogue
 from fleet.inventory.git.checkout import Checkout
-from fleet.inventory.model import Host
+from fleet.inventory.model import Endpoint, Host
 from fleet.rendering.cache import Scripts
 from fleet.ssh.deadline import Deadline
 
@@ -40,6 +40,7 @@ class Visit:
     scope: Scope  # what the command observes
     signature: Signature  # for the state, if the command changes the host
     checkout: Checkout | None  # None for a command that does not go by the inventory
+    wrong_password_at: set[Endpoint]  # the logins of this run whose sudo has refused it
 
     def suggest(self, *command: str, connects: bool = True) -> str:
         job = self.job

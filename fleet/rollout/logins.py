@@ -15,7 +15,6 @@ def by_login(hosts: Sequence[Host]) -> list[deque[Host]]:
     with_accounts = {host.endpoint for host in hosts if host.run_as}
     logins: dict[object, deque[Host]] = {}
     for host in hosts:
-        logins.setdefault(host.endpoint if host.endpoint in with_accounts else host.name, deque()).append(
-            host
-        )
+        login = host.endpoint if host.endpoint in with_accounts else host.name
+        logins.setdefault(login, deque()).append(host)
     return list(logins.values())

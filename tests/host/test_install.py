@@ -2,10 +2,9 @@ import shutil
 
 import pytest
 
+from tests.host.sudo import PASSWORD, WANTS_PASSWORD, sudoers
 from tests.support.results import SCRIPT, SETTINGS, report, write
 from tests.support.terminal import Terminal
-
-PASSWORD = "p4ss 'w0rd$"
 
 
 @pytest.fixture
@@ -115,22 +114,6 @@ def test_nothing_is_installed_on_a_host_whose_settings_are_invalid(lab, bare):
     assert not (bare.home / "calls").exists()
 
 
-@pytest.fixture
-def guarded(lab):
-    """A machine with real sudo and doas, where a stand-in for apt-get brings jq back, if it runs as root."""
-    machine = lab.machine("web-01", login="ann")
-    machine.add_account("ann", password=PASSWORD)
-    machine.add_account("agent")
-    machine.as_root("mv /usr/bin/jq /usr/bin/jq.away; rm /usr/bin/apt-get")
-    write(machine.path("/usr/bin/apt-get"), "#!/bin/sh\nmv /usr/bin/jq.away /usr/bin/jq\n", 0o755)
-    return machine
-
-
-def sudoers(machine, text):
-    write(machine.path("/etc/sudoers.d/ann"), f"Defaults logfile=/sudo.log, loglinelen=0\n{text}\n", 0o440)
-
-
-WANTS_PASSWORD = "ann ALL=(ALL) ALL"
 # A stand-in that takes no password, and refuses in the words of sudo-rs.
 SUDO_RS = """#!/bin/sh
 [ "$1" = -S ] || { echo 'sudo: interactive authentication is required' >&2; exit 1; }

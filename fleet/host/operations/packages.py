@@ -9,7 +9,7 @@ from fleet.host.operations.privilege import (
     enter_account,
     last_line,
     password_was_wrong,
-    password_would_help,
+    try_sudo,
     why_refused,
 )
 from fleet.host.outcome import Finding, Level
@@ -34,13 +34,15 @@ _CONSEQUENCES = {"bash": "the script cannot run", "jq": "the line shows only hos
 
 def install_programs(visit: Visit, packages: list[str]) -> Answer:
     """Install them as the login user, whose sudo rules apply. The caller observes again for the result."""
-    arguments = (remote_program("packages.sh"), " ".join(packages))
+
+    def install(*password: str) -> Answer:
+        program = remote_program("packages.sh")
+        return visit.dialogue.ask_one(Call("install_programs", program, " ".join(packages), *password))
+
     if visit.host.run_as:
         visit.dialogue.leave()
     with visit.deadline.own_time(INSTALL_SECONDS):
-        answer = visit.dialogue.ask_one(Call("install_programs", *arguments))
-        if password_would_help(answer) and visit.job.sudo_password:
-            answer = visit.dialogue.ask_one(Call("install_programs", *arguments, visit.job.sudo_password))
+        answer = try_sudo(visit, install)
     enter_account(visit)
     return answer
 

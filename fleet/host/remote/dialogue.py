@@ -105,8 +105,8 @@ class Dialogue:
     def ask_one(self, call: Call) -> Answer:
         return self.ask([call])[call]
 
-    def enter(self, account: str, password: str | None = None) -> Answer | None:
-        """Go on in a shell of that account. If there is no way to it, return what the host said."""
+    def enter(self, account: str, password: str | None = None) -> Answer:
+        """Go on in a shell of that account. If there is no way to it, the answer is what the host said."""
         prompt = secrets.token_hex(16)
         call = Call("become", account, REMOTE_COMMAND, "" if password is None else prompt)
         self._send([f"{call.text}; end_request\n"], [call])
@@ -122,7 +122,7 @@ class Dialogue:
         if ending != _GREETING:
             return parse_records(said, self._markers[-1])
         self._meet_shell()
-        return None
+        return Answer([("succeeded", "")])
 
     def leave(self) -> None:
         """Go back to the login's shell."""
