@@ -1,6 +1,6 @@
 """The kinds of segment that an inventory can define."""
 
-from fleet.catalogue.kinds import MAX_WIDTH, Option, SegmentKind, slow
+from fleet.catalogue.kinds import JOB, MAX_WIDTH, Option, SegmentKind
 
 KINDS = (
     SegmentKind("text", "Fixed text.", 50, options={"text": Option("", "What to show.")}),
@@ -17,7 +17,7 @@ KINDS = (
         50,
         options={"command": Option("", "Run by bash on the host, in the current directory.")}
         | {"payload": Option(False, "Give the command the client's payload on its stdin.")}
-        | slow(cache=5)
+        | JOB
         | MAX_WIDTH,
     ),
 )

@@ -1,6 +1,6 @@
 """Segments about where the agent works."""
 
-from fleet.catalogue.kinds import MAX_WIDTH, Option, PayloadField, SegmentKind, slow
+from fleet.catalogue.kinds import JOB, MAX_WIDTH, Option, PayloadField, SegmentKind
 
 _CURRENT_DIR = (PayloadField("workspace.current_dir", "string", at_startup=True),)
 
@@ -34,7 +34,7 @@ KINDS = (
         "Files in conflict `=`, staged `+`, modified `!`, untracked `?`; commits ahead `↑`, behind `↓`.",
         50,
         _CURRENT_DIR,
-        slow(cache=5),
+        JOB,
         example="+1 !2 ?1 ↑1",
         shared=True,
     ),
@@ -43,7 +43,7 @@ KINDS = (
         "Lines added and removed in tracked files since the last commit, staged or not.",
         47,
         _CURRENT_DIR,
-        slow(cache=5),
+        JOB,
         example="+42 -10",
         shared=True,
     ),

@@ -34,11 +34,19 @@ class SegmentKind:
     priority: int  # the lowest is dropped first from a row that is too wide
     fields: tuple[PayloadField, ...] = ()
     options: Mapping[str, Option] = field(default_factory=dict)
-    ticks: bool = False  # it changes with time alone, so the line needs a timer
+    counts_time: bool = False  # it changes with time alone
     since: str | None = None  # the first Claude Code release that sends its fields
     prefix: str = ""
     example: str = ""
     shared: bool = False  # its job's result depends on the directory alone, so sessions share it
+
+    @property
+    def ticks(self) -> int | None:
+        """The seconds between the redraws that it needs in an idle session."""
+        # A job catches up within three: one while its last run ends, one that starts it, one that shows it.
+        if "timeout_ms" in self.options:
+            return 10
+        return 30 if self.counts_time else None
 
 
 MAX_WIDTH = {"max_width": Option(0, "Cut it to this many cells; 0 leaves it whole.", bounds=(0, 500))}
@@ -56,13 +64,12 @@ def gauge(warn: int, critical: int) -> dict[str, Option]:
     }
 
 
-def slow(cache: int) -> dict[str, Option]:
-    """The options of a segment that waits for a program."""
-    return {
-        "cache": Option(cache, "Seconds for which a result is reused.", bounds=(0, 86400)),
-        "timeout_ms": Option(
-            200,
-            "Milliseconds that the line waits; a later result shows at the next redraw.",
-            bounds=(10, 5000),
-        ),
-    }
+# The options of a segment that runs as a job.
+JOB = {
+    "cache": Option(
+        5, "Seconds for which a result is reused. Unless you set it, only a slow job's is.", bounds=(0, 86400)
+    ),
+    "timeout_ms": Option(
+        200, "Milliseconds that the line waits; a later result shows at the next redraw.", bounds=(10, 5000)
+    ),
+}

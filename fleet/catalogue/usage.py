@@ -1,6 +1,6 @@
 """Segments about what the session has used."""
 
-from fleet.catalogue.kinds import Option, PayloadField, SegmentKind, gauge, slow
+from fleet.catalogue.kinds import JOB, Option, PayloadField, SegmentKind, gauge
 
 _RESET = {
     "countdown": Option(True, "Show when the limit resets."),
@@ -17,14 +17,14 @@ _PACE = {"pace": Option(False, "Say when the limit will run out, if at this rate
 def _limit(name: str, window: str, summary: str, priority: int, prefix: str, example: str) -> SegmentKind:
     return SegmentKind(
         name,
-        f"{summary}, and the time to its reset. Subscribers only.",
+        f"{summary}, and the time to its reset.",
         priority,
         (
             PayloadField(f"rate_limits.{window}.used_percentage", "number"),
             PayloadField(f"rate_limits.{window}.resets_at", "number"),
         ),
         gauge(70, 90) | _RESET | ({} if name == "spend" else _PACE),
-        ticks=True,
+        counts_time=True,
         prefix=prefix,
         example=prefix + example,
     )
@@ -91,7 +91,7 @@ KINDS = (
             PayloadField("prompt_cache.hit_ratio", "number"),
             PayloadField("prompt_cache.expires_at", "number"),
         ),
-        ticks=True,
+        counts_time=True,
         since="2.1.251",
         prefix="cache ",
         example="cache 90% (4m)",
@@ -101,7 +101,7 @@ KINDS = (
         "How often the session was compacted, once it has been.",
         23,
         (PayloadField("transcript_path", "string", at_startup=True),),
-        slow(cache=10),
+        JOB,
         prefix="compactions ",
         example="compactions 2",
     ),

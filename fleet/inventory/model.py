@@ -24,6 +24,7 @@ class Segment:
     color: Color | None = None  # beats the theme's
     prefix: str | None = None  # None keeps the segment's own
     suffix: str | None = None
+    given: frozenset[str] = frozenset()  # the options that the inventory sets, even to their default
 
     @property
     def shown_prefix(self) -> str:

@@ -100,7 +100,7 @@ def _under_own_name(code: str, segment: Segment) -> str:
     """A built-in's template names its functions after the built-in; a second instance needs its own."""
     if segment.kind.name in CUSTOM_KINDS:
         return code
-    return re.sub(rf"\b(segment|job|result)_{segment.kind.name}\b", rf"\1_{identifier(segment)}", code)
+    return re.sub(rf"\b(segment|job|skip|result)_{segment.kind.name}\b", rf"\1_{identifier(segment)}", code)
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from fleet.catalogue import Option, OptionValue
 from fleet.catalogue.agents import Agent
 from fleet.catalogue.colors import Color
-from fleet.catalogue.kinds import slow
+from fleet.catalogue.kinds import JOB
 from fleet.inventory.model import Host, Look, Row, Segment, Style
 from fleet.inventory.wording import quoted
 from fleet.rendering.script import client_margin
@@ -67,7 +67,7 @@ def _settings(look: Look, host: Host | None, agent: Agent) -> Iterator[str]:
     looks = (look, *(host.looks[1:] if host else ()))
     if host and host.refresh_interval:
         yield f"Set the status line's `refreshInterval` to {host.refresh_interval}."
-    elif any(segment.kind.ticks for each in looks for segment in each.layout.segments):
+    elif any(segment.kind.counts_time for each in looks for segment in each.layout.segments):
         yield "The line changes with time alone, so give it a `refreshInterval`."
 
 
@@ -155,7 +155,7 @@ def _options(segment: Segment) -> Iterator[str]:
 
 def _is_worth_saying(name: str, option: Option, value: OptionValue) -> bool:
     """Of the defaults, only those that the reader could not guess, such as a threshold or a format."""
-    return value != option.default or (bool(value) and not option.choices and name not in slow(cache=0))
+    return value != option.default or (bool(value) and not option.choices and name not in JOB)
 
 
 def _in(color: Color) -> str:

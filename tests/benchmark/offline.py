@@ -97,7 +97,7 @@ def busy(folder):
     for number in range(50_000):
         write(repository / f"{number // 100}/{number}", str(number))
     for arguments in ["init"], ["add", "."], ["commit", "-m", "All"]:
-        git(repository, *arguments)
+        git(repository, "-c", "gc.auto=0", *arguments)
     write(repository / "0/0", "edited")
     inventory = write(folder / "inventory.toml", '[hosts.web-01]\nlayout = "ops"')
     script = write(folder / "ops.sh", run_fleet("render", "web-01", "-i", inventory).out, 0o755)

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from tests.script.harness import git, only_programs, repository, stand_in
+from tests.script.harness import files_under, git, only_programs, repository, stand_in
 
 
 @pytest.fixture
@@ -62,19 +62,20 @@ def test_a_damaged_head_hides_the_branch(branch, repo, head):
 
 def test_git_is_asked_where_head_is_a_link(make, repo):
     git(repo, "-c", "core.preferSymlinkRefs=true", "switch", "-c", "old-style")
+    git(repo, "tag", "old-style")  # git's own short name is then heads/old-style
     assert make(rows=["branch"])({"cwd": str(repo)}) == "web-01 old-style"
 
 
 def test_git_is_asked_about_a_reftable(make, repo):
     (repo / ".git/HEAD").write_text("ref: refs/heads/.invalid\n")
     script = make(rows=["branch"])
-    stand_in(script, "git", "echo from-git")
+    stand_in(script, "git", "echo refs/heads/from-git")
     assert script({"cwd": str(repo)}) == "web-01 from-git"
 
 
 @pytest.fixture
 def status(make):
-    script = make("[segments.git_status]\ncache = 0", rows=["git_status"]).stretch_time_limits()
+    script = make(rows=["git_status"]).stretch_time_limits()
     return lambda directory: script({"cwd": str(directory)}).removeprefix("web-01").strip()
 
 
@@ -111,7 +112,7 @@ def test_status_leaves_the_index_alone_and_starts_no_monitor(status, repo, tmp_p
 
 
 def test_the_diff_counts_staged_and_unstaged_lines_of_the_whole_tree_and_leaves_the_index(make, repo):
-    script = make("[segments.git_diff]\ncache = 0", rows=["git_diff"]).stretch_time_limits()
+    script = make(rows=["git_diff"]).stretch_time_limits()
     (repo / "below").mkdir()
     os.utime(repo / "tracked", (1, 1))
     index = (repo / ".git/index").read_bytes()
@@ -125,7 +126,7 @@ def test_the_diff_counts_staged_and_unstaged_lines_of_the_whole_tree_and_leaves_
 
 
 def test_the_commit_and_the_diff_before_and_after_the_first_commit(make, tmp_path):
-    script = make("[segments.git_diff]\ncache = 0", rows=["commit git_diff"]).stretch_time_limits()
+    script = make(rows=["commit git_diff"]).stretch_time_limits()
     tree = script.home / "api"
     assert script() == "web-01"
     git(tree, "init")
@@ -135,3 +136,45 @@ def test_the_commit_and_the_diff_before_and_after_the_first_commit(make, tmp_pat
     git(tree, "commit", "-m", "First")
     head = subprocess.check_output(["git", "-C", tree, "rev-parse", "HEAD"], text=True)
     assert script() == f"web-01 {head[:7]}"
+
+
+def test_after_a_commit_the_next_redraw_is_clean(make):
+    script = make(rows=["branch git_status git_diff"]).stretch_time_limits()
+    tree = repository(script.home / "api")
+    (tree / "tracked").write_text("two\nthree\n")
+    assert script() == "web-01 main !1 +2 -1"
+    git(tree, "commit", "-am", "Second")
+    git(tree, "switch", "-c", "next")
+    assert script() == "web-01 next"
+
+
+def test_a_partial_clone_fetches_nothing(make, repo):
+    script = make(rows=["git_status git_diff"]).stretch_time_limits()
+    clone = script.home / "api"
+    (repo / "tracked").unlink()
+    (repo / "moved").write_text("one\ntwo\n")
+    git(repo, "add", ".")
+    git(repo, "commit", "-m", "Second")
+    git(repo, "config", "uploadpack.allowFilter", "true")
+    git(repo, "clone", "--filter=blob:none", "--config", "protocol.file.allow=always", repo.as_uri(), clone)
+    (clone / "moved").write_text("one\n")
+    assert script() == "web-01 !1 +0 -1"
+    git(clone, "reset", "--soft", "HEAD~")  # whose file was never fetched
+    objects = files_under(clone / ".git/objects")
+    assert script() == "web-01 git? diff?"
+    assert files_under(clone / ".git/objects") == objects
+
+
+@pytest.mark.parametrize("cause", ["damaged", "hung", pytest.param("not ours", marks=pytest.mark.root)])
+def test_a_repository_that_git_does_not_answer_for_does_not_look_clean(make, cause):
+    script = make(rows=["git_status git_diff"])
+    tree = repository(script.home / "api")
+    if cause != "hung":
+        script.stretch_time_limits()
+    if cause == "damaged":
+        (tree / ".git/index").write_text("rubbish")
+    elif cause == "hung":
+        stand_in(script.limit_jobs_to(0), "git", "sleep 1000")
+    else:
+        os.chown(tree, 12345, 12345)
+    assert script() == "web-01 git? diff?"

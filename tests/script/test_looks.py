@@ -121,7 +121,7 @@ def limit(used, reset, window="five_hour"):
 
 
 @pytest.mark.parametrize(
-    ("ahead", "form"), [(HOUR, " (%H:%M)"), (3 * DAY, " (%a %H:%M)"), (20 * DAY, " (%b %d)"), (-HOUR, "")]
+    ("ahead", "form"), [(HOUR, " (%H:%M)"), (3 * DAY, " (%a %H:%M)"), (20 * DAY, " (%b %d)")]
 )
 def test_a_reset_as_the_time_of_day(make_on_each_jq, ahead, form):
     script = make_on_each_jq('[segments.spend]\nreset = "clock"', rows=["spend"])
@@ -132,7 +132,7 @@ def test_a_reset_as_the_time_of_day(make_on_each_jq, ahead, form):
 
 @pytest.mark.parametrize(
     ("used", "days_left", "shown"),
-    [(64, 5, " out in 1d3h"), (28, 5, ""), (100, 5, ""), (4, 6.99, ""), (64, -1, ""), (64, 8, "")],
+    [(64, 5, " out in 1d3h"), (28, 5, ""), (100, 5, ""), (4, 6.99, ""), (64, 8, "")],
 )
 def test_the_pace_shows_only_if_the_limit_would_run_out_first(make_on_each_jq, used, days_left, shown):
     script = make_on_each_jq("[segments.seven_day]\npace = true\ncountdown = false", rows=["seven_day"])

@@ -14,6 +14,7 @@ from fleet.catalogue import SEGMENTS
 from fleet.catalogue.agents import VERBOO
 from tests.script.harness import plain, repository, stand_in
 from tests.support.needs import PAYLOADS, need_program
+from tests.support.results import write
 
 FROM_FILES = ("git_status", "git_diff", "commit", "compactions")
 FROM_PAYLOAD = [name for name, kind in SEGMENTS.items() if kind.fields and name not in FROM_FILES]
@@ -93,11 +94,11 @@ def test_a_percentage_is_never_invented(make_on_each_jq, used):
     assert script(script.payload(context_window={"used_percentage": used})) == "web-01 Opus"
 
 
-def test_a_countdown_goes_once_it_is_past_or_switched_off(make):
+def test_a_limit_goes_once_its_reset_is_past_and_a_countdown_when_switched_off(make):
     script = make("[segments.seven_day]\ncountdown = false", rows=["five_hour seven_day"])
     payload = script.payload()
-    payload["rate_limits"]["five_hour"]["resets_at"] = 1_000_000
-    assert script(payload) == "web-01 5h 24% 7d 76%"
+    payload["rate_limits"]["five_hour"] = {"used_percentage": 100, "resets_at": 1_000_000}
+    assert script(payload) == "web-01 7d 76%"
 
 
 @pytest.mark.parametrize(
@@ -184,6 +185,7 @@ def test_the_user_comes_from_the_system_and_root_is_red(make):
 
 def test_load_memory_and_disk_match_the_machine(make):
     script = make(rows=["load memory disk"])
+    script.path.write_text(script.text.replace("/sys/fs/cgroup", "/no-cgroup"))
     load_before = os.getloadavg()[0]
     script.stretch_time_limits()
     load, memory, disk = map(
@@ -196,6 +198,33 @@ def test_load_memory_and_disk_match_the_machine(make):
         100 - 100 * int(kilobytes["MemAvailable"]) / int(kilobytes["MemTotal"]), abs=8
     )
     assert disk == pytest.approx(100 * space.used / (space.used + space.free), abs=2)
+
+
+V1 = ("limit_in_bytes", "usage_in_bytes", "total_inactive_file")
+V2 = ("max", "current", "inactive_file")
+
+
+@pytest.mark.parametrize(
+    ("membership", "names", "groups", "shown"),
+    [
+        ("0::/", V2, {"": (1000, 700, 100)}, 60),
+        ("0::/", V2, {"": ("max", 700, 100)}, 25),
+        ("0::/", V2, {"": (10**12, 700, 100)}, 25),
+        ("0::/a/b/c", V2, {"a": (1000, 900, 0), "a/b": (500, 100, 0), "a/b/c": ("max", 100, 0)}, 90),
+        ("5:cpu:/\n4:memory:/docker/3f9c\n0::/", V1, {"memory": (1000, 500, 100)}, 40),
+        ("4:memory:/", V1, {"memory": (9223372036854771712, 500, 100)}, 25),
+    ],
+)
+def test_memory_is_that_of_the_fullest_cgroup_with_a_limit(make, tmp_path, membership, names, groups, shown):
+    script = make(rows=["memory"])
+    script.path.write_text(re.sub("/(proc|sys)/", rf"{tmp_path}/\1/", script.text))
+    write(tmp_path / "proc/meminfo", "MemTotal: 4000 kB\nMemAvailable: 3000 kB\n")
+    write(tmp_path / "proc/self/cgroup", f"{membership}\n")
+    for place, (limit, usage, cache) in groups.items():
+        files = {names[0]: limit, names[1]: usage, "stat": f"anon 1\n{names[2]} {cache}"}
+        for name, content in files.items():
+            write(tmp_path / "sys/fs/cgroup" / place / f"memory.{name}", f"{content}\n")
+    assert script() == f"web-01 mem {shown}%"
 
 
 @pytest.mark.parametrize(
@@ -215,7 +244,7 @@ def test_without_proc_they_ask_sysctl_or_vanish(make, sysctl, shown):
 def test_tmux_names_the_session(make, tmp_path_factory):
     socket = tmp_path_factory.mktemp("t") / "s"
     tmux = [need_program("tmux"), "-f", os.devnull, "-S", socket]
-    script = make("[segments.tmux]\ncache = 0", rows=["tmux"])
+    script = make(rows=["tmux"])
     script.stretch_time_limits()
     subprocess.run([*tmux, "new-session", "-d", "-s", "work", "sleep", "60"], check=True)
     try:

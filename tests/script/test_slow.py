@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -65,7 +66,7 @@ def test_it_leaves_no_process_behind(command, code):
 
 def test_the_limit_holds_when_the_client_kills_the_script(command):
     script = command('touch "$HOME/started"; sleep 1000')
-    script.path.write_text(script.text.replace(" 0.2 ", " 30 "))
+    script.path.write_text(script.text.replace(" 5 0.2 ", " 5 2 "))
     script.limit_jobs_to(3)
     with script.start() as process:
         process.stdin.close()
@@ -98,6 +99,60 @@ def test_jobs_run_side_by_side(make):
     meet = "touch {0}; until [ -e {1} ]; do sleep 0.01; done; echo {0}"
     toml = f'[segments]\na.command = "{meet.format("a", "b")}"\nb.command = "{meet.format("b", "a")}"'
     assert make(toml, rows=["a", "b"]).stretch_time_limits()() == "web-01 a\nb"
+
+
+@pytest.mark.parametrize(("options", "runs"), [("", "123"), ("cache = 0", "123"), ("cache = 3600", "111")])
+def test_a_quick_job_runs_at_every_redraw_unless_it_has_a_cache(command, options, runs):
+    script = command(COUNT_RUNS, options).stretch_time_limits()
+    assert [script().split()[1] for _ in runs] == list(runs)
+
+
+@pytest.mark.parametrize(("options", "if_slow"), [("", True), ("cache = 5", False)])
+def test_a_cache_that_is_set_to_the_default_still_counts_as_set(command, options, if_slow):
+    (recall,) = re.findall(r"(?m)^  recall .*", command("true", options).text)
+    assert recall.endswith("if_slow") == if_slow
+
+
+@pytest.mark.parametrize("cause", ["outlasts the wait", "outlives the script", "is wanted by another redraw"])
+def test_a_result_is_reused_only_while_its_job_is_slow(command, cause):
+    script = command(WHEN_LET_GO).limit_jobs_to(60)
+    script.path.write_text(script.path.read_text().replace("recall custom_x 5 ", "recall custom_x 3600 "))
+    if cause != "outlasts the wait":
+        script.stretch_time_limits()
+    with script.start() as process:
+        process.stdin.write(json.dumps(script.payload()).encode())
+        process.stdin.close()
+        eventually((script.home / "runs").exists)
+        if cause == "outlasts the wait":
+            process.wait()
+        elif cause == "outlives the script":
+            os.killpg(process.pid, signal.SIGKILL)
+            process.stdout.read()
+        else:
+            script()
+        let_go(script)
+    (script.home / "go").touch()
+    assert script.stretch_time_limits()() == "web-01 1 Opus"
+
+    (entry,) = (script.state / "cache").iterdir()
+    entry.write_bytes(re.sub(rb"slow since \d+", b"slow since 1", entry.read_bytes()))
+    assert script() == "web-01 2 Opus"
+    (script.home / "go").touch()
+    assert script() == "web-01 3 Opus"
+
+
+@pytest.mark.root
+def test_machines_that_share_a_home_and_a_hostname_variable_share_no_result(make):
+    script = make("[segments.disk]\ncache = 3600", rows=["disk"]).stretch_time_limits()
+    stand_in(script, "df", f'echo "disk $({COUNT_RUNS})% /"')
+
+    def line_on(machine):
+        rename = f'echo {machine} >/proc/sys/kernel/hostname && exec "$@"'
+        command = ["unshare", "--uts", "sh", "-c", rename, "sh", BASH, script.path]
+        environment = script.environment | {"HOSTNAME": "login", "FLEET_HOSTNAME": "login"}
+        return plain(subprocess.check_output(command, input="{}", env=environment, text=True)).split()[-1]
+
+    assert [line_on(machine) for machine in "aba"] == ["1%", "2%", "1%"]
 
 
 def test_the_cache_is_for_one_session_directory_and_command(command):

@@ -117,6 +117,7 @@ def _segment(name: str, kind: SegmentKind, keys: Mapping[str, Any]) -> Segment:
         color=keys.get("color"),
         prefix=keys.get("prefix"),
         suffix=keys.get("suffix"),
+        given=frozenset(keys.keys() & kind.options.keys()),
     )
 
 
