@@ -125,8 +125,8 @@ def test_the_expected_output_is_what_the_real_script_prints_for_an_empty_payload
 
     expected = "".join(re.findall(r"(?m)^    (.*\n)", run_fleet("prompt", *arguments).out))
 
-    # The script runs outside tmux, so that item has no value.
-    pattern = re.sub(r"<\w+>", "[^|]+", re.escape(expected.replace("|tmux <tmux>", "")))
+    # The script runs outside tmux and with nobody signed in, so those items have no value.
+    pattern = re.sub(r"<\w+>", "[^|]+", re.escape(re.sub(r"\|(tmux <tmux>|<account>)", "", expected)))
     assert re.fullmatch(pattern, plain(printed)), (expected, printed)
     assert ("<clock>" in expected) == ("clock" in rows[0])
 

@@ -1,6 +1,6 @@
 """Segments about the model and the session."""
 
-from fleet.catalogue.kinds import MAX_WIDTH, PayloadField, SegmentKind
+from fleet.catalogue.kinds import JOB, MAX_WIDTH, PayloadField, SegmentKind
 
 KINDS = (
     SegmentKind(
@@ -60,6 +60,13 @@ KINDS = (
         (PayloadField("session_name", "string"),),
         MAX_WIDTH,
         example="fix the login",
+    ),
+    SegmentKind(
+        "account",
+        "Who is signed in: `oauthAccount.emailAddress` of the client's `.claude.json`, up to the `@`.",
+        65,
+        options=JOB | MAX_WIDTH,
+        example="ana.work",
     ),
     SegmentKind(
         "version",

@@ -78,9 +78,9 @@ KINDS = (
         ),
         example="+156 -23",
     ),
-    _limit("five_hour", "five_hour", "Use of the five-hour limit", 58, "5h ", "24% (2h10m)"),
-    _limit("seven_day", "seven_day", "Use of the weekly limit", 54, "7d ", "76% (3d4h)"),
-    _limit("spend", "spend_limit", "Use of the spend limit", 52, "spend ", "12% (18d0h)"),
+    _limit("five_hour", "five_hour", "Use of a subscription's five-hour limit", 58, "5h ", "24% (2h10m)"),
+    _limit("seven_day", "seven_day", "Use of a subscription's weekly limit", 54, "7d ", "76% (3d4h)"),
+    _limit("spend", "spend_limit", "Use of a gateway's spend limit", 52, "spend ", "12% (18d0h)"),
     SegmentKind(
         "prompt_cache",
         "The prompt cache's hit ratio and the time until it expires, or `cold`.",

@@ -12,15 +12,14 @@ OPENING = """\
 
 # Segments
 
-A segment with nothing to say is hidden. In a row that is too wide, the lowest priority goes first.
-[Layouts](layouts.md) shows how to arrange segments, tune them and define your own.
+A segment with nothing to say is hidden. [Layouts](layouts.md) explains rows and priority. In brackets are the
+payload's fields that a segment reads, and the first Claude Code release known to send them.
 """
 
 COMMON = """\
 ## Options
 
 Options go in `[segments.NAME]`. Every segment but `host` takes `color`, `prefix`, `suffix` and `priority`.
-With `use`, a table of another name is [a second instance](layouts.md#a-segment-twice) of a built-in.
 """
 
 
@@ -32,6 +31,11 @@ def names(words):
     return ", ".join(f"`{word}`" for word in words)
 
 
+def reads(kind):
+    since = f"; {kind.since}" if kind.since else ""
+    return f" ({names(field.path for field in kind.fields)}{since})" if kind.fields else ""
+
+
 def options():
     """One row for the segments that share an option and its default."""
     users = {}
@@ -40,7 +44,7 @@ def options():
             if name != kind.name:
                 users.setdefault((name, option), []).append(kind.name)
     for (name, option), kinds in sorted(users.items(), key=lambda item: item[0][0]):
-        bounds = " From {} to {}.".format(*option.bounds) if option.bounds else ""
+        bounds = " {}\u2013{}.".format(*option.bounds) if option.bounds else ""
         choices = f" One of {names(option.choices)}." if option.choices else ""
         default = json.dumps(option.default, ensure_ascii=False)
         yield f"`{name}`", names(kinds), f"`{default}`", option.summary + bounds + choices
@@ -53,7 +57,7 @@ def reference():
             (
                 f"`{kind.name}`",
                 f"`{kind.example}`",
-                kind.summary,
+                kind.summary + reads(kind),
                 "kept" if kind.name == "host" else kind.priority,
             )
             for kind in kinds
@@ -63,19 +67,11 @@ def reference():
         (f"`{name}`", kind.summary, kind.options[name].summary, kind.priority)
         for name, kind in CUSTOM_KINDS.items()
     )
-    fields = (
-        (f"`{kind.name}`", names(field.path for field in kind.fields), kind.since or "")
-        for kind in SEGMENTS.values()
-        if kind.fields
-    )
     sections += [
         "## Your own\n",
         table(("Defining key", "Shows", "Its value", "Priority"), *custom),
         COMMON,
         table(("Option", "Of", "Default", "Meaning"), *options()),
-        "## Payload fields\n",
-        "The last column is the first Claude Code release that sends them, where that is known.\n",
-        table(("Segment", "Reads", "Since"), *fields),
     ]
     return "\n".join(sections)
 
