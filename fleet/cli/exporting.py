@@ -1,12 +1,19 @@
 """The `export` command."""
 
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from fleet.cli.options import FILE, inventory_option, output_options, targets_argument
 from fleet.inventory.wording import listed
 from fleet.report.text import inert, note_line, show, show_json
+
+if TYPE_CHECKING:
+    from fleet.inventory.model import Host
+
+_MOST_NAMES = 20
 
 
 @click.command()
@@ -43,13 +50,20 @@ def export(
             "export", {"files": files, "directory": done.directory, "hosts": done.hosts, "notes": done.notes}
         )
     elif not quiet:
-        knows = (
-            f"knows {listed(done.hosts, most=None if verbose else 8)}; any other"
-            if done.hosts
-            else "lets each"
-        )
-        said = [
-            f"wrote {' and '.join(files)}, which belong in {done.directory} on each machine",
-            f"the script {knows} machine show{'s' if done.hosts else ''} its own name",
-        ]
-        show([*map(inert, said), *map(note_line, done.notes)])
+        wrote = f"wrote {' and '.join(files)}, which belong in {done.directory} on each machine"
+        show([*map(inert, [wrote, *_names_inside(hosts, verbose)]), *map(note_line, done.notes)])
+
+
+def _names_inside(hosts: Sequence["Host"], verbose: bool) -> Iterator[str]:
+    """The script may end up in a public image or repository."""
+    if not hosts:
+        yield "the script holds no host's name; each machine shows its own"
+        return
+    names = dict.fromkeys(
+        host.label + (f" (hostname {host.machine_name})" if host.machine_name != host.label else "")
+        for host in hosts
+    )
+    cut = not verbose and len(names) > _MOST_NAMES
+    shown = f"{listed(names, _MOST_NAMES)} (-v lists all)" if cut else listed(names)
+    yield f"the script holds the names of {shown}; any other machine shows its own"
+    yield "before you publish it, leave private names out with --exclude"
