@@ -41,8 +41,8 @@ class SegmentKind:
     shared: bool = False  # its job's result depends on the directory alone, so sessions share it
 
     @property
-    def ticks(self) -> int | None:
-        """The seconds between the redraws that it needs in an idle session."""
+    def redraw_seconds(self) -> int | None:
+        """How often it needs the client to redraw in an idle session."""
         # A job catches up within three: one while its last run ends, one that starts it, one that shows it.
         if "timeout_ms" in self.options:
             return 10

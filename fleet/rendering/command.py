@@ -11,7 +11,6 @@ from typing import Any
 from fleet.rendering.spec import ScriptSpec
 
 KEY = "statusLine"
-TICK_SECONDS = 30
 
 _WRAP = " --wrap "
 _LONGEST_PLAIN_COMMAND = 4096  # shlex is quadratic
@@ -47,7 +46,7 @@ def status_line_members(
     shown = [look for look in spec.looks if theirs is None or not look.wraps]
     kinds = [segment.kind for look in shown for segment in look.layout.segments]
     theirs = theirs or {}
-    timer = TICK_SECONDS if any(kind.ticks for kind in kinds) else None
+    timer = min(filter(None, (kind.redraw_seconds for kind in kinds)), default=None)
     shows_vim = any(kind.name == "vim" for kind in kinds) or theirs.get("hideVimModeIndicator") is True
     members = {
         "type": "command",

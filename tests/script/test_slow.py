@@ -11,6 +11,8 @@ import time
 import pytest
 
 from tests.script.harness import BASH, eventually, files_under, living_in_session, plain, stand_in
+from tests.support.command import run_fleet
+from tests.support.results import write
 
 COUNT_RUNS = 'echo x >>"$HOME/runs"; grep -c x "$HOME/runs"'
 WHEN_LET_GO = 'echo x >>"$HOME/runs"; until rm "$HOME/go"; do sleep 0.05; done; grep -c x "$HOME/runs"'
@@ -263,3 +265,15 @@ def test_a_command_gets_the_payloads_own_bytes_on_request_but_no_sample(command)
     assert not (script.home / "got").exists()
     assert script(payload) == "web-01 read é  %s"
     assert (script.home / "got").read_bytes() == payload
+
+
+@pytest.mark.parametrize(
+    ("row", "seconds"),
+    [("model", None), ("clock", 30), ("clock git_status", 10), ("compactions", 10), ("x", 10)],
+)
+def test_a_line_with_a_job_has_a_timer_to_catch_up_by(tmp_path, row, seconds):
+    toml = f'[hosts.a]\n[layouts.standard]\nrows = "{row}"\n[segments.x]\ncommand = "date"'
+    run_fleet("export", "--to", tmp_path, "-i", write(tmp_path / "inventory.toml", toml))
+    assert (
+        json.loads((tmp_path / "settings.json").read_text())["statusLine"].get("refreshInterval") == seconds
+    )
