@@ -66,8 +66,10 @@ class Fleet:
     def diff(self, *targets: str, exclude: Sequence[str] = ()) -> Result:
         return self.run("diff", self.hosts(*targets, exclude=exclude))
 
-    def verify(self, *targets: str, exclude: Sequence[str] = (), live: bool = False) -> Result:
-        return self.run("verify", self.hosts(*targets, exclude=exclude), live=live)
+    def verify(
+        self, *targets: str, exclude: Sequence[str] = (), live: bool = False, strict: bool = False
+    ) -> Result:
+        return self.run("verify", self.hosts(*targets, exclude=exclude), live=live, strict=strict)
 
     def rollback(self, *targets: str, exclude: Sequence[str] = ()) -> Result:
         return self.run("rollback", self.hosts(*_at_least_one(targets), exclude=exclude, undoing=True))
@@ -90,6 +92,7 @@ class Fleet:
         adopt: bool = False,
         force: bool = False,
         live: bool = False,
+        strict: bool = False,
         wait: int = 60,
         forget: bool = False,
     ) -> Result:
@@ -104,6 +107,7 @@ class Fleet:
             adopt=adopt,
             force=force,
             live=live,
+            strict=strict,
             wait_seconds=wait,
             sudo_password=self.sudo_password,
             inventory_path=inventory,

@@ -47,10 +47,12 @@ def deploy(
     return _run(context, "deploy", inventory, accept_new, adopt=adopt, force=force)
 
 
-@_task(live="Also boot the installed client, and check its payload.")
-def verify(context: Any, inventory: str = "", accept_new: bool = False, live: bool = False) -> Result:
+@_task(live="Also boot the installed client, and check its payload.", strict="A warning fails the host.")
+def verify(
+    context: Any, inventory: str = "", accept_new: bool = False, live: bool = False, strict: bool = False
+) -> Result:
     """Check that the status line works, and say why it is blank."""
-    return _run(context, "verify", inventory, accept_new, live=live)
+    return _run(context, "verify", inventory, accept_new, live=live, strict=strict)
 
 
 @_task()

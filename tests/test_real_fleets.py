@@ -25,6 +25,10 @@ def test_an_optional_host_that_is_off_fails_nothing_and_is_no_canary(lab, transp
     quiet = lab.fleet("diff", "-q", "--exclude", "web-01")
     assert (quiet.code, quiet.out) == (0, "")
     assert "connection refused (optional)" in lab.fleet("diff", "laptop").out
+    for command in ("pull", "capture"):
+        run = lab.fleet(command, "laptop")
+        assert run.code == 1
+        assert "connection refused" in run.out + run.err
 
 
 @pytest.mark.parametrize("transport", ["fabric", "openssh"])

@@ -85,6 +85,7 @@ def diff(**options: Any) -> int:
 @click.option(
     "--live", is_flag=True, help="Also boot the installed client, at no cost, and check its payload."
 )
+@click.option("--strict", is_flag=True, help="A warning fails the host, unless the inventory accepts it.")
 @_connects
 def verify(**options: Any) -> int:
     """Check that the line works, and say why it is blank.

@@ -21,6 +21,7 @@ class Command:
     signs_as: str | None = None
     only_plans: bool = False  # the report shows its changes as diffs, not as done
     reports_clients: bool = False
+    fetches: bool = False  # it brings something back from one host, so even an optional one must answer
 
     @property
     def name(self) -> str:
@@ -39,9 +40,9 @@ _COMMANDS = (
     Command(deploying.degradation_test, _FILES, renders=True),
     Command(inspecting.diff, _FILES, renders=True, only_plans=True),
     Command(inspecting.verify, _FILES_AND_CLIENTS, renders=True, reports_clients=True),
-    Command(inspecting.capture, Scope("none")),
+    Command(inspecting.capture, Scope("none"), fetches=True),
     Command(inspecting.identify, Scope("none")),
-    Command(inspecting.pull, _FILES),
+    Command(inspecting.pull, _FILES, fetches=True),
     Command(undoing.rollback, Scope("ever", undoing=True), signs_as="rollback"),
     Command(undoing.remove, Scope(undoing=True), signs_as="remove"),
 )

@@ -1,7 +1,7 @@
 """What became of one host: all that the report knows of it."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field, replace
 from typing import Literal, get_args
 
 # A host has the first of these that applies.
@@ -99,3 +99,14 @@ class Outcome:
         for finding in findings:
             if finding not in self.findings:
                 self.findings.append(finding)
+
+    def weigh_warnings(self, accepted_checks: Collection[str], *, strict: bool) -> None:
+        """Accepted ones become notes. So does one error, a project's own line, which may be on purpose."""
+        self.findings = [
+            replace(each, level="note")
+            if each.check in accepted_checks and (each.level == "warning" or each.check == "shadowed")
+            else each
+            for each in self.findings
+        ]
+        if strict and any(each.level == "warning" for each in self.findings):
+            self.marks.add("failed")

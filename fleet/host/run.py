@@ -60,13 +60,15 @@ class Run:
             except Unreachable as error:
                 outcome.marks.add("unreachable")
                 finding = why_unreachable(error, deadline, has_shell=visit is not None)
-                outcome.switched_off = host.optional and not visit and nothing_answered(error, deadline)
+                may_be_off = host.optional and not command.fetches
+                outcome.switched_off = may_be_off and not visit and nothing_answered(error, deadline)
                 outcome.add(replace(finding, level="note", hint="") if outcome.switched_off else finding)
             except Exception as error:  # one host, whatever it replies, must not end the work on the others
                 message = (
                     f"fleet could not make sense of this host: {type(error).__name__}: {str(error)[:200]}"
                 )
                 outcome.add(Finding("ssh", "error", message, "this is a fault in fleet; please report it"))
+        outcome.weigh_warnings(host.accept, strict=self.job.strict)
         return outcome
 
     def _checkout_of(self, host: Host) -> Checkout | None:

@@ -21,6 +21,7 @@ class Job:
     adopt: bool = False
     force: bool = False  # deploy even from a stale checkout
     live: bool = False
+    strict: bool = False  # a warning fails the host
     wait_seconds: int = 60  # for `capture`
     sudo_password: str | None = field(default=None, repr=False)
     # The files that the operator named, which hints repeat.

@@ -141,6 +141,7 @@ class Host:
     hostname: str | None = None  # as the inventory gives it
     shared_home: "SharedHome | None" = None
     optional: bool = False
+    accept: tuple[str, ...] = ()  # checks whose warnings are only notes
     remind: bool = False
     confirm: tuple[str, ...] = ()  # permission rules
     frame: bool = False

@@ -167,6 +167,7 @@ def _own_values(host: Host) -> dict[str, Any]:
         "shared_home": host.shared_home and host.shared_home.name,
         "hostname": host.machine_name,
         "optional": host.optional,
+        "accept": host.accept,
         "check_identity": host.check_identity,
         "padding": host.padding,
         "refresh_interval": host.refresh_interval,

@@ -120,9 +120,8 @@ def managed(host, values):
         (lambda host: managed(host, {"apiKeyHelper": "s3cret"}), "managed-settings.json sets apiKeyHelper"),
         (lambda host: managed(host, {"env": {}, "hooks": {}, "model": "x"}), "sets env, hooks, which"),
         (lambda host: host.remove_program("script"), "the program script"),
-        (lambda host: host.remove_program("claude"), "it is not installed"),
     ],
-    ids=range(4),
+    ids=range(3),
 )
 def test_a_client_that_cannot_be_booted_safely_is_a_warning_and_stays_off(lab, deployed, harm, words):
     client(deployed, sending())

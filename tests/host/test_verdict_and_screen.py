@@ -51,7 +51,15 @@ def assert_screen(lab, host, variables="", *, drawn):
         ({"env": {"CLAUDE_CODE_SAFE_MODE": 1}}, "error", "sets CLAUDE_CODE_SAFE_MODE"),
         ({"env": {PREFIX: "/nowhere/prefix"}}, "error", "is not a program that can be run"),
         ({"env": {PREFIX: "false"}}, "error", "does not run a command"),
-        ({"env": {PREFIX: "sh -c", "CLAUDE_CODE_RESTRICTED": "1"}, "apiKeyHelper": ""}, None, ""),
+        (
+            {
+                "env": {PREFIX: "sh -c", "CLAUDE_CODE_RESTRICTED": "1"},
+                "apiKeyHelper": "",
+                "autoUpdatesChannel": "rc",
+            },
+            None,
+            "",
+        ),
     ],
     ids=range(9),
 )

@@ -31,7 +31,8 @@ COMMON_SETTINGS: dict[str, tuple[type, str]] = {
 
 # The doctor words some fatal faults like harmless ones. So the copy also changes a setting that the doctor
 # prints: if that shows, the file was loaded.
-_TELLTALE_KEY, _TELLTALE_VALUE, _TELLTALE_SHOWN = "autoUpdatesChannel", "stable", "update channel: stable"
+_TELLTALE_KEY, _TELLTALE_VALUE = "autoUpdatesChannel", "stable"
+_TELLTALE_SHOWN = re.compile(r"update channel: (?!latest\b)\w")  # any but the default; "rc" shows as "slow"
 _COMPLAINT = re.compile(r"^- .*/config/settings\.json(?: \u203a (.*?))?: (.*)$", re.MULTILINE)
 _ONLY_THAT_PART = re.compile(r"\b(ignored|skipped|removed)\b")
 _RUNS_A_PROGRAM = re.compile(r"command|.*(Helper|Refresh|Export)")
@@ -83,7 +84,7 @@ def _disarmed(value: Any, key: str = "") -> Any:
 def _judge(installation: Installation, answer: Answer) -> Iterator[Finding]:
     agent, path = installation.agent, installation.status_line.path
     complaints = [(key, text) for key, text in _COMPLAINT.findall(answer["output"])]
-    loaded = _TELLTALE_SHOWN in answer["output"]
+    loaded = bool(_TELLTALE_SHOWN.search(answer["output"]))
     fatal = [] if loaded else [each for each in complaints if not _ONLY_THAT_PART.search(each[1])]
     hint = f"mend it there; `{agent.name} doctor` on the host says more"
     for key, text in (fatal or complaints)[:MOST_COMPLAINTS]:

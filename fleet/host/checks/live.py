@@ -24,6 +24,9 @@ def check_live(
     visit: Visit, facts: Facts, installation: Installation, managed: Managed, *, passed_the_other_checks: bool
 ) -> Verdict:
     agent, client = installation.agent, facts.clients.get(installation.agent.name)
+    if client is None:  # the check `client` warns of that, and a host may accept it
+        message = f"{agent.title} was not booted: it is not installed"
+        return Verdict([Finding("live", "note", message, agent=agent.name)])
 
     def not_booted(cause: str) -> Verdict:
         hint = f"{visit.suggest('capture')} shows the payload of a client that is in use"
@@ -37,8 +40,6 @@ def check_live(
         return not_booted("the line must first pass the other checks")
     if cause := why_not_started(agent, managed):
         return not_booted(cause)
-    if client is None:
-        return not_booted("it is not installed")
     deployed = installation.status_line.settings[KEY]
     directory = facts.machine.expand(installation.directory)
     settings = json.dumps({KEY: deployed | {"command": remote_program("relay.sh")}})

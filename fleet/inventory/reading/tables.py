@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, PlainValidator, ValidationInf
 
 from fleet.catalogue import CUSTOM_KINDS, PRESETS, SEGMENTS, THEMES, Option
 from fleet.catalogue.agents import AGENTS
+from fleet.catalogue.checks import CHECKS
 from fleet.inventory.model import Style, Transport, Wrap
 from fleet.inventory.reading import rules, values, wraps
 from fleet.inventory.reading.values import STRING, checked, number_between, one_of, one_or_more, string_like
@@ -39,6 +40,7 @@ def _group(value: object, info: ValidationInfo) -> str:
 
 
 _Agent = Annotated[str, *one_of("agent", AGENTS)]
+_Check = Annotated[str, *one_of("check", CHECKS)]
 _Group = Annotated[str, PlainValidator(_group)]
 _Directory = Annotated[str, PlainValidator(values.remote_dir)]
 _Directories = Annotated[tuple[_Directory, ...], *one_or_more(STRING)]
@@ -98,6 +100,9 @@ class SharedTable(LookTable):
         "The machine's short hostname, if not its label; for shared_home and export."
     )
     optional: values.Switch = _key("True for a host that may be switched off.")
+    accept: Annotated[tuple[_Check, ...], *one_or_more({"enum": list(CHECKS)}, or_none=True)] = _key(
+        "Checks whose warnings become notes. With shadowed, so does a project's own line."
+    )
     check_identity: values.Switch = _key("False for a machine whose hostname wanders.")
     padding: Annotated[int, *number_between(0, 100)] = _key("Cells that the client leaves on each side.")
     refresh_interval: Annotated[int, *number_between(1, 86400)] = _key("Seconds between redraws when idle.")

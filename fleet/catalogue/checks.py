@@ -1,0 +1,8 @@
+"""The names under which findings are reported. Each is a heading of docs/troubleshooting.md."""
+
+CHECKS = (
+    *("script", "executable", "bash", "jq", "degradation", "speed", "settings", "identity", "wrap"),
+    *("hooks", "managed", "shadowed", "trust"),
+    *("client", "live", "schema"),
+    *("ssh", "write", "state", "inventory", "drift"),
+)
