@@ -83,6 +83,8 @@ def _complete(context: click.Context, parameter: click.Parameter, incomplete: st
         inventory = load(path and path.expanduser())
     except (InputError, RuntimeError):
         return []
-    groups = inventory.groups if parameter.name != "host_name" else ()
-    offers = dict.fromkeys(groups, "group") | {host.name: "host" for host in inventory.hosts}
+    offers = {host.name: "host" for host in inventory.hosts}
+    if parameter.name != "host_name":
+        with_accounts = {host.listed_name: "all its accounts" for host in inventory.hosts}
+        offers = dict.fromkeys(inventory.groups, "group") | with_accounts | offers
     return [CompletionItem(name, help=what) for name, what in offers.items() if name.startswith(incomplete)]

@@ -100,7 +100,7 @@ def _setting(subject: Subject, key: str, exempt: list[Place]) -> dict[str, objec
 def _pinned_by_another_account(draft: Draft, host: Host) -> str | None:
     """The name of the host whose pinned colour this one shows, since they share a label."""
     machine = draft.inventory.coloring.machines.get(host.label)
-    is_other = machine and machine.is_pinned and isinstance(machine.wishes.get(host.name), str)
+    is_other = machine and machine.is_pinned and isinstance(machine.wishes.get(host.listed_name), str)
     return machine.name if machine and is_other else None
 
 

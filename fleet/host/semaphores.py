@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from threading import Semaphore
 
-from fleet.inventory.model import Host
+from fleet.inventory.model import Host, SharedHome
 from fleet.ssh.deadline import Deadline
 
 _HOSTS_WITH_LARGE_FILES = 2
@@ -14,8 +14,8 @@ _LONGEST_WAIT_SECONDS = 3600
 class Semaphores:
     def __init__(self) -> None:
         self._large_files = Semaphore(_HOSTS_WITH_LARGE_FILES)
-        self._homes: dict[str, Semaphore] = {}
-        self._homes_done: set[str] = set()
+        self._homes: dict[SharedHome, Semaphore] = {}
+        self._homes_done: set[SharedHome] = set()
 
     @contextmanager
     def with_large_files(self, deadline: Deadline) -> Iterator[None]:
@@ -30,10 +30,10 @@ class Semaphores:
         It waits only after the login, so that a member which is off keeps nobody waiting.
         """
         if home := host.shared_home:
-            with _holding(self._homes.setdefault(home.name, Semaphore()), deadline):
-                if home.name not in self._homes_done:
+            with _holding(self._homes.setdefault(home, Semaphore()), deadline):
+                if home not in self._homes_done:
                     yield
-                    self._homes_done.add(home.name)
+                    self._homes_done.add(home)
                     return
         yield
 

@@ -50,7 +50,7 @@ def add_hosts(path: Path | None, spellings: Sequence[str], groups: Sequence[str]
         edits |= {("hosts", name): {**keys, **shared} for name, keys in tables.items()}
         after = parse(file.save(edit(text, edits, file.path)).text, file.path)
     new = [host for host in after.hosts if host.name not in before.layers]
-    return Added(after, new, [host for host in before.hosts if host.name in additions.present])
+    return Added(after, new, [host for host in before.hosts if host.listed_name in additions.present])
 
 
 def _endpoint(spelling: str) -> Endpoint:
@@ -71,8 +71,8 @@ class _Additions:
     def __init__(self, inventory: Inventory) -> None:
         self.tables: dict[str, dict[str, Value]] = {}
         self.present: set[str] = set()
-        self._endpoints = {host.name: host.endpoint for host in inventory.hosts}
-        self._labels = {host.name: host.label for host in inventory.hosts}
+        self._endpoints = {host.listed_name: host.endpoint for host in inventory.hosts}
+        self._labels = {host.listed_name: host.label for host in inventory.hosts}
         self._old_tables = {layers[-1].keys[-1] for layers in inventory.layers.values()}
 
     def add(self, wanted: Endpoint) -> None:

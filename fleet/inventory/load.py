@@ -79,6 +79,7 @@ def _build(
     hosts, coloring = resolver.hosts(tables.entries, unlisted[None], lock)
     reader.stop_if_mistaken()
     layers = {name: entry.layers for entry in tables.entries for name in entry.names}
+    layers |= {host.name: layers[host.listed_name] for host in hosts}
     sound = {name: segment for name, segment in segments.items() if segment}
     groups = tuple(section["groups"])
     return Inventory(

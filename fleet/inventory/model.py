@@ -148,6 +148,11 @@ class Host:
     origin: "Origin | None" = field(default=None, compare=False, repr=False)
 
     @property
+    def listed_name(self) -> str:
+        """Its name under [hosts]. A list in `run_as` makes several hosts of that, each named HOST/ACCOUNT."""
+        return self.name.partition("/")[0]
+
+    @property
     def machine_name(self) -> str:
         """The short hostname by which a script for many machines knows it."""
         return (self.hostname or self.label).partition(".")[0]
@@ -176,7 +181,7 @@ class Origin:
     """The inventory that a host came from."""
 
     path: Path
-    host_names: frozenset[str]
+    host_names: frozenset[str]  # as listed, without accounts
     # For each short name and `hostname`, the machines that go by it: a host's name for each label.
     machines: Mapping[str, Mapping[str, str]]
     coloring: Coloring
@@ -198,7 +203,8 @@ class Inventory:
     layouts: Mapping[str, Layout]  # presets included
     themes: Mapping[str, Theme]
     groups: tuple[str, ...] = ()
-    layers: Mapping[str, tuple[Layer, ...]] = field(default_factory=dict)  # by host name; the last wins
+    # By each host's name, and by its listed name. The last layer wins.
+    layers: Mapping[str, tuple[Layer, ...]] = field(default_factory=dict)
     templates: Path | None = None
     segments: Mapping[str, Segment] = field(default_factory=dict)  # the built-in ones included
     # How a machine looks that has no table: by [defaults] (None), or as one of a group. Where no colour is

@@ -25,7 +25,7 @@ def select(
             Mistake(place, "has no hosts", f"add some with {_add_command(inventory, 'HOST...')}")
         )
     index = _Index(inventory, undoing)
-    wanted = index.matching(targets, "") if targets else set(index.hosts)
+    wanted = index.matching(targets, "") if targets else {host.name for host in inventory.hosts}
     wanted -= index.matching(exclude, "--exclude")
     if index.mistakes:
         raise InputError(*index.mistakes)
@@ -54,9 +54,11 @@ def _add_command(inventory: Inventory, host: str) -> str:
 class _Index:
     def __init__(self, inventory: Inventory, undoing: bool) -> None:
         self._inventory, self._undoing = inventory, undoing
-        self.hosts = {host.name: host for host in inventory.hosts}
+        self.hosts: dict[str, set[str]] = {}  # a listed name stands for all of its accounts
         self.groups: dict[str, set[str]] = {group: set() for group in inventory.groups}
         for host in inventory.hosts:
+            for name in host.listed_name, host.name:
+                self.hosts.setdefault(name, set()).add(host.name)
             for group in host.groups:
                 self.groups.setdefault(group, set()).add(host.name)
         self.mistakes: list[Mistake] = []
@@ -74,21 +76,23 @@ class _Index:
         if target in self.groups:
             return self._group(target)
         if target in self.hosts:
-            return {target}
+            return self.hosts[target]
         if re.search(r"\[\w+:\w+\]", target):
             return self._range(target)
         if not re.search(r"[*?\[]", target):
             raise Refusal(f"unknown host or group {shown(target)}", self._hint_for(target, excluded))
-        if matched := {name for name in self.hosts if fnmatchcase(name, target)}:
+        # As in a path, * stops at a slash: '*prod*' must not pick an account on a staging machine.
+        candidates = (name for name in self.hosts if ("/" in name) == ("/" in target))
+        if matched := self._all_of(name for name in candidates if fnmatchcase(name, target)):
             return matched
         raise Refusal(f"no host matches {shown(target)}", "`fleet hosts` lists them")
 
     def _group(self, name: str) -> set[str]:
         members = self.groups[name]
-        if name in self.hosts and members - {name}:
+        if name in self.hosts and members - self.hosts[name]:
             raise Refusal(f"{shown(name)} is both a host and a group of others", "rename the group")
         if name in self.hosts:
-            return {name}
+            return self.hosts[name]
         if not members:
             raise Refusal(f"the group {shown(name)} has no hosts", f"add groups = [{shown(name)}] to a host")
         return members
@@ -104,15 +108,23 @@ class _Index:
                 raise Refusal(
                     f"{shown(pattern)} includes the unknown host {name}", "`fleet hosts` lists them"
                 )
-        return set(expanded)
+        return self._all_of(expanded)
+
+    def _all_of(self, known: Iterable[str]) -> set[str]:
+        return {host for name in known for host in self.hosts[name]}
 
     def _hint_for(self, unknown: str, excluded: bool) -> str:
         if "," in unknown:
             return "put spaces between targets"
-        add = _add_command(self._inventory, unknown[: values.LONGEST_NAME])
+        listed_name, _, account = unknown.partition("/")
+        if account and listed_name in self.hosts:
+            there = listed(sorted(self.hosts[listed_name]), most=5)
+            return f"the inventory has {there}; for another account, list it in run_as of {listed_name}"
+        add = _add_command(self._inventory, listed_name[: values.LONGEST_NAME])
         if self._undoing and not excluded:
             return f"if its table was deleted, put it back, as from git or with {add}, and run this again"
-        exact = (each.name for each in self.hosts.values() if unknown in (each.label, each.endpoint.address))
+        hosts = self._inventory.hosts
+        exact = (each.listed_name for each in hosts if unknown in (each.label, each.endpoint.address))
         if meant := next(exact, None):
             return f"did you mean {shown(meant)}?"
         meant = nearest(unknown, (*self.hosts, *self.groups))

@@ -18,7 +18,7 @@ _INDENT = " " * len("warning: ")
 
 def color_warnings(inventory: Inventory, selected: Sequence[Host]) -> Iterator[str]:
     coloring = inventory.coloring
-    if not (found := clashes(coloring, {host.name for host in selected})):
+    if not (found := clashes(coloring, {host.listed_name for host in selected})):
         return
     warning = paint("warning:", "1;33")
     for clash in found[:_MOST_SHOWN]:
@@ -49,7 +49,7 @@ def color_warnings(inventory: Inventory, selected: Sequence[Host]) -> Iterator[s
 
 def color_records(inventory: Inventory, selected: Sequence[Host]) -> dict[str, Any]:
     coloring = inventory.coloring
-    found = clashes(coloring, {host.name for host in selected})
+    found = clashes(coloring, {host.listed_name for host in selected})
     pins = helpful_pins(coloring, coloring.machines) if found else {}
     return {
         "clashes": [

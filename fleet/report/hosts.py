@@ -134,7 +134,7 @@ def _picked_by(host: Host, inventory: Inventory) -> str:
     if inventory.path and host.label in inventory.coloring.locked:
         return f", locked in {lock_path(inventory.path)}"
     if machine.is_pinned:
-        return "" if machine.name == host.name else f", pinned by {machine.name}"
+        return "" if machine.name == host.listed_name else f", pinned by {machine.name}"
     return f", picked by {machine.wish}"
 
 

@@ -20,7 +20,7 @@ def keep_colors(job: Job, hosts: Sequence[Host], outcomes: Sequence[Outcome]) ->
     for host, outcome in zip(hosts, outcomes, strict=True):
         if host.origin and (outcome.lines or any(change.agent for change in outcome.changes)):
             by_origin.setdefault(host.origin, []).append(host)
-    changed = {outcome.name for outcome in outcomes if outcome.changes}
+    changed = {host.listed_name for host, outcome in zip(hosts, outcomes, strict=True) if outcome.changes}
     for origin, deployed in by_origin.items():
         # The script of a shared home holds the colour of every member.
         homes = {host.shared_home for host in deployed if host.shared_home}
@@ -36,7 +36,7 @@ def keep_colors(job: Job, hosts: Sequence[Host], outcomes: Sequence[Outcome]) ->
                 yield Finding(
                     "color", "warning", f"the colours are not locked: {each.place} {each.message}", each.hint
                 )
-        yield from _clash(job, coloring, {host.name for host in deployed}, changed)
+        yield from _clash(job, coloring, {host.listed_name for host in deployed}, changed)
 
 
 def _clash(job: Job, coloring: Coloring, deployed: set[str], changed: set[str]) -> Iterator[Finding]:

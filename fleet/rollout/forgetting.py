@@ -6,9 +6,11 @@ from pathlib import Path
 from fleet.errors import InputError, Keys
 from fleet.host.outcome import Finding, Outcome
 from fleet.inventory.load import parse
-from fleet.inventory.model import Host
+from fleet.inventory.model import Host, Layer
 from fleet.inventory.wording import header
 from fleet.inventory.writing.writer import InventoryFile
+
+_OWN_LIST = "give its machine a run_as without this account"
 
 
 def forget_hosts(hosts: Sequence[Host], outcomes: Sequence[Outcome]) -> None:
@@ -22,7 +24,7 @@ def forget_hosts(hosts: Sequence[Host], outcomes: Sequence[Outcome]) -> None:
             outcome.add(Finding("inventory", "warning", "it stays in the inventory", hint))
     for path, removed in by_inventory.items():
         try:
-            _delete_tables(InventoryFile.open(path), removed)
+            _forget(InventoryFile.open(path), removed)
         except InputError as error:
             first = error.mistakes[0]
             message = f"it came off, but stays in the inventory: {first.place} {first.message}"
@@ -30,21 +32,31 @@ def forget_hosts(hosts: Sequence[Host], outcomes: Sequence[Outcome]) -> None:
                 outcome.add(Finding("inventory", "error", message, "mend that and run this again"))
 
 
-def _delete_tables(file: InventoryFile, removed: Mapping[str, Outcome]) -> None:
-    """A table of several hosts goes only with the last of them."""
-    tables: dict[str, Keys] = {
-        name: layers[-1].keys for name, layers in parse(file.text, file.path).layers.items()
-    }
-    needed = {table for name, table in tables.items() if name not in removed}
-    if unneeded := set(tables.values()) - needed:
-        file.save(file.edited(dict.fromkeys(unneeded)))
-    for name in removed.keys() & tables.keys():
-        table = header(*tables[name])
-        if tables[name] in needed:
-            message = f"it stays in the inventory, since {table} holds other hosts too"
-            finding = Finding(
-                "inventory", "warning", message, "take it out of that table before the next deploy"
-            )
-        else:
-            finding = Finding("inventory", "note", f"deleted {table} from {file.path}")
+def _forget(file: InventoryFile, removed: Mapping[str, Outcome]) -> None:
+    """A table, or an account in its `run_as`, goes only with the last of its hosts."""
+    inventory = parse(file.text, file.path)
+    by_table: dict[Layer, list[Host]] = {}
+    for host in inventory.hosts:
+        by_table.setdefault(inventory.layers[host.name][-1], []).append(host)
+    edits: dict[Keys, object] = {}
+    findings: dict[str, Finding] = {}
+    for layer, hosts in by_table.items():
+        table, staying = header(*layer.keys), [host for host in hosts if host.name not in removed]
+        needed = {host.run_as for host in staying}
+        for host in (each for each in hosts if each.name in removed):
+            if not staying:
+                edits[layer.keys] = None
+                finding = Finding("inventory", "note", f"deleted {table} from {file.path}")
+            elif "run_as" in layer.values and host.run_as not in needed:
+                edits[*layer.keys, "run_as"] = [each for each in layer.values["run_as"] if each in needed]
+                message = f"took {host.run_as} out of run_as under {table} in {file.path}"
+                finding = Finding("inventory", "note", message)
+            else:
+                message = f"it stays in the inventory, since {table} holds other hosts too"
+                how = "take it out of that table" if host.name == host.listed_name else _OWN_LIST
+                finding = Finding("inventory", "warning", message, f"{how} before the next deploy")
+            findings[host.name] = finding
+    if edits:
+        file.save(file.edited(edits))
+    for name, finding in findings.items():
         removed[name].add(finding)

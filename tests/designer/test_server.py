@@ -218,6 +218,17 @@ def test_accounts_on_one_machine_do_not_clash_and_name_the_one_that_pins(ask, in
     assert [view["subject"]["colorFrom"] for view in views] == [None, "ci"]
 
 
+def test_an_edit_or_a_pin_of_a_table_with_a_list_of_accounts_reaches_them_all(ask, inventory):
+    inventory.write_text('defaults.color = "cksum"\n[hosts.db]\n[hosts.staging]\nrun_as = ["ann", "bob"]')
+    edits, places = {"hosts.staging.badge": "EU"}, [["staging/ann", None], ["staging/bob", None]]
+
+    assert [each["scope"] for each in ask("wall").json["entries"][1:]] == [["hosts", "staging"]] * 2
+    assert "staging EU" in ask("view", edits, scope=["hosts", "staging"]).json["drawing"]["rows"][0]
+    lines = ask("lines", edits, places=places).json["lines"]
+    assert ["staging EU" in each["rows"][0] for each in lines] == [True, True]
+    assert [each["keys"] for each in ask("pins").json["edits"]] == [["hosts", "staging", "color"]]
+
+
 @pytest.mark.parametrize(
     ("text", "key", "value", "words"),
     [

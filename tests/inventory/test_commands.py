@@ -164,7 +164,8 @@ def complete_in_bash(line):
         ("fleet deploy ", ["prod", "web-01", "web-02"]),
         ("fleet hosts web-01 --exclude p", ["prod"]),
         ("fleet render ", ["web-01", "web-02"]),
-        ("fleet hosts -i ~/other.toml ", ["other"]),
+        ("fleet hosts -i ~/other.toml ", ["other", "other/ann"]),
+        ("fleet pull -i ~/other.toml ", ["other/ann"]),
         ("fleet hosts -i broken.toml ", []),
         ("fleet hosts -i absent.toml ", []),
         ("fleet add --ssh-config ~/ssh_config ", ["app", "db"]),
@@ -173,7 +174,7 @@ def complete_in_bash(line):
     ],
 )
 def test_bash_completes_hosts_and_groups(inventory_file, line, offers):
-    inventory_file.with_name("other.toml").write_text("[hosts.other]")
+    inventory_file.with_name("other.toml").write_text('hosts.other.run_as = ["ann"]')
     inventory_file.with_name("broken.toml").write_text("[hosts.")
     inventory_file.with_name("ssh_config").write_text("Host app db *.example.com")
     assert complete_in_bash(line) == offers

@@ -11,7 +11,8 @@ from fleet.inventory.model import Host
 
 
 def name_in_state(host: Host) -> str:
-    return f"the shared home {host.shared_home.name}" if host.shared_home else host.name
+    """Without the account, whose own home holds the state: `run_as` can become a list and back."""
+    return f"the shared home {host.shared_home.name}" if host.shared_home else host.listed_name
 
 
 def identity_of(host: Host, facts: Facts) -> tuple[str, str]:
@@ -37,7 +38,9 @@ def check_hostname(host: Host, hostname: str) -> Finding | None:
         named = host.origin.machines.get(hostname, {}) if host.origin else {}
         is_wrong = bool(named) and host.label not in (*named, hostname)
         cause = f"which the inventory has as {next(iter(named.values()), '')}"
-    hint = f"check its address; if that is right, set hostname = {json.dumps(hostname)} for {host.name}"
+    hint = (
+        f"check its address; if that is right, set hostname = {json.dumps(hostname)} for {host.listed_name}"
+    )
     return (
         Finding("identity", "error", f"this machine's hostname is {hostname}, {cause}", hint)
         if is_wrong
@@ -84,7 +87,7 @@ def _check_state(visit: Visit, facts: Facts, state: State) -> Iterator[Finding]:
 
 
 def _names_of_home(host: Host) -> list[str]:
-    return [member.name for member in host.shared_home.members] if host.shared_home else [host.name]
+    return [each.listed_name for each in (host.shared_home.members if host.shared_home else [host])]
 
 
 def _share_with(other: str) -> str:

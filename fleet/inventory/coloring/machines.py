@@ -11,7 +11,7 @@ from fleet.inventory.coloring.palette import Wish, assign_colors
 @dataclass(frozen=True)
 class Machine:
     label: str
-    wishes: Mapping[str, Wish]  # the `color` of each account, by its host's name
+    wishes: Mapping[str, Wish]  # the `color` of each account, by its host's listed name
 
     @cached_property
     def name(self) -> str:
@@ -30,7 +30,7 @@ class Machine:
 @dataclass(frozen=True)
 class Coloring:
     machines: Mapping[str, Machine]  # by label, in the inventory's order
-    lock: Mapping[str, Color]  # by host name, retired hosts included
+    lock: Mapping[str, Color]  # by listed name, retired hosts included
 
     @cached_property
     def colors(self) -> dict[str, Color]:

@@ -32,7 +32,7 @@ class Tables:
 def read_tables(
     reader: Reader, defaults: object, groups: Mapping[str, object], hosts: Mapping[str, object]
 ) -> Tables:
-    _refuse_too_many(reader, hosts)
+    _count_names(reader, hosts)
     base = _layer(reader, SharedTable, defaults, ("defaults",))
     group_layers = {}
     for name, raw in groups.items():
@@ -51,7 +51,15 @@ def read_tables(
     return Tables(base, group_layers, entries)
 
 
-def _refuse_too_many(reader: Reader, hosts: Mapping[str, object]) -> None:
+def refuse_too_many(reader: Reader, table: Keys, causes: str) -> None:
+    """Stop at once, before all those hosts are made."""
+    message = f"brings the inventory past its limit of {names.MOST_HOSTS:,} hosts"
+    hint = f"check the {causes}, or split the hosts over several inventories"
+    reader.refuse(table, (), Refusal(message, hint))
+    reader.stop_if_mistaken()
+
+
+def _count_names(reader: Reader, hosts: Mapping[str, object]) -> None:
     total = 0
     for pattern in hosts:
         try:
@@ -59,10 +67,7 @@ def _refuse_too_many(reader: Reader, hosts: Mapping[str, object]) -> None:
         except Refusal:
             total += 1  # reported with the rest of its table
         if total > names.MOST_HOSTS:
-            message = f"brings the inventory past its limit of {names.MOST_HOSTS:,} hosts"
-            hint = "check the ranges, or split the hosts over several inventories"
-            reader.refuse(("hosts", pattern), (), Refusal(message, hint))
-            reader.stop_if_mistaken()
+            refuse_too_many(reader, ("hosts", pattern), "ranges")
 
 
 def _layer(reader: Reader, kind: type[SharedTable], raw: object, table: Keys) -> Layer:

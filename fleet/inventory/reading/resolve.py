@@ -10,10 +10,10 @@ from fleet.catalogue.agents import AGENTS
 from fleet.catalogue.colors import NONE, Color, rgb
 from fleet.inventory.coloring.machines import Coloring, Machine
 from fleet.inventory.model import AgentSetup, Endpoint, Host, Layer, Layout, Look, Origin, Project, Theme
-from fleet.inventory.reading.layers import Entry, Tables
-from fleet.inventory.reading.names import label_of
+from fleet.inventory.reading.layers import Entry, Tables, refuse_too_many
+from fleet.inventory.reading.names import MOST_HOSTS, label_of
 from fleet.inventory.reading.reader import Reader
-from fleet.inventory.reading.sharing import shared_home
+from fleet.inventory.reading.sharing import shared_homes
 from fleet.inventory.reading.tables import LookTable
 from fleet.inventory.wording import Refusal, dotted, header, shown
 
@@ -81,6 +81,11 @@ class _Member(NamedTuple):
     entry: Entry
     values: Values
 
+    @property
+    def accounts(self) -> tuple[str, ...]:
+        """Those of a list in `run_as`."""
+        return run_as if isinstance(run_as := self.values.get("run_as"), tuple) else ()
+
 
 @dataclass
 class Resolver:
@@ -98,15 +103,20 @@ class Resolver:
         coloring = Coloring(self._machines(members), lock)
         names = frozenset(each.name for each in members)
         origin = Origin(self.reader.path, names, _by_hostname(members), coloring)
-        hosts = {each.name: self._host(each, coloring.colors[each.label], origin) for each in members}
+        accounts = {
+            each.name: _one_per_account(self._host(each, coloring.colors[each.label], origin), each.accounts)
+            for each in members
+        }
+        hosts = {host.name: host for each in accounts.values() for host in each}
         homes: dict[str, list[_Member]] = {}
         for each in members:
             if home := each.values.get("shared_home"):
                 homes.setdefault(home, []).append(each)
         for name, sharing in homes.items():
             with self.reader.at(sharing[0].entry.table, "shared_home"):
-                home = shared_home(name, [hosts[each.name] for each in sharing], unlisted)
-                hosts |= {each.name: replace(hosts[each.name], shared_home=home) for each in sharing}
+                named = [host for each in sharing for host in accounts[each.name]]
+                for home in shared_homes(name, named, unlisted):
+                    hosts |= {each.name: replace(each, shared_home=home) for each in home.members}
         return tuple(hosts.values()), coloring
 
     def unlisted_hosts(self, tables: Tables) -> dict[str | None, Host]:
@@ -129,7 +139,7 @@ class Resolver:
             agents=_agents(values),
             projects=self._projects_of(member.entry.layers, values),
             groups=tuple(dict.fromkeys(values["groups"])),
-            run_as=values.get("run_as"),
+            run_as=None if member.accounts else values.get("run_as"),
             script=values["script"],
             check_identity=values["check_identity"],
             padding=values.get("padding"),
@@ -162,6 +172,10 @@ class Resolver:
                             "give each host one table: split the range, and share values through a group",
                         )
                     by_name[name] = member
+        total = 0
+        for member in by_name.values():
+            if (total := total + max(len(member.accounts), 1)) > MOST_HOSTS:
+                refuse_too_many(self.reader, member.entry.table, "ranges and the lists in run_as")
         return list(by_name.values())
 
     def _machines(self, members: Sequence[_Member]) -> dict[str, Machine]:
@@ -213,6 +227,10 @@ class Resolver:
                 for path, keys in by_path.items()
             )
         return self._projects[inputs]
+
+
+def _one_per_account(host: Host, accounts: Sequence[str]) -> list[Host]:
+    return [replace(host, name=f"{host.name}/{each}", run_as=each) for each in accounts] or [host]
 
 
 def _by_hostname(members: Sequence[_Member]) -> dict[str, dict[str, str]]:

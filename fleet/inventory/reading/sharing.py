@@ -22,7 +22,23 @@ def held_once(host: Host) -> dict[str, object]:
     }
 
 
-def shared_home(name: str, members: Sequence[Host], unlisted: Host) -> SharedHome:
+def shared_homes(name: str, hosts: Sequence[Host], unlisted: Host) -> list[SharedHome]:
+    """One, or with a list in `run_as`, one for each account."""
+    if not (with_list := next((host for host in hosts if host.name != host.listed_name), None)):
+        return [_shared_home(name, hosts, unlisted)]
+    by_account: dict[str, list[Host]] = {}
+    for host in hosts:
+        if not (account := host.run_as or host.endpoint.user):
+            raise Refusal(
+                f"{with_list.listed_name} has a home {shown(name)} for each of its accounts, "
+                f"but {host.name} names no account",
+                f"set run_as or user on {host.name}",
+            )
+        by_account.setdefault(account, []).append(host)
+    return [_shared_home(name, members, unlisted) for members in by_account.values()]
+
+
+def _shared_home(name: str, members: Sequence[Host], unlisted: Host) -> SharedHome:
     first, by_hostname = members[0], dict[str, Host]()
     expected = held_once(first)
     for member in members:

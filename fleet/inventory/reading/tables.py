@@ -47,7 +47,7 @@ _Directories = Annotated[tuple[_Directory, ...], *one_or_more(STRING)]
 _BY_AGENT = Field(json_schema_extra={"propertyNames": {"enum": list(AGENTS)}})
 _Filled = Annotated[str, *checked(values.filled_text, STRING)]
 _Rule = Annotated[str, PlainValidator(rules.permission_rule)]
-_Account = Annotated[str, *checked(values.account, STRING)]
+_ONE_OR_MORE_STRINGS = {"anyOf": [STRING, {"type": "array", "items": STRING, "minItems": 1}]}
 
 
 class LookTable(Table):
@@ -68,12 +68,14 @@ class SharedTable(LookTable):
     """Values for every host that does not set its own."""
 
     address: Annotated[str, *checked(values.address, STRING)] = _key("A DNS name, IP address or SSH alias.")
-    user: _Account = _key("The account to log in as.")
+    user: Annotated[str, *checked(values.account, STRING)] = _key("The account to log in as.")
     port: Annotated[int, *number_between(1, 65535)] = _key("The SSH port.")
     identity_file: _Filled = _key("A private key on this machine.")
     jump: Annotated[str, *checked(values.jump, STRING)] = _key("Jump hosts, as for ssh -J.")
     transport: Annotated[Transport, *one_of("transport", get_args(Transport))] = _key("What connects.")
-    run_as: _Account = _key("The account that runs the agent, reached with sudo or doas.")
+    run_as: Annotated[str | tuple[str, ...], *checked(values.accounts, _ONE_OR_MORE_STRINGS)] = _key(
+        "The account that runs the agent, reached with sudo or doas. A list makes a host of each."
+    )
     label: Annotated[str, *checked(values.label, STRING)] = _key("The name on the line.")
     color: values.HostColor = _key("The host's colour, or the rule that picks it.")
     agents: Annotated[tuple[_Agent, ...], *one_or_more({"enum": list(AGENTS)})] = _key(

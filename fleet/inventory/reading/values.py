@@ -111,6 +111,13 @@ def account(value: object) -> str:
     return word(value, ".-@+")
 
 
+def accounts(value: object) -> str | tuple[str, ...]:
+    """A list stays one even with a single account, so that its host's name does not depend on the others."""
+    if value == []:
+        raise Refusal("is an empty list", "list at least one, or remove the key")
+    return tuple(dict.fromkeys(map(account, value))) if isinstance(value, list) else account(value)
+
+
 def jump(value: object) -> str:
     hops = text(value)
     if len(hops) > 4 * LONGEST_NAME or not all(_HOP.fullmatch(hop) for hop in hops.split(",")):
