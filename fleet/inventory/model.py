@@ -153,6 +153,12 @@ class Host:
         return self.name.partition("/")[0]
 
     @property
+    def has_distinct_color(self) -> bool:
+        """Whether fleet picks its colour, and keeps it in the lock."""
+        machine = self.origin.coloring.machines.get(self.label) if self.origin else None
+        return machine is not None and machine.wish == "distinct"
+
+    @property
     def machine_name(self) -> str:
         """The short hostname by which a script for many machines knows it."""
         return (self.hostname or self.label).partition(".")[0]

@@ -275,6 +275,40 @@ def test_a_checkout_that_is_not_stale_goes_on(team, story):
     assert operator.run().status == "changed"
 
 
+def test_a_lock_that_i_lack_stops_only_a_deploy_that_would_move_its_colour(team):
+    first, second = team
+    promote(first)
+    second.git("pull")
+    second.edit("PROD", "LIVE")
+    assert second.run("diff").findings[0].level == "note"
+
+    second.edit('"OLD"', '"OLD"\ncolor = "cyan"')
+    [finding] = second.run().findings
+    assert (finding.level, "would change web-01 from cyan to " in finding.message) == ("error", True)
+
+    first.git("add", "inventory.lock")
+    first.git("commit", "-m", "Lock")
+    first.git("push")
+    second.git("pull")
+    assert {each.reason for each in second.run().changes} == {"badge PROD -> LIVE"}
+
+
+def test_a_colour_moves_when_i_delete_a_lock_or_a_pin_that_i_have_seen(team):
+    first, second = team
+    first.commit("STAGING", 'STAGING"\ncolor = "red', push=True)
+    first.run()
+    second.git("pull")
+    second.edit('color = "red"', "")
+    assert [each.reason for each in second.run().changes] == ["color red -> cyan"]
+
+    second.git("add", "inventory.lock")
+    second.commit('"OLD"', '"OLD"\ncolor = "cyan"', push=True)
+    first.git("pull")
+    (first.folder / "inventory.lock").unlink()
+    assert first.run().changes[0].reason.startswith("color cyan -> ")
+    assert second.run().status == "failed"
+
+
 @pytest.mark.parametrize(("version", "status"), [("0.1.0", "changed"), ("0.2.0", "failed")])
 def test_a_deploy_by_a_release_counts_if_that_recorded_its_revision(lab, team, release, version, status):
     first, second = team

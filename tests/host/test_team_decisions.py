@@ -7,9 +7,9 @@ import pytest
 
 from fleet.catalogue.agents import CLAUDE
 from fleet.host.checks.identity import check_hostname
-from fleet.host.checks.stale import overruled_deploys
+from fleet.host.checks.stale import moved_colors, overruled_deploys
 from fleet.host.items.choices import choices_of, what_changed
-from fleet.inventory.git.history import Commit, History, Revision
+from fleet.inventory.git.history import Commit, History, Revision, in_force_since
 from fleet.inventory.load import parse
 from fleet.rendering.spec import ScriptSpec
 from tests.host.paper_home import SCRIPT, PaperHome
@@ -96,6 +96,41 @@ def test_whether_a_history_has_seen_the_commit_b(log, working, theirs, shallow, 
     history = History(working, commits, shallow, lambda id: id in log, str.lower)
 
     assert history.has_seen(replace(Revision("", "b", True, 2, ["b", "a"]), **theirs)) == expected
+
+
+NFS = '[defaults]\nshared_home = "nfs"\n'
+
+
+@pytest.mark.parametrize(
+    ("theirs", "keys", "others", "moved"),
+    [
+        ("", PROD, "[hosts.db]", {}),
+        ("", "", '[hosts.db]\ncolor = "cyan"', {"web-01": "cyan"}),
+        ("", 'label = "db"', "", {"web-01": "cyan"}),
+        ("", "color = 208", "", {}),
+        ("", 'label = "db"\ncolor = "cksum"', "", {}),
+        ("", "", f"{NFS}[hosts.db]", {}),
+        (f"{NFS}[hosts.db]", "", f"{NFS}[hosts.db]\n[hosts.app]", {}),
+        (f"{NFS}[hosts.db]", "", f'{NFS}[hosts.db]\n[hosts.app]\ncolor = "magenta"', {"db": "magenta"}),
+    ],
+    ids=["kept", "taken", "relabelled", "pinned", "cksum", "a new home", "a new member", "another member's"],
+)
+def test_the_colours_that_my_deploy_would_move_for_want_of_their_lock(theirs, keys, others, moved):
+    home = PaperHome()
+    home.inventory("", theirs)
+    home.deploy(revision=revision("first"))
+    home.inventory(keys, others)
+
+    assert {
+        host.name: color.name for host, color, _ in moved_colors(home.host, home.deploy_plan().facts)
+    } == moved
+
+
+@pytest.mark.parametrize(("head_at", "ids"), [(0, "cba"), (2, "cba"), (3, "cb"), (4, "cb"), (9, "c")])
+def test_a_lock_that_was_replaced_before_their_checkout_says_nothing_of_their_deploy(head_at, ids):
+    log = [Commit("c", 5), Commit("b", 3), Commit("a", 1)]
+
+    assert "".join(each.id for each in in_force_since(log, replace(revision("x"), head_at=head_at))) == ids
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,10 @@
 """Whether a deploy would undo someone's deploy from a version of the inventory that is not known here."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
+from fleet.catalogue.colors import Color, parse_color
+from fleet.host.checks.identity import other_owner_in
 from fleet.host.checks.own_files import as_deployed
 from fleet.host.facts.facts import Facts
 from fleet.host.items.content import Provenance
@@ -22,7 +25,7 @@ def check_checkout(visit: Visit, plan: Plan) -> Finding | None:
         return None
     force = f"to undo their deploy, run {visit.suggest('deploy', '--force')}"
     for theirs in (provenance for _, provenance in overruled):
-        who = f"{theirs.deployed.by} deployed at {theirs.deployed.at}"
+        who = _who(theirs)
         if checkout.refusal:
             message = f"{who}, and git cannot tell whether this checkout has seen that: {checkout.refusal}"
             return Finding("inventory", "error", message, f"mend what git says; {force}")
@@ -36,7 +39,30 @@ def check_checkout(visit: Visit, plan: Plan) -> Finding | None:
             return Finding(
                 "inventory", "error", message, f"{first}run git pull in the inventory's folder; {force}"
             )
+    for host, color, theirs in moved_colors(visit.host, plan.facts):
+        if not _has_seen_color(visit, checkout, host, color, theirs, plan.facts):
+            message = (
+                f"{_who(theirs)} with a colour that this checkout has not locked; "
+                f"a deploy from here would change {host.label} from {color.name} to {host.color.name}"
+            )
+            hint = f"run git pull in the inventory's folder, or ask them to commit the lock; {force}"
+            return Finding("inventory", "error", message, hint)
     return None
+
+
+def moved_colors(host: Host, facts: Facts) -> Iterator[tuple[Host, Color, Provenance]]:
+    """Each host of the script to which "distinct" now gives another colour than a deploy from git did."""
+    if other_owner_in(facts.state, host):
+        return  # as on a clone, the colour is another host's
+    home = host.shared_home
+    for content in (record.intended for record in facts.records.values()):
+        if content and (choices := content.choices) and content.provenance:
+            members = home.members if home else ()
+            known = [each for each in members if choices.members or choices.label_on("") == each.label]
+            for each in known if home else [host]:
+                color = parse_color(choices.color_on(each.machine_name) or "")
+                if color and color != each.color and each.has_distinct_color:
+                    yield each, color, content.provenance
 
 
 def overruled_deploys(plan: Plan) -> list[tuple[Step, Provenance]]:
@@ -53,16 +79,45 @@ def overruled_deploys(plan: Plan) -> list[tuple[Step, Provenance]]:
     ]
 
 
+def _who(theirs: Provenance) -> str:
+    return f"{theirs.deployed.by} deployed at {theirs.deployed.at}"
+
+
 def _has_seen(visit: Visit, checkout: Checkout, theirs: Provenance, facts: Facts) -> bool:
-    """True also for an inventory outside git."""
-    if (mine := checkout.revision) is None:
-        return True
     later_versions = checkout.later_versions_of(visit.host.name, theirs.revision)
     return (
-        (theirs.deployed.by, theirs.revision.author) == (visit.signature.by, mine.author)
+        _needs_no_check(visit, checkout, theirs)
         or checkout.has_seen(theirs.revision)
-        or any(_gives_what_is_deployed(host, facts) for host in later_versions)
+        or any(_gives_what_is_deployed(_in_deployed_colors(host, facts), facts) for host in later_versions)
     )
+
+
+def _has_seen_color(
+    visit: Visit, checkout: Checkout, host: Host, color: Color, theirs: Provenance, facts: Facts
+) -> bool:
+    names = {host.listed_name, facts.state.name if facts.state else ""}  # it may have been renamed
+    return _needs_no_check(visit, checkout, theirs) or any(
+        checkout.has_seen_color(name, color, theirs.revision) for name in names
+    )
+
+
+def _needs_no_check(visit: Visit, checkout: Checkout, theirs: Provenance) -> bool:
+    """The inventory is outside git, or the deploy was the operator's own."""
+    mine = checkout.revision
+    return not mine or (theirs.deployed.by, theirs.revision.author) == (visit.signature.by, mine.author)
+
+
+def _in_deployed_colors(host: Host, facts: Facts) -> Host:
+    """Their lock may be in no commit, and the colours have a check of their own."""
+    colors = {each.name: color for each, color, _ in moved_colors(host, facts)}
+
+    def recolored(each: Host) -> Host:
+        return replace(each, color=colors[each.name]) if each.name in colors else each
+
+    home = host.shared_home and replace(
+        host.shared_home, members=tuple(map(recolored, host.shared_home.members))
+    )
+    return replace(recolored(host), shared_home=home)
 
 
 def _gives_what_is_deployed(host: Host, facts: Facts) -> bool:

@@ -33,6 +33,9 @@ class Choices:
         """The name that the script prints on that machine."""
         return self._of_member(hostname).get("label", hostname) if self.members else self.values.get("label")
 
+    def color_on(self, hostname: str) -> str | None:
+        return (self._of_member(hostname) if self.members else self.values).get("color")
+
     def flattened(self) -> dict[str, str]:
         """A member's keys follow its hostname."""
         own = {

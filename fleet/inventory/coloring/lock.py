@@ -31,7 +31,7 @@ def lock_path(inventory: Path) -> Path:
 
 def read_lock(inventory: Path) -> Mapping[str, Color]:
     path = lock_path(inventory)
-    return _parse(read_text(path), str(path)) if os.path.lexists(path) else {}
+    return parse_lock(read_text(path), str(path)) if os.path.lexists(path) else {}
 
 
 def lock_colors(origin: Origin, hosts: Iterable[Host], renamed: Collection[str] = ()) -> bool:
@@ -40,8 +40,8 @@ def lock_colors(origin: Origin, hosts: Iterable[Host], renamed: Collection[str] 
     given = {
         name: host.color
         for host in {each.label: each for each in hosts}.values()
-        if (machine := coloring.machines.get(host.label)) and machine.wish == "distinct"
-        for name in machine.wishes
+        if host.has_distinct_color
+        for name in coloring.machines[host.label].wishes
         if coloring.lock.get(name) != host.color
     }
     if not (given or renamed):
@@ -59,7 +59,7 @@ def lock_colors(origin: Origin, hosts: Iterable[Host], renamed: Collection[str] 
 
 
 @lru_cache(maxsize=1)  # the designer loads the inventory again after each edit
-def _parse(text: str, place: str) -> Mapping[str, Color]:
+def parse_lock(text: str, place: str) -> Mapping[str, Color]:
     lines = [(number, line.strip()) for number, line in enumerate(text.split("\n"), start=1)]
     lines = [(number, line) for number, line in lines if line and not line.startswith("#")]
     for number, line in lines:

@@ -3,15 +3,17 @@
 import os
 import subprocess
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache, cached_property
 from hashlib import sha256
 from pathlib import Path
 from threading import RLock
 
+from fleet.catalogue.colors import Color
 from fleet.errors import InputError
-from fleet.inventory.git.history import Commit, History, Revision
+from fleet.inventory.coloring.lock import lock_path, parse_lock
+from fleet.inventory.git.history import Commit, History, Revision, in_force_since
 from fleet.inventory.load import parse
 from fleet.inventory.model import Host
 
@@ -26,38 +28,55 @@ class Checkout:
         folder = inventory.absolute().parent
         self._named = [inventory, *([folder / Path(wrapped_file).expanduser()] if wrapped_file else [])]
         self._templates = folder / "templates"
-        self._lock = RLock()
+        self._mutex = RLock()
         self._git = cache(self._run_git)
         self._hosts_at = cache(self._read_hosts)
+        self._lock_at = cache(self._read_lock)
+        self._fixed_colors_at = cache(self._read_fixed_colors)
 
     @property
     def revision(self) -> Revision | None:
         """None for an inventory that git does not track, or refuses to read."""
-        with self._lock:
+        with self._mutex:
             return self._revision
 
     @property
     def refusal(self) -> str | None:
         """git's message, if there is a checkout that it will not read, such as another account's."""
-        with self._lock:
+        with self._mutex:
             complaint = self._git("rev-parse", "--show-toplevel").stderr.strip()
         return (
             " ".join(complaint.split()) if complaint and "not a git repository (or" not in complaint else None
         )
 
     def has_seen(self, theirs: Revision) -> bool:
-        with self._lock:
+        with self._mutex:
             return self._history.has_seen(theirs)
 
     def later_versions_of(self, name: str, theirs: Revision) -> Iterator[Host]:
         """The host as each commit newer than theirs has it. A squash or a rebase puts their work in one."""
-        with self._lock:
+        with self._mutex:
             commits = self._history.newer_than(theirs)
         for commit in commits:
-            with self._lock:
+            with self._mutex:
                 host = self._hosts_at(commit.id).get(name)
             if host:
                 yield host
+
+    def has_seen_color(self, name: str, color: Color, theirs: Revision) -> bool:
+        """Whether a commit since theirs gives this colour to the host of this listed name.
+
+        The lock is no part of a revision: a deploy writes it, so it is committed later than the inventory.
+        """
+        with self._mutex:
+            locks = (self._lock_at(each.id) for each in in_force_since(self._lock_log, theirs))
+            commits = [*filter(self._contains, theirs.commits[:1])]
+            commits += (each.id for each in self._history.newer_than(theirs))
+            return (
+                self._history.begins_after(theirs)
+                or any(lock.get(name) == color for lock in locks)
+                or any(self._fixed_colors_at(commit).get(name) == color for commit in commits)
+            )
 
     @cached_property
     def _top(self) -> Path | None:
@@ -88,12 +107,17 @@ class Checkout:
             lambda id: _digest(self._blobs_at(id)),
         )
 
+    @cached_property
+    def _lock_log(self) -> list[Commit]:
+        return self._log(files=[lock_path(self._inventory)])
+
     def _contains(self, commit: str) -> bool:
         # It comes from a host's state, so it must not be able to pass for an option.
         return commit.isalnum() and self._git("merge-base", "--is-ancestor", commit, "HEAD").returncode == 0
 
-    def _log(self, *limit: str) -> list[Commit]:
-        lines = self._on_the_files("log", "--format=%H %ct", "--no-show-signature", "--no-follow", *limit)
+    def _log(self, *limit: str, files: Sequence[Path] = ()) -> list[Commit]:
+        options = "--format=%H %ct", "--no-show-signature", "--no-follow", *limit
+        lines = self._on_the_files("log", *options, files=files)
         return [Commit(id, int(at)) for id, at in map(str.split, lines.splitlines())]
 
     def _blobs_at(self, commit: str) -> dict[str, str]:
@@ -113,17 +137,31 @@ class Checkout:
         return {path: blob for path, blob in blobs.items() if blob}
 
     def _read_hosts(self, commit: str) -> dict[str, Host]:
-        text = self._git("cat-file", "blob", f"{commit}:{self._inside(self._inventory)}").stdout
         with suppress(InputError):
-            return {host.name: host for host in parse(text.removeprefix("\ufeff"), self._inventory).hosts}
+            hosts = parse(self._text_at(commit, self._inventory), self._inventory).hosts
+            return {host.name: host for host in hosts}
         return {}
+
+    def _read_lock(self, commit: str) -> Mapping[str, Color]:
+        with suppress(InputError):
+            return parse_lock(self._text_at(commit, lock_path(self._inventory)), commit)
+        return {}
+
+    def _read_fixed_colors(self, commit: str) -> dict[str, Color]:
+        """By listed name, those that the inventory decides without the lock."""
+        hosts = self._hosts_at(commit).values()
+        return {host.listed_name: host.color for host in hosts if not host.has_distinct_color}
+
+    def _text_at(self, commit: str, file: Path) -> str:
+        return self._git("cat-file", "blob", f"{commit}:{self._inside(file)}").stdout.removeprefix("\ufeff")
 
     def _inside(self, path: Path) -> str | None:
         real = path.resolve()
         return str(real.relative_to(self._top)) if self._top and real.is_relative_to(self._top) else None
 
-    def _on_the_files(self, *arguments: str) -> str:
-        paths = filter(None, map(self._inside, (*self._named, self._templates)))
+    def _on_the_files(self, *arguments: str, files: Sequence[Path] = ()) -> str:
+        """By default on those of a revision."""
+        paths = filter(None, map(self._inside, files or (*self._named, self._templates)))
         return self._git("-C", str(self._top), "--literal-pathspecs", *arguments, "--", *paths).stdout
 
     def _run_git(self, *arguments: str) -> subprocess.CompletedProcess[str]:

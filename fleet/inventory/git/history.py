@@ -38,7 +38,10 @@ class History:
             return True
         if any(self.digest_at(each.id) == theirs.digest for each in (self.log[0], *self.newer_than(theirs))):
             return True
-        # A shallow clone has forgotten its past, so only the date can tell that it begins after theirs.
+        return self.begins_after(theirs)
+
+    def begins_after(self, theirs: Revision) -> bool:
+        """A shallow clone has forgotten its past, so only the date can tell."""
         return (
             self.is_shallow
             and {each.id for each in self.log}.isdisjoint(theirs.commits)
@@ -51,3 +54,9 @@ class History:
         if len(new) == len(self.log):
             new = [each for each in new if each.at >= theirs.at]
         return new[::-1][:_MOST_VERSIONS_READ]
+
+
+def in_force_since(log: Sequence[Commit], theirs: Revision) -> list[Commit]:
+    """Of the commits that changed a file, the one that their checkout had, and those after it."""
+    later = len(list(takewhile(lambda each: each.at > theirs.head_at, log)))
+    return list(log[: later + 1][-_MOST_VERSIONS_READ:])
