@@ -1,13 +1,17 @@
 """Installed outside the checkout, fleet does its main job."""
 
+import re
 import shutil
 import sys
+import tempfile
 
 import pytest
 
 from tests.support.command import run_fleet
 from tests.support.installing import install, run
 from tests.support.needs import REPOSITORY
+
+STATUS_LINE = 'sh -c "$(jq -r .statusLine.command .claude/settings.json)"'
 
 
 def wheel(source):
@@ -23,7 +27,7 @@ def git_url(source):
 
 
 @pytest.mark.parametrize("package", [wheel, git_url])
-def test_deploy_verify_and_diff_work_from(package, lab, tmp_path):
+def test_three_hosts_in_two_commands_then_one_more_and_one_less_from(package, lab, tmp_path):
     source, venv = tmp_path / "source", tmp_path / "venv"
     shutil.copytree(
         REPOSITORY,
@@ -32,14 +36,35 @@ def test_deploy_verify_and_diff_work_from(package, lab, tmp_path):
     )
     install(package(source), venv)
     shutil.rmtree(source)
-    lab.host("web-01")
+    # By cksum alone, db and staging are both magenta, and so is blog.
+    hosts = {name: lab.host(name) for name in ("app", "db", "staging", "blog")}
 
-    runs = [
-        run_fleet(*lab.arguments(name), program=venv / "bin/fleet") for name in ("deploy", "verify", "diff")
-    ]
+    def fleet(*arguments):
+        """Each from a new folder."""
+        folder, variables = tempfile.mkdtemp(dir=tmp_path), {"FLEET_SSH_CONFIG": str(lab.ssh_config)}
+        done = run_fleet(*arguments, cwd=folder, env=variables, program=venv / "bin/fleet")
+        assert done.code == 0, done.out + done.err
+        assert not re.search("look alike|share the colour", done.out)
 
-    assert [each.code for each in runs] == [0, 0, 0]
-    assert "web-01 ~ Opus" in runs[1].out
+    def colors_shown():
+        """Each host's name, as its own settings draw it."""
+        drawn = {name: host.run(STATUS_LINE, input="{}").stdout for name, host in hosts.items()}
+        return {
+            name: re.match(rf"\x1b\[([\d;]+)m{name}\x1b", line)[1] for name, line in drawn.items() if line
+        }
+
+    fleet("add", "app", "db", "staging")
+    fleet("deploy")
+    first = colors_shown()
+    assert (list(first), len(set(first.values()))) == (["app", "db", "staging"], 3)
+
+    fleet("remove", "--forget", "db")
+    fleet("add", "blog")
+    for command in "deploy", "verify", "diff":
+        fleet(command)
+    then = colors_shown()
+    assert then.pop("blog") not in first.values()
+    assert then == {name: first[name] for name in ("app", "staging")}
     where = run(
         venv / "bin/python", "-c", "from fleet.catalogue.resources import *; print(TEMPLATES)", cwd=tmp_path
     )
