@@ -81,6 +81,7 @@ class Outcome:
     lines_after: dict[str, str] = field(default_factory=dict)
     switched_off: bool = False  # it is optional, and nothing answered
     taken_from: str | None = None  # the host or shared home of the inventory whose files it adopted
+    renamed_from: str | None = None  # the retired name whose colour it took over
 
     @property
     def status(self) -> Status:

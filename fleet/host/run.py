@@ -6,6 +6,7 @@ from pathlib import Path
 
 from fleet.host.commands import Command
 from fleet.host.operations.privilege import enter_account
+from fleet.host.operations.renaming import in_color_of_old_name
 from fleet.host.outcome import Failed, Finding, Outcome
 from fleet.host.remote.dialogue import Dialogue
 from fleet.host.remote.unreachable import nothing_answered, why_unreachable
@@ -28,6 +29,7 @@ class Run:
     connector: Connector
     scripts: Scripts
     _semaphores: Semaphores = field(default_factory=Semaphores)
+    _new_names: dict[str, str] = field(default_factory=dict)
     _checkouts: dict[tuple[Path, str], Checkout] = field(default_factory=dict)
     _wrong_password_at: set[Endpoint] = field(default_factory=set)
 
@@ -53,6 +55,7 @@ class Run:
                     self._wrong_password_at,
                 )
                 enter_account(visit)
+                visit = in_color_of_old_name(visit, outcome, self._new_names)
                 with self._semaphores.first_alone(host, deadline) if command.signs_as else nullcontext():
                     command.runs(visit, outcome)
             except Failed as failure:

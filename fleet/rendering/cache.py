@@ -16,7 +16,7 @@ class Scripts:
     def of(self, host: Host) -> Mapping[str, str]:
         """By agent. The members of a shared home have the same."""
         with self._lock:
-            if (home := host.shared_home or host.name) not in self._by_home:
+            if (home := host.shared_home or (host.name, host.color)) not in self._by_home:
                 self._by_home[home] = {
                     each.agent.name: render(ScriptSpec.deployed(host, each.agent)) for each in host.agents
                 }

@@ -21,13 +21,15 @@ def keep_colors(job: Job, hosts: Sequence[Host], outcomes: Sequence[Outcome]) ->
         if host.origin and (outcome.lines or any(change.agent for change in outcome.changes)):
             by_origin.setdefault(host.origin, []).append(host)
     changed = {host.listed_name for host, outcome in zip(hosts, outcomes, strict=True) if outcome.changes}
+    renamed = {outcome.name: outcome.renamed_from for outcome in outcomes if outcome.renamed_from}
     for origin, deployed in by_origin.items():
         # The script of a shared home holds the colour of every member.
         homes = {host.shared_home for host in deployed if host.shared_home}
         colored = [*(member for home in homes for member in home.members), *deployed]
+        old_names = {host.label: renamed[host.name] for host in deployed if host.name in renamed}
         coloring = origin.coloring
         try:
-            if lock_colors(origin, colored):
+            if lock_colors(origin, colored, old_names):
                 message = f"{lock_path(origin.path)} now holds these colours; keep it with the inventory"
                 yield Finding("color", "note", message)
                 coloring = replace(coloring, lock=read_lock(origin.path))

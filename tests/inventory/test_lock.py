@@ -1,5 +1,6 @@
 """The lock of colours: what it keeps, how it is read and merged, and when a deploy writes it."""
 
+import shutil
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -144,6 +145,22 @@ def test_a_deploy_locks_only_the_hosts_that_got_their_colour(lab):
     assert servers.run("push_script", servers.hosts("app")).outcomes[0].status == "ok"
     assert locked(path) == {"app": "red"}
     assert not servers.deploy("app").findings
+
+
+def test_a_host_that_is_adopted_under_a_new_name_keeps_its_colour_and_its_clone_does_not(lab):
+    first, clone = lab.host("web-01"), lab.host("clone")
+    servers = Fleet(path := lab.inventory("[hosts.web-01]"), lab.ssh_config, parallel=1)
+    servers.deploy()
+    shutil.copytree(first.home, clone.home, dirs_exist_ok=True, symlinks=True)
+    lab.inventory('[hosts.db]\naddress = "web-01"\n[hosts.clone]')
+    assert colors(path)["db"] == "magenta"
+
+    outcomes = servers.deploy(adopt=True).outcomes
+
+    assert [{each.reason.count("color") for each in outcome.changes} for outcome in outcomes] == [{0}, {1}]
+    assert locked(path).keys() == {"db", "clone"}
+    assert colors(path)["db"] == "cyan" != colors(path)["clone"]
+    assert servers.diff().exit_code == 0
 
 
 def test_a_deploy_goes_on_with_a_warning_where_the_lock_cannot_be_written(lab):

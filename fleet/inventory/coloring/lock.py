@@ -4,7 +4,7 @@ It has a sorted line for each host and nothing else that changes, so that git ca
 """
 
 import os
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from pathlib import Path
 
@@ -34,22 +34,26 @@ def read_lock(inventory: Path) -> Mapping[str, Color]:
     return parse_lock(read_text(path), str(path)) if os.path.lexists(path) else {}
 
 
-def lock_colors(origin: Origin, hosts: Iterable[Host], renamed: Collection[str] = ()) -> bool:
-    """Record the colours that these hosts were given, and drop the old names. Whether the file changed."""
-    coloring = origin.coloring
+def lock_colors(origin: Origin, hosts: Iterable[Host], old_names: Mapping[str, str] | None = None) -> bool:
+    """Record the colours that these hosts were given, and tell whether the file changed.
+
+    `old_names` is by label: each of those machines takes over the line of its old name.
+    """
+    coloring, old_names = origin.coloring, old_names or {}
+    colors = {host.label: host.color for host in hosts if host.has_distinct_color}
+    colors |= {label: coloring.lock[name] for label, name in old_names.items()}
     given = {
-        name: host.color
-        for host in {each.label: each for each in hosts}.values()
-        if host.has_distinct_color
-        for name in coloring.machines[host.label].wishes
-        if coloring.lock.get(name) != host.color
+        name: color
+        for label, color in colors.items()
+        for name in coloring.machines[label].wishes
+        if coloring.lock.get(name) != color
     }
-    if not (given or renamed):
+    if not given:
         return False
     path = lock_path(origin.path)
     with one_writer_in(path.parent):
         old = read_lock(origin.path)  # another fleet may have added to it since this one read it
-        new = {name: color for name, color in old.items() if name not in renamed} | given
+        new = {name: color for name, color in old.items() if name not in old_names.values()} | given
         if new != old:
             lines = [_OPENING, _FORMAT_LINE, "", *(f"{name} {new[name].name}" for name in sorted(new)), ""]
             write_file(
