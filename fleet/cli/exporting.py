@@ -1,5 +1,6 @@
 """The `export` command."""
 
+import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -7,8 +8,9 @@ from typing import TYPE_CHECKING
 import click
 
 from fleet.cli.options import FILE, inventory_option, output_options, targets_argument
+from fleet.errors import InputError
 from fleet.inventory.wording import listed
-from fleet.report.text import inert, note_line, show, show_json
+from fleet.report.text import inert, note_line, paint, show, show_json
 
 if TYPE_CHECKING:
     from fleet.inventory.model import Host
@@ -44,6 +46,7 @@ def export(
     inventory = (load if targets or exclude or group else load_or_bundled)(inventory_path)
     hosts = select(inventory, targets, exclude) if inventory.hosts or targets or exclude else ()
     done = write_files(inventory, hosts, folder, group)
+    _lock_colors(hosts)
     files = [str(path) for path in done.files]
     if as_json:
         show_json(
@@ -52,6 +55,17 @@ def export(
     elif not quiet:
         wrote = f"wrote {' and '.join(files)}, which belong in {done.directory} on each machine"
         show([*map(inert, [wrote, *_names_inside(hosts, verbose)]), *map(note_line, done.notes)])
+
+
+def _lock_colors(hosts: Sequence["Host"]) -> None:
+    from fleet.inventory.coloring.lock import lock_colors, why_not_locked
+
+    try:
+        if hosts and hosts[0].origin:
+            lock_colors(hosts[0].origin, hosts)
+    except InputError as error:
+        warnings = (inert(f"{why_not_locked(each)}; {each.hint}") for each in error.mistakes)
+        show([f"{paint('warning:', '1;33')} {each}" for each in warnings], sys.stderr)
 
 
 def _names_inside(hosts: Sequence["Host"], verbose: bool) -> Iterator[str]:

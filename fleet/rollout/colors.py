@@ -8,7 +8,7 @@ from fleet.hints import command_line
 from fleet.host.outcome import Finding, Outcome
 from fleet.host.visit import Job
 from fleet.inventory.coloring.clashes import clashes
-from fleet.inventory.coloring.lock import lock_colors, lock_path, read_lock
+from fleet.inventory.coloring.lock import lock_colors, lock_path, read_lock, why_not_locked
 from fleet.inventory.coloring.machines import Coloring
 from fleet.inventory.model import Host, Origin
 from fleet.inventory.wording import listed
@@ -35,9 +35,7 @@ def keep_colors(job: Job, hosts: Sequence[Host], outcomes: Sequence[Outcome]) ->
                 coloring = replace(coloring, lock=read_lock(origin.path))
         except InputError as error:
             for each in error.mistakes:
-                yield Finding(
-                    "color", "warning", f"the colours are not locked: {each.place} {each.message}", each.hint
-                )
+                yield Finding("color", "warning", why_not_locked(each), each.hint)
         yield from _clash(job, coloring, {host.listed_name for host in deployed}, changed)
 
 

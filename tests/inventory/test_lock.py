@@ -14,6 +14,7 @@ from fleet.inventory.coloring.lock import lock_colors, read_lock
 from fleet.inventory.load import load
 from tests.inventory.reading import mistakes_of
 from tests.script.harness import git
+from tests.support.command import run_fleet
 from tests.support.results import SCRIPT, SETTINGS, write
 
 NAMES = st.sampled_from([f"web-{number:02}" for number in range(20)])
@@ -69,9 +70,7 @@ def test_a_locked_colour_outlasts_a_new_label_and_a_new_account_until_its_line_i
 
 def test_format_1_keeps_opening_also_as_an_editor_or_a_merge_leaves_it(tmp_path):
     path = write(tmp_path / "inventory.toml", "[hosts.format]\n[hosts.b]")
-    write(
-        tmp_path / "inventory.lock", "\ufeff# mine\r\nformat = 1\r\n\r\nformat 1\r\n b\t#ff8700\r\nformat 1"
-    )
+    write(tmp_path / "inventory.lock", "\ufeff# mine\r\nformat = 1\r\n\r\nformat 1\r b\t#ff8700\r\nformat 1")
     assert colors(path) == {"format": "1", "b": "#ff8700"}
 
 
@@ -125,6 +124,13 @@ def test_git_merges_two_peoples_new_hosts(tmp_path, theirs, attributes):
     git(tmp_path, "merge", "--no-edit", "theirs")
 
     assert locked(path).keys() == {"db", "app", theirs}
+
+
+def test_an_export_locks_the_colours_that_it_gave(tmp_path):
+    path = write(tmp_path / "inventory.toml", "[hosts.app]\n[hosts.db]")
+
+    assert run_fleet("export", "app", "--to", "out", cwd=tmp_path).code == 0
+    assert locked(path) == {"app": "red"}
 
 
 def test_a_deploy_locks_only_the_hosts_that_got_their_colour(lab):

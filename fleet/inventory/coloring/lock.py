@@ -62,9 +62,13 @@ def lock_colors(origin: Origin, hosts: Iterable[Host], old_names: Mapping[str, s
     return new != old
 
 
+def why_not_locked(mistake: Mistake) -> str:
+    return f"the colours are not locked: {mistake.place} {mistake.message}"
+
+
 @lru_cache(maxsize=1)  # the designer loads the inventory again after each edit
 def parse_lock(text: str, place: str) -> Mapping[str, Color]:
-    lines = [(number, line.strip()) for number, line in enumerate(text.split("\n"), start=1)]
+    lines = [(number, line.strip()) for number, line in enumerate(text.splitlines(), start=1)]
     lines = [(number, line) for number, line in lines if line and not line.startswith("#")]
     for number, line in lines:
         if line.startswith(("<<<<<<<", "=======", ">>>>>>>")):
