@@ -22,8 +22,14 @@ class Agent:
     has_safe_mode: bool
     judges_settings_since: str | None  # the oldest release whose `doctor` is known to need no terminal
     reads_checkout_settings_since: str | None  # settings.local.json at the top of a git checkout
-    plugins_since: str | None  # from its `skills` folder; None if it takes no plugin or theme of fleet's
+    plugins_since: str | None  # from its `skills` folder; None if it takes no plugin of fleet's
     plugin_modules_since: str | None
+    themes_since: str | None  # custom ones, chosen in its settings
+
+    def trust_file_for(self, directory: str, *, moved: bool) -> str:
+        """`moved` says that its variable names the config directory."""
+        in_home = self.trust_file_in_home and not moved and directory == f"~/{self.folder}"
+        return f"{'~' if in_home else directory}/{self.trust_file}"
 
 
 CLAUDE = Agent(
@@ -46,6 +52,7 @@ CLAUDE = Agent(
     reads_checkout_settings_since="2.1.211",
     plugins_since="2.1.157",
     plugin_modules_since="2.1.287",
+    themes_since="2.1.119",
 )
 
 VERBOO = Agent(
@@ -76,6 +83,7 @@ VERBOO = Agent(
     reads_checkout_settings_since=None,
     plugins_since=None,
     plugin_modules_since=None,
+    themes_since=None,
 )
 
 AGENTS = {agent.name: agent for agent in (CLAUDE, VERBOO)}

@@ -3,6 +3,7 @@
 CHECKS = (
     *("script", "executable", "bash", "jq", "degradation", "speed", "settings", "identity", "wrap"),
     *("hooks", "managed", "shadowed", "trust"),
+    *("plugin", "frame"),
     *("client", "live", "schema"),
-    *("ssh", "write", "state", "inventory", "drift"),
+    *("ssh", "write", "state", "inventory", "color", "drift"),
 )

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterator, Sequence
+from os.path import commonpath
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -53,7 +54,9 @@ def export(
             "export", {"files": files, "directory": done.directory, "hosts": done.hosts, "notes": done.notes}
         )
     elif not quiet:
-        wrote = f"wrote {' and '.join(files)}, which belong in {done.directory} on each machine"
+        script, settings, *plugin = files
+        written = f"{script}, {settings} and {commonpath(plugin)}" if plugin else f"{script} and {settings}"
+        wrote = f"wrote {written}, which belong in {done.directory} on each machine"
         show([*map(inert, [wrote, *_names_inside(hosts, verbose)]), *map(note_line, done.notes)])
 
 

@@ -1,8 +1,9 @@
-"""`fleet export`: one script and its settings, for machines that SSH does not reach when they are made."""
+"""`fleet export`: one script, its settings and its plugin, for machines that SSH does not reach at first."""
 
 import json
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,8 +13,9 @@ from fleet.inventory.reading.sharing import held_once
 from fleet.inventory.wording import Unknown, listed, shown
 from fleet.local_files import read_text, write_file
 from fleet.rendering.command import KEY, command_for, status_line_members
+from fleet.rendering.plugin import MANIFEST, PLUGIN_FILES, PLUGIN_FOLDER, plugin_of
 from fleet.rendering.script import render
-from fleet.rendering.seal import is_exported, sealed, was_exported_with
+from fleet.rendering.seal import is_exported, sealed, was_exported, was_exported_with
 from fleet.rendering.spec import ScriptSpec
 
 SCRIPT, SETTINGS = "statusline.sh", "settings.json"
@@ -39,13 +41,18 @@ def export(inventory: Inventory, hosts: Sequence[Host], folder: Path, like_group
     spec = ScriptSpec(unlisted, setup.agent, wrap, unlisted.padding, _one_per_hostname(hosts))
     command = command_for(f"{directory}/{SCRIPT}", wrap.command if wrap else None)
     members = status_line_members(spec, unlisted.refresh_interval, command, {} if wrap else None)
-    script, settings = folder / SCRIPT, folder / SETTINGS
-    _refuse_other_work(script, settings)
-    settings_text = json.dumps({KEY: members}, indent=2) + "\n"
-    write_file(script, sealed(render(spec), settings_text).encode(), "check --to", 0o755)
-    write_file(settings, settings_text.encode(), "check --to", 0o644)
+    others = {
+        SETTINGS: json.dumps({KEY: members}, indent=2) + "\n",
+        **plugin_of(unlisted, setup.agent, SCRIPT),
+    }
+    files = {SCRIPT: sealed(render(spec), others), **others}
+    earlier = _earlier_output(folder, files)
+    for name, text in files.items():
+        write_file(folder / name, text.encode(), "check --to", 0o755 if name == SCRIPT else 0o644)
+    for name in earlier - files.keys():
+        _delete_with_empty_folders(folder, name)
     notes = list(_notes(hosts, unlisted, wrap))
-    return Export((script, settings), directory, [host.name for host in hosts], notes)
+    return Export([folder / name for name in files], directory, [host.name for host in hosts], notes)
 
 
 def _one_per_hostname(hosts: Sequence[Host]) -> tuple[Host, ...]:
@@ -65,24 +72,47 @@ def _one_per_hostname(hosts: Sequence[Host]) -> tuple[Host, ...]:
 def _notes(hosts: Sequence[Host], unlisted: Host, wrap: Wrap | None) -> Iterator[str]:
     if unlisted.wrap and not wrap:
         yield f"wrap = {shown(unlisted.wrap.summary)} takes effect at a deploy; until then the layout shows"
-    for key in ("config_dir", "wrap", "padding", "refresh_interval"):
+    if any(host.frame for host in (unlisted, *hosts)):
+        yield "frame is left out, since a theme holds one colour; it takes effect at a deploy"
+    for key in ("config_dir", "wrap", "padding", "refresh_interval", "remind", "confirm"):
         expected = held_once(unlisted)[key]
         if differing := [host.name for host in hosts if held_once(host)[key] != expected]:
             yield f"the files hold one {key} for all; a deploy gives {listed(differing, most=5)} their own"
 
 
-def _refuse_other_work(script: Path, settings: Path) -> None:
-    hint = "export replaces only its own earlier output: move this file away, or give --to another folder"
-    earlier = read_text(script) if os.path.lexists(script) else None
-    others = [script] if earlier is not None and (script.is_symlink() or not is_exported(earlier)) else []
-    if os.path.lexists(settings) and (
-        settings.is_symlink() or not was_exported_with(read_text(settings), earlier or "")
-    ):
-        others.append(settings)
-    if others:
-        raise InputError(
-            *(
-                Mistake(str(path), "was not written by fleet export, or was edited since", hint)
-                for path in others
-            )
+def _earlier_output(folder: Path, wanted: Collection[str]) -> set[str]:
+    """The names of the files that an export left there. Someone's work in their place is refused."""
+    script = read_text(folder / SCRIPT) if os.path.lexists(folder / SCRIPT) else ""
+    had_plugin = any(was_exported(name, script) for name in PLUGIN_FILES)
+    names = {*wanted, *(name for name in PLUGIN_FILES if was_exported(name, script))}
+    present = sorted(name for name in names if os.path.lexists(folder / name))
+
+    def is_untouched(name: str) -> bool:
+        if (folder / name).is_symlink():
+            return False
+        return (
+            is_exported(script)
+            if name == SCRIPT
+            else was_exported_with(name, read_text(folder / name), script)
         )
+
+    others = [name for name in present if not is_untouched(name)]
+    if MANIFEST in wanted and not had_plugin and any((folder / PLUGIN_FOLDER).glob("*")):
+        others = [PLUGIN_FOLDER, *(name for name in others if name not in PLUGIN_FILES)]
+    if others:
+        message = "was not written by fleet export, or was edited since"
+        hint = "export replaces only its own earlier output: move this file away, or give --to another folder"
+        raise InputError(*(Mistake(str(folder / name), message, hint) for name in others))
+    return set(present)
+
+
+def _delete_with_empty_folders(folder: Path, name: str) -> None:
+    try:
+        (folder / name).unlink()
+    except OSError as error:
+        raise InputError(
+            Mistake(str(folder / name), f"cannot be deleted: {error.strerror}", "check --to")
+        ) from None
+    with suppress(OSError):
+        for parent in Path(name).parents[:-1]:
+            (folder / parent).rmdir()

@@ -16,6 +16,7 @@ MANIFEST = f"{PLUGIN_FOLDER}/.claude-plugin/plugin.json"
 HOOKS = f"{PLUGIN_FOLDER}/hooks/hooks.json"
 ANSWER = f"{PLUGIN_FOLDER}/hooks/answer.sh"
 MODULE = f"{PLUGIN_FOLDER}/hooks/remind.js"
+PLUGIN_FILES = (ANSWER, MODULE, HOOKS, MANIFEST)
 THEME_FILE = f"themes/{NAME}.json"
 THEME = f"custom:{NAME}"
 MARK = "fleet wrote it, and its next deploy replaces any edit."
@@ -23,9 +24,13 @@ MARK = "fleet wrote it, and its next deploy replaces any edit."
 _EDITING_TOOLS = ("Edit", "Write", "NotebookEdit")
 
 
+def has_plugin(host: Host, agent: Agent) -> bool:
+    return bool(agent.plugins_since and (host.remind or host.confirm))
+
+
 def plugin_of(host: Host, agent: Agent, script_name: str = "") -> Mapping[str, str]:
     """By their paths in the config directory. They hold no host's name, so machines can share them."""
-    if not (agent.plugins_since and (host.remind or host.confirm)):
+    if not has_plugin(host, agent):
         return {}
     return plugin_files(script_name or host.script, host.remind, host.confirm)
 

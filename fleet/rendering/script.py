@@ -62,6 +62,8 @@ def _code_needed_by(spec: ScriptSpec) -> Iterator[tuple[str, str]]:
     if spec.wrap:
         needed = ["wrapped_line=(", "draw_wrapped && return", "read_wrapped()", "  await_payload\n"]
         yield from (("wrap", code) for code in needed)
+    if spec.gives_name:
+        yield "remind or confirm", "|| give_name"
     if spec.is_for_many:
         needed = ["choose_machine()", "look_$own_look", *["projects_$own_projects"] * spec.has_projects]
         yield from (("a script for many machines", code) for code in needed)
@@ -85,6 +87,8 @@ def _render(spec: ScriptSpec) -> str:
         parts.append("slow")
     if spec.wrap:
         parts.append("wrap")
+    if spec.gives_name:
+        parts.append("name")
     values = everywhere | {
         "looks": [(name, look, _Paints(look)) for name, look in spec.named_looks.items()],
         "styles": sorted({drawing_style(look) for look in spec.looks}),

@@ -1,12 +1,14 @@
 """The seal on an exported script, by which a later export or deploy knows that nobody has edited it."""
 
+from collections.abc import Mapping
 from hashlib import sha256
 
 _SEAL = "# Written by fleet export: "
 
 
-def sealed(script: str, settings: str) -> str:
-    return _with_seal(f"{script}{_mark_of(settings)}")
+def sealed(script: str, others: Mapping[str, str]) -> str:
+    """`others` are the texts of the files that go with it, by name."""
+    return _with_seal(script + "".join(_mark_of(name, text) for name, text in others.items()))
 
 
 def has_seal(text: str) -> bool:
@@ -18,16 +20,20 @@ def is_exported(text: str) -> bool:
     return text == _with_seal(text.rpartition(_SEAL)[0])
 
 
-def was_exported_with(settings: str, script: str) -> bool:
-    return _mark_of(settings) in script
+def was_exported(name: str, script: str) -> bool:
+    return f"\n# Its {name}: " in script
+
+
+def was_exported_with(name: str, text: str, script: str) -> bool:
+    return _mark_of(name, text) in script
 
 
 def _with_seal(script: str) -> str:
     return f"{script}{_SEAL}{_digest(script)}\n"
 
 
-def _mark_of(settings: str) -> str:
-    return f"# Its settings.json: {_digest(settings)}\n"
+def _mark_of(name: str, text: str) -> str:
+    return f"# Its {name}: {_digest(text)}\n"
 
 
 def _digest(text: str) -> str:

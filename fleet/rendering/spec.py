@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 
 from fleet.catalogue.agents import Agent
 from fleet.inventory.model import Host, Look, Segment, Wrap
+from fleet.rendering.plugin import has_plugin
 
 ProjectLooks = tuple[tuple[str, str], ...]  # each project's path, and the name of its look
 
@@ -41,6 +42,11 @@ class ScriptSpec:
     @property
     def is_for_many(self) -> bool:
         return self.listed is not None
+
+    @cached_property
+    def gives_name(self) -> bool:
+        """Whether fleet's plugin will ask it for the host's name."""
+        return any(has_plugin(host, self.agent) for host in self._hosts)
 
     @cached_property
     def named_looks(self) -> dict[str, Look]:

@@ -59,12 +59,13 @@ run_doctor() {
   say output "$output"
 }
 
-# boot_client SECONDS PROGRAM CONFIG_VARIABLE SETTINGS COLUMNS ROWS COMMAND CONFIG_DIRECTORY
+# boot_client SECONDS PROGRAM CONFIG_VARIABLE SETTINGS COLUMNS ROWS COMMAND CONFIG_DIRECTORY SCRIPT PLUGIN_SIGN
 # Start the client on a terminal of its own, in a throw-away home, until its status line has been drawn.
 boot_client() {
-  local launch
+  local launch plugin_sign=${10}
   command -v script >/dev/null || { say obstacle 'the program script, which provides a terminal, is missing'; return; }
   enter_throw_away_home "$2" "$3" <<<"$4" || return
+  [[ ! $plugin_sign ]] || copy_plugin "$8" "$9" || { say obstacle "fleet's plugin cannot be copied"; return; }
 
   # shellcheck disable=SC2016 # for the shell that script starts
   launch='echo $$ >"$FLEET_LIVE/pid"; stty cols '"$5 rows $6"'; cd "$FLEET_LIVE/work" && exec "$FLEET_CLIENT"'
@@ -73,25 +74,32 @@ boot_client() {
   exec 9<>keyboard
   # shellcheck disable=SC2002
   cat 9>&- <keyboard 2>/dev/null | env -i "${client_variables[@]}" FLEET_COMMAND="$7" FLEET_HOME="$HOME" \
-    FLEET_CONFIG="$3=$8" FLEET_HOSTNAME="${FLEET_HOSTNAME-}" script "${@:9}" 9>&- >screen 2>&1 &
+    FLEET_CONFIG="$3=$8" FLEET_HOSTNAME="${FLEET_HOSTNAME-}" script "${@:11}" 9>&- >screen 2>&1 &
   terminal=$!
 
   wait_for_line "$1"
   kill -0 "$terminal" 2>/dev/null || say ended
   say_output wrapped_failure cat state/cache/wrapped.* 2>/dev/null
+  [[ ! -e $plugin_sign ]] || say plugin_ran
   say_output screen tail -c 262144 screen
   say_output payload cat payload 2>/dev/null
   say_output line cat line 2>/dev/null
 }
 
-# Until the command has run and the screen has then stood still for a moment.
+# copy_plugin CONFIG_DIRECTORY SCRIPT. The statusLine becomes a project's, for which the module asks for the name.
+copy_plugin() {
+  mkdir config/skills work/.claude && mv config/settings.json work/.claude/ &&
+    cp -RL "$1/skills/fleet-host" config/skills/ && ln -s "$2" config/
+}
+
+# Until the command and the plugin have run, and the screen has then stood still for a moment.
 wait_for_line() {
   local limit=$((SECONDS + $1)) still=0 size last_size=''
   while ((SECONDS < limit && still < 8)) && kill -0 "$terminal" 2>/dev/null; do
     # Writing is how a lost connection is noticed.
     say_output waiting :
     nap
-    [[ -e line ]] || continue
+    [[ -e line && -e ${plugin_sign:-line} ]] || continue
     size=$(wc -c <screen)
     if [[ $size == "$last_size" ]]; then still=$((still + 1)); else still=0; fi
     last_size=$size

@@ -47,13 +47,18 @@ is_held_elsewhere() {
   [ $((now - ${first_seen%%|*})) -lt 15 ] && [ -z "$(find "$1" -mmin +60 2>/dev/null)" ]
 }
 
-# Its further lines are the files that its holder staged.
+# Its further lines are the files that its holder staged, and the folders that it meant to prune.
 clear_dead_lock() {
-  local line
+  local line lock="$1"
+  set --
   while IFS= read -r line || [ -n "$line" ]; do
-    case $line in /*.fleet-new) rm -f "$line" ;; esac
-  done 2>/dev/null <"$1"
-  rm -f "$1"
+    case $line in
+      /*.fleet-new) rm -f "$line" ;;
+      /*/.) set -- "${line%/.}" "$@" ;;
+    esac
+  done 2>/dev/null <"$lock"
+  [ $# = 0 ] || rmdir "$@" 2>/dev/null
+  rm -f "$lock"
 }
 
 # take_lock ATTEMPTS sets $own_lock.

@@ -84,8 +84,8 @@ observe_trusted_directories() {
 }
 
 send_if_it_matters() {
-  [ -f "$2" ] && grep -q -e '"statusLine"' -e '"disableAllHooks"' -e '"PATH"' -e SHELL_PREFIX -e BASH_ENV "$2" 2>/dev/null &&
-    send_settings "$@"
+  [ -f "$2" ] && grep -q -e '"statusLine"' -e '"disableAllHooks"' -e '"PATH"' -e SHELL_PREFIX -e BASH_ENV \
+    -e '"fleet-host@' -e '"theme"' "$2" 2>/dev/null && send_settings "$@"
 }
 
 # list_trusted TRUST_FILE [FILTER [JQ_OPTION...]]

@@ -5,7 +5,7 @@
 # begin_transaction LOCK_ATTEMPTS
 begin_transaction() {
   umask 077
-  staged_count=0 own_lock='' heartbeat=''
+  staged_count=0 folder_count=0 own_lock='' heartbeat=''
   clean_up=end_transaction
   look_again "$state_dir/state.json"
   [ ! -d "$state_dir" ] || [ -e "$state_dir/state.json" ] || attempt "$state_dir" chmod 700 "$state_dir" || return
@@ -15,8 +15,26 @@ begin_transaction() {
 
 end_transaction() {
   [ -z "$heartbeat" ] || kill "$heartbeat" 2>/dev/null
-  [ ! -e "$own_lock" ] || with_staged rm -f "$own_lock"
+  if [ -e "$own_lock" ]; then
+    [ "$folder_count" = 0 ] || { with_staged rm -f; prune_folders; }
+    with_staged rm -f "$own_lock"
+  fi
   [ -e "$state_dir/state.json" ] || rmdir "$state_dir" 2>/dev/null
+}
+
+# prune_later FOLDER: it goes if the transaction leaves it empty. Name a folder before those in it.
+prune_later() {
+  eval "folder_$((folder_count += 1))=\$1"
+  { printf '\n%s/.' "$1" >>"$own_lock"; } 2>/dev/null
+}
+
+prune_folders() {
+  set --
+  while [ "$folder_count" -gt 0 ]; do
+    eval "set -- \"\$@\" \"\$folder_$folder_count\""
+    folder_count=$((folder_count - 1))
+  done
+  rmdir "$@" 2>/dev/null
 }
 
 # with_staged COMMAND...: run it with every staged file as further arguments.
@@ -53,8 +71,16 @@ prepare_stage() {
   require_lock || return
   eval "staged_$((staged_count += 1))=\$1"
   { printf '\n%s' "$1" >>"$own_lock"; } 2>/dev/null
-  [ -d "${1%/*}/" ] || attempt "${1%/*}" mkdir -p "${1%/*}" || return
+  if [ ! -d "${1%/*}/" ]; then
+    note_missing_folders "${1%/*}"
+    attempt "${1%/*}" mkdir -p "${1%/*}" || return
+  fi
   if [ -e "$1" ] || [ -L "$1" ]; then attempt "$1" rm -f "$1"; fi
+}
+
+note_missing_folders() {
+  [ -d "${1%/*}/" ] || note_missing_folders "${1%/*}"
+  prune_later "$1"
 }
 
 # stage_file STAGE CONTENT

@@ -6,7 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.benchmark import designer, hosts, offline
+from tests.benchmark import approvals, designer, hosts, offline
 
 PARTS = {
     "few": hosts.few,
@@ -17,6 +17,7 @@ PARTS = {
     "line": offline.line,
     "busy": offline.busy,
     "preview": offline.preview,
+    "approvals": approvals.approvals,
     "designer": designer.designer,
 }
 

@@ -95,6 +95,8 @@ class PaperHome:
     def _answer(self, function, *arguments):
         if function == "observe_machine":
             return [("home", HOME), ("hostname", "web-01")]
+        if function in ("observe_folder", "observe_saved_theme"):
+            return []
         if function == "observe_config_file":
             _, directory, _, folder, name, limit = arguments
             path = f"{directory or '~/' + folder}/{name}"

@@ -8,6 +8,7 @@ import subprocess
 
 import pytest
 
+from fleet.rendering.plugin import MANIFEST, PLUGIN_FILES, THEME, THEME_FILE
 from tests.script.harness import HOSTNAME
 from tests.support.command import FLEET
 from tests.support.in_process import run_command
@@ -69,6 +70,32 @@ def test_killed_before_each_write(lab, web, command):
 
     # Never our settings without our script.
     assert seen == {(False, False), (True, False), (True, True)}
+
+
+@pytest.mark.parametrize(("command", "program"), [("deploy", "mv"), ("remove", "rm"), ("remove", "rmdir")])
+def test_killed_among_the_plugin_and_the_theme(lab, web, command, program):
+    lab.inventory("[hosts.web-01]\nremind = true\nframe = true")
+    tripwire, folder = Tripwire(web.bin, [program]), web.home / ".claude"
+
+    for call_number in itertools.count(1):
+        originals = start_afresh(web)
+        if command != "deploy":
+            run_command(lab, "deploy")
+        tripwire.arm(call_number, KILL_THE_SESSION)
+        run_command(lab, command)
+        if not tripwire.tripped:
+            break
+
+        assert not (folder / MANIFEST).exists() or all((folder / name).exists() for name in PLUGIN_FILES)
+        assert THEME not in (web.home / SETTINGS).read_text() or (folder / THEME_FILE).exists()
+        if call_number % 2:
+            assert run_command(lab, "remove").exit_code == 0
+        else:
+            assert_recovers(lab, web, originals)
+        assert files(web) == originals
+        assert {path.name for path in folder.iterdir()} == {"settings.json", "statusline.sh"}
+
+    assert call_number > 1
 
 
 def test_a_deploy_that_finishes_one_that_was_cut_off_is_rolled_back_as_one(lab, web):

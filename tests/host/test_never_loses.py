@@ -5,6 +5,7 @@ import json
 import os
 import shutil
 import subprocess
+from types import MappingProxyType
 
 import pytest
 from hypothesis import settings
@@ -12,6 +13,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
 
 from fleet.inventory.load import parse
+from fleet.rendering.plugin import ANSWER, HOOKS, MANIFEST, THEME, THEME_FILE
 from tests.script.harness import plain
 from tests.support.in_process import run_on
 from tests.support.results import STATE_DIR, backups, snapshot, write
@@ -25,6 +27,7 @@ commands = st.sampled_from(["deploy", "deploy", "rollback", "remove"])
 
 class Life(RuleBasedStateMachine):
     tables = "[hosts.here]"
+    approval_keys = MappingProxyType({"remind": True, "confirm": "Bash", "frame": True})
     member = 0
 
     def __init__(self, home, tripwire):
@@ -35,8 +38,8 @@ class Life(RuleBasedStateMachine):
         self.numbers = itertools.count()
         self.works = set()  # every piece of someone's work that they have not overwritten themselves
         self.rules = {}  # the other settings, by folder
-        self.originals = None
-        self.change_the_inventory("", ["claude"], 0, "statusline.sh", False)
+        self.originals = self.theme = None
+        self.change_the_inventory("", ["claude"], 0, "statusline.sh", False, set())
 
     def visible(self):
         return {name: about for name, about in snapshot(self.home).items() if not name.startswith(STATE_DIR)}
@@ -60,8 +63,10 @@ class Life(RuleBasedStateMachine):
         lines = {each.agent.folder: self.draw(each.agent.folder) for each in self.hosts[0].agents}
         return {folder: line for folder, line in lines.items() if line.startswith("work-")}
 
-    @initialize(scripts=st.sets(folders), lines=st.sets(folders))
-    def start_with_someones_files(self, scripts, lines):
+    @initialize(scripts=st.sets(folders), lines=st.sets(folders), has_all_keys=st.booleans())
+    def start_with_someones_files(self, scripts, lines, has_all_keys):
+        if has_all_keys:
+            self.change_the_inventory("", ["claude"], 0, "statusline.sh", False, self.approval_keys)
         for folder in sorted(scripts):
             self.edit_the_script(folder)
         for folder in sorted(lines):
@@ -92,14 +97,28 @@ class Life(RuleBasedStateMachine):
         self.originals = None
         write(path, json.dumps(json.loads(self.read(path) or "{}") | {"rule": self.rules[folder]}, indent=2))
 
+    @rule(name=st.sampled_from([HOOKS, MANIFEST, THEME_FILE]))
+    def edit_the_plugin_or_the_theme(self, name):
+        if (path := self.home / ".claude" / name).exists():
+            text = path.read_text()
+            path.write_text(json.dumps(json.loads(text) | {"note": self.new_work(text)}))
+
+    @rule(base=st.sampled_from(["light", "dark-ansi", None]))
+    def choose_a_theme(self, base):
+        path = self.home / ".claude/settings.json"
+        values = json.loads(self.read(path) or "{}")
+        self.originals, self.theme = None, base or f"custom:{next(self.numbers)}"
+        write(path, json.dumps(values | {"theme": self.theme}))
+
     @rule(
         badge=st.sampled_from(["", "A", "B"]),
         agents=st.sampled_from([["claude"], ["verboo"], ["claude", "verboo"]]),
         padding=st.integers(0, 1),
         script=st.sampled_from(["statusline.sh", "statusline.sh", "other.sh"]),
         wrap=st.sampled_from([False, "existing", "existing", "file"]),
+        approvals=st.sets(st.sampled_from(["remind", "confirm", "frame"])),
     )
-    def change_the_inventory(self, badge, agents, padding, script, wrap):
+    def change_the_inventory(self, badge, agents, padding, script, wrap, approvals):
         values = {
             "badge": badge,
             "agents": agents,
@@ -108,6 +127,7 @@ class Life(RuleBasedStateMachine):
         }
         values |= {"wrap.file": "line.sh"} if wrap == "file" else {"wrap": wrap}
         values |= {} if wrap else {"script": script}
+        values |= {key: value for key, value in self.approval_keys.items() if key in approvals}
         self.wraps_existing = wrap == "existing"
         defaults = "".join(f"{key} = {json.dumps(value)}\n" for key, value in values.items())
         self.members = parse(
@@ -132,7 +152,7 @@ class Life(RuleBasedStateMachine):
         elif self.originals is not None:
             assert self.visible() == self.originals
 
-    @rule(command=commands, renames=st.integers(1, 7))
+    @rule(command=commands, renames=st.integers(1, 12))
     def run_and_cut(self, command, renames):
         self.tripwire.arm(renames, KILL_THE_SESSION)
         outcome = run_on(self.hosts, command)
@@ -150,9 +170,21 @@ class Life(RuleBasedStateMachine):
         for folder, number in self.rules.items():
             assert json.loads((self.home / folder / "settings.json").read_text())["rule"] == number
 
+    @invariant()
+    def nothing_is_switched_on_that_is_not_there(self):
+        folder = self.home / ".claude"
+        assert self.theme_now != THEME or (folder / THEME_FILE).exists()
+        if (folder / MANIFEST).exists() and "work-" not in (folder / MANIFEST).read_text():
+            assert (folder / ANSWER).exists()
+
+    @property
+    def theme_now(self):
+        return json.loads(self.read(self.home / ".claude/settings.json") or "{}").get("theme")
+
     def teardown(self):
         self.run("deploy")
         self.run("remove")
+        assert self.theme_now == self.theme
         self.all_work_is_in_place_or_in_a_backup()
 
 
@@ -160,6 +192,7 @@ class SharedLife(Life):
     """Each step may come from another machine that has this home."""
 
     tables = 'shared_home = "nfs"\n[hosts.n0]\n[hosts.n1]\nbadge = "PROD"'
+    approval_keys = MappingProxyType({"remind": True, "confirm": "Bash"})
 
     def __init__(self, home, tripwire):
         super().__init__(home, tripwire)

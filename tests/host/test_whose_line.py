@@ -207,7 +207,7 @@ def test_the_latest_line_that_can_run_is_wrapped_and_comes_back(story, then):
 
 
 def exported(home):
-    home.write(SCRIPT, sealed(RENDERED, ""))
+    home.write(SCRIPT, sealed(RENDERED, {}))
     home.set_line(SCRIPT)
 
 

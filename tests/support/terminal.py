@@ -66,15 +66,13 @@ class Terminal:
         return next(number for number, row in enumerate(self.rows) if text in row)
 
     def wait_until(self, condition, what):
-        assert self._comes_true(condition, 120), (
-            f"no {what} on this screen:\n" + "\n".join(self.rows).rstrip()
-        )
+        assert self.comes_true(condition, 120), f"no {what} on this screen:\n" + "\n".join(self.rows).rstrip()
         return condition()
 
     def shows(self, text, within=120):
-        return self._comes_true(lambda: any(text in row for row in self.rows), within)
+        return self.comes_true(lambda: any(text in row for row in self.rows), within)
 
-    def _comes_true(self, condition, seconds):
+    def comes_true(self, condition, seconds):
         give_up = time.monotonic() + seconds
         while not condition():
             if time.monotonic() > give_up or not self._read():

@@ -4,6 +4,7 @@ import json
 
 import pyte
 
+from fleet.host.checks.plugin import sign_of_loading
 from fleet.host.checks.schema import check_schema
 from fleet.host.checks.scratch_home import why_not_started
 from fleet.host.checks.sources import Managed
@@ -43,6 +44,7 @@ def check_live(
     deployed = installation.status_line.settings[KEY]
     directory = facts.machine.expand(installation.directory)
     settings = json.dumps({KEY: deployed | {"command": remote_program("relay.sh")}})
+    plugin_sign = sign_of_loading(visit.host, installation, facts, managed.sources)
     arguments = (
         client.program,
         agent.config_variable,
@@ -51,12 +53,16 @@ def check_live(
         ROWS,
         deployed["command"],
         directory,
+        installation.script.file.absolute,
+        plugin_sign,
     )
     with visit.deadline.own_time(BOOT_SECONDS + visit.deadline.seconds):
         boot = visit.dialogue.ask_one(Call("in_bash", "boot_client", BOOT_SECONDS, *arguments))
     if "obstacle" in boot:
         return not_booted(boot["obstacle"])
     findings = [_judge_screen(boot, installation, client.version, visit.suggest("capture"))]
+    if plugin_sign and boot["payload"]:
+        findings.append(_judge_plugin(boot, installation))
     findings += failure_of_wrapped(boot, "in the booted client", agent.name)
     if boot["payload"]:
         try:
@@ -95,6 +101,14 @@ def _judge_screen(
         )
     message = f"{client} did not run the command within {BOOT_SECONDS} s{last_words}"
     return Finding("live", "error", message, hint, agent.name)
+
+
+def _judge_plugin(boot: Answer, installation: Installation) -> Finding:
+    agent = installation.agent
+    if "plugin_ran" in boot:
+        return Finding("live", "note", f"{agent.title} loaded fleet's plugin", agent=agent.name)
+    hint = f"upgrade fleet; {agent.name} --debug on the host logs the cause"
+    return Finding("live", "error", f"{agent.title} did not load fleet's plugin", hint, agent.name)
 
 
 def _drawn(output: str) -> list[str]:

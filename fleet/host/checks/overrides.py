@@ -31,15 +31,23 @@ def check_hooks(installation: Installation, above: Sequence[Source] = ()) -> Ite
         )
 
 
-def check_shadowed(installation: Installation, project: Sequence[Source], facts: Facts) -> Iterator[Finding]:
+def check_shadowed(
+    installation: Installation, project: Sequence[Source], facts: Facts, *, reminds: bool
+) -> Iterator[Finding]:
     """A statusLine merges key by key, so a project that only sets `padding` keeps our line."""
     agent = installation.agent.name
     yield from _unreadable("shadowed", project, agent)
     source = deciding([each.inside(KEY) for each in project], "command")
-    if source and not script_run_by(source.values["command"], facts):
+    if not source or script_run_by(source.values["command"], facts):
+        return
+    if reminds:
+        message = f"{source.path} has a {KEY} of its own; remind puts the host's name in front of it"
+        yield Finding("shadowed", "note", message, agent=agent)
+    else:
         message = f"{source.path} has a {KEY} of its own, which hides fleet's there"
         hint = (
-            f"remove {KEY} from that file; for another look there, give the project a layout in the inventory"
+            f"remove {KEY} from that file, and for another look there give the project a layout in the "
+            "inventory; or set remind = true, which puts the host's name in front of it"
         )
         yield Finding("shadowed", "error", message, hint, agent)
 

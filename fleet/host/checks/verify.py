@@ -13,7 +13,9 @@ from fleet.host.checks.environment import (
     check_config_dir,
     check_switches,
 )
+from fleet.host.checks.frame import check_frame, check_other_theme
 from fleet.host.checks.overrides import check_hooks, check_managed, check_shadowed
+from fleet.host.checks.plugin import check_plugin, check_plugin_switch, reminds
 from fleet.host.checks.sources import (
     Managed,
     Source,
@@ -33,6 +35,7 @@ from fleet.host.outcome import Finding
 from fleet.host.planning.plan import no_change
 from fleet.host.remote.dialogue import Call, Reply
 from fleet.host.visit import Visit
+from fleet.inventory.model import Host
 
 Check = Finding | Question
 
@@ -59,11 +62,15 @@ def run_checks(visit: Visit, facts: Facts, installation: Installation, *, can_ru
     managed = read_managed(reply[managed_call], machine)
     everywhere = _answer(visit, _checks_for_everywhere(installation, managed, facts))
     yield Verdict(everywhere)
+    plugin = check_plugin(visit.host, installation, facts, managed.sources)
+    yield Verdict([*plugin, *check_frame(installation, facts, managed.sources)])
 
     def in_directories(call: Call) -> list[Finding]:
         directories = read_directories(reply[call], installation, client, machine)
         checks = (
-            each for sources in directories for each in _checks_in(sources, installation, managed, facts)
+            each
+            for sources in directories
+            for each in _checks_in(sources, visit.host, installation, managed, facts)
         )
         return _answer(visit, checks)
 
@@ -95,11 +102,14 @@ def _checks_for_everywhere(installation: Installation, managed: Managed, facts: 
 
 
 def _checks_in(
-    directory: Sequence[Source], installation: Installation, managed: Managed, facts: Facts
+    directory: Sequence[Source], host: Host, installation: Installation, managed: Managed, facts: Facts
 ) -> Iterator[Check]:
     """Only what the directory's own files decide; the rest was checked for everywhere."""
     agent = installation.agent.name
-    yield from check_shadowed(installation, directory, facts)
+    is_named = reminds(host, installation, facts, managed.sources, directory)
+    yield from check_shadowed(installation, directory, facts, reminds=is_named)
+    yield from check_plugin_switch(host, installation, directory)
+    yield from check_other_theme(installation, directory)
     yield from ask_about_bash_env(directory, agent, may_run=False)
     if any("disableAllHooks" in source.values for source in directory):
         yield from check_hooks(installation, [*managed.sources, *directory])

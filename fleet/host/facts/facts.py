@@ -68,8 +68,7 @@ class Installation:
 
     @property
     def trust_file(self) -> str:
-        in_home = self.agent.trust_file_in_home and not self.moved
-        return f"{'~' if in_home else self.directory}/{self.agent.trust_file}"
+        return self.agent.trust_file_for(self.directory, moved=self.moved)
 
 
 @dataclass(frozen=True, kw_only=True)

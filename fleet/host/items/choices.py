@@ -53,7 +53,12 @@ class Choices:
 def choices_of(host: Host) -> Choices:
     own = _of_home(host.shared_home) if host.shared_home else Choices(_of_one(host))
     common = {"wrap": host.wrap.summary if host.wrap else "", "padding": str(host.padding or "")}
+    common |= approval_choices(host)
     return replace(own, values=own.values | _only_set(common))
+
+
+def approval_choices(host: Host) -> dict[str, str]:
+    return {"remind": "true" * host.remind, "confirm": ", ".join(sorted(host.confirm))}
 
 
 def what_changed(old: Choices | None, new: Choices | None) -> str:

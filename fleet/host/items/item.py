@@ -37,6 +37,7 @@ class Request:
 
     host: Host
     agent: Agent
+    script_name: str
     script_text: str
     script_command: str  # runs the script, and wraps nothing
     status_line: Mapping[str, object]
@@ -83,6 +84,11 @@ class Item(ABC):
     @property
     def title(self) -> str:
         return self.path
+
+    @property
+    def feature(self) -> str:
+        """What it is part of. Items that come and go together say the same, and are then reported once."""
+        return self.title
 
     # What the inventory asks for.
 

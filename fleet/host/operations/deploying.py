@@ -5,9 +5,11 @@ from dataclasses import replace
 from functools import partial
 
 from fleet.host.checks.environment import check_config_dir
+from fleet.host.checks.frame import check_frame
 from fleet.host.checks.identity import note_hostname
 from fleet.host.checks.overrides import check_hooks
 from fleet.host.checks.own_files import as_deployed, check_programs_on_path, check_script
+from fleet.host.checks.plugin import check_plugin
 from fleet.host.checks.wrapped import scripts_that_their_line_may_call
 from fleet.host.facts.facts import Facts
 from fleet.host.items.item import Item, Wanted
@@ -28,7 +30,7 @@ def deploy(visit: Visit, outcome: Outcome) -> None:
     facts = _install_missing_programs(visit, outcome, facts)
     if "bash" in facts.machine.programs:
         plan = carry_out(visit, outcome, facts, partial(plan_everything, visit))
-        outcome.add(*_what_may_still_hide_the_line(plan.facts))
+        outcome.add(*_what_may_still_hide_the_line(visit, plan.facts))
 
 
 def plan_everything(visit: Visit, facts: Facts) -> Plan:
@@ -68,7 +70,7 @@ def merge_settings(visit: Visit, outcome: Outcome) -> None:
         return _plan_for(visit, facts, (item for item in facts.items if item.switches_on), gives_back=True)
 
     done = carry_out(visit, outcome, _facts_with_bash(visit, outcome), plan)
-    outcome.add(*_what_may_still_hide_the_line(done.facts))
+    outcome.add(*_what_may_still_hide_the_line(visit, done.facts))
 
 
 def degradation_test(visit: Visit, outcome: Outcome) -> None:
@@ -129,8 +131,10 @@ def _require_scripts(facts: Facts) -> None:
     stop_for(fault for each in facts.installations for fault in check_script(each, facts, "fab push-script"))
 
 
-def _what_may_still_hide_the_line(facts: Facts) -> Iterator[Finding]:
+def _what_may_still_hide_the_line(visit: Visit, facts: Facts) -> Iterator[Finding]:
     yield from check_programs_on_path(facts.machine)
     for each in facts.installations:
         yield from check_config_dir(each, facts)
         yield from (replace(finding, level="warning") for finding in check_hooks(each))
+        yield from check_plugin(visit.host, each, facts)
+        yield from check_frame(each, facts)

@@ -70,11 +70,12 @@ def differences(plan: Plan, deploy_command: str) -> Iterator[Difference]:
         yield Difference(
             "outdated", Finding("drift", "warning", message, f"{deploy_command} puts the host right")
         )
-    advised = False
+    advised = None
     for item in facts.items:
         for status, finding in _differences_of(item, plan, deploy_command):
             if status == "outdated" and finding.level == "note" and finding.hint == f"run {deploy_command}":
-                finding, advised = replace(finding, hint="") if advised else finding, True
+                advised = advised or finding
+                finding = finding if finding == advised else replace(finding, hint="")
             yield Difference(status, finding, item.key)
 
 
@@ -82,7 +83,7 @@ def _differences_of(item: Item, plan: Plan, deploy: str) -> Iterator[tuple[Statu
     facts, step = plan.facts, plan.step_for(item)
     intended, dropped = facts.intended(item), item in facts.dropped
     if dropped and intended:
-        message = f"the inventory no longer asks for {item.title}"
+        message = f"the inventory no longer asks for {item.feature}"
         yield "outdated", Finding("drift", "note", message, f"{deploy} undoes it", item.agent)
     if not step:
         return
@@ -117,6 +118,8 @@ def _place(item: Item) -> tuple[str, str]:
 def _what_moved_on(step: Step, plan: Plan) -> str:
     if changed := what_the_inventory_changed(step, plan):
         return f"the inventory has changed: {changed}"
+    if not plan.facts.intended(step.item):
+        return f"the inventory now asks for {step.item.feature}"
     return f"the inventory, or a newer fleet, asks for another {step.item.title}"
 
 
