@@ -92,8 +92,8 @@ class Fleet:
         adopt: bool = False,
         force: bool = False,
         live: bool = False,
-        strict: bool = False,
         wait: int = 60,
+        strict: bool = False,
         forget: bool = False,
     ) -> Result:
         """Any command by its name, `capture` and the five steps of a deploy included."""

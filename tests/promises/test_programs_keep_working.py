@@ -6,18 +6,25 @@ from pathlib import Path
 
 import pytest
 
+from fleet.catalogue.colors import parse_color
+from fleet.inventory.coloring.likeness import look_alike
 from tests.support.command import FLEET, run_fleet
 from tests.support.installing import run
 from tests.support.needs import REPOSITORY
 from tests.support.results import give_own_files, write
 
 INTERFACE = Path(__file__).with_name("interface.py")
+# An upgrade moves only a colour that could be taken for another, and none under color = "cksum".
+WITHOUT_CLASHES = "[hosts.app]\n[hosts.db]\n[hosts.web-01]"
 COLORS = """
+[defaults]
+color = "cksum"
+
 [groups.apart]
 color = "distinct"
 
 [hosts."web-[01:30]"]
-[hosts."ci-[01:40]"]
+[hosts."ci-[01:02]"]
 groups = ["apart"]
 [hosts."db.example.com"]
 color = 208
@@ -74,10 +81,11 @@ def test_each_command_keeps_its_exit_code_and_json_members(lab, released):
         assert (new_code, old - new) == (old_code, set())
 
 
-@pytest.mark.parametrize("name", ["colours", "example"])
+@pytest.mark.parametrize("name", ["bare", "colours", "example"])
 def test_a_released_inventory_gives_every_host_the_values_that_it_had(released, tmp_path, name):
     example = (released.parents[2] / "source/inventory.example.toml").read_text()
-    inventory = write(tmp_path / "inventory.toml", {"colours": COLORS, "example": example}[name])
+    texts = {"bare": WITHOUT_CLASHES, "colours": COLORS, "example": example}
+    inventory = write(tmp_path / "inventory.toml", texts[name])
 
     old, new = (
         run_fleet("hosts", "--json", "-i", inventory, program=each).json for each in (released, FLEET)
@@ -88,7 +96,10 @@ def test_a_released_inventory_gives_every_host_the_values_that_it_had(released, 
             return [only_released(*pair) for pair in zip(now, then, strict=True)]
         return {key: only_released(now[key], then[key]) for key in then} if isinstance(then, dict) else now
 
-    assert "color" in old["hosts"][0]
+    colors = [parse_color(host["color"]) for host in old["hosts"]]
+    for host, color in zip(old["hosts"], colors, strict=True):
+        if name == "example" and sum(look_alike(color, other) for other in colors) > 1:
+            del host["color"], host["sgr"]
     assert only_released(new["hosts"], old["hosts"]) == old["hosts"]
 
 
