@@ -20,7 +20,8 @@ def forget_hosts(hosts: Sequence[Host], outcomes: Sequence[Outcome]) -> None:
         if host.origin and outcome.status in ("ok", "changed"):
             by_inventory.setdefault(host.origin.path, {})[host.name] = outcome
         else:
-            hint = "run this again when it can come off; if the machine is gone for good, delete its table"
+            by_hand = "delete its table" if host.name == host.listed_name else "take it out of run_as"
+            hint = f"run this again when it can come off; if it is gone for good, {by_hand}"
             outcome.add(Finding("inventory", "warning", "it stays in the inventory", hint))
     for path, removed in by_inventory.items():
         try:

@@ -11,11 +11,12 @@ find_way_to() {
     # -k: a password that sudo remembers for this process would not count for the next.
     if [ "$way" = sudo ]; then options='-k -n'; else options=-n; fi
     # shellcheck disable=SC2086 # a list
-    complaint=$complaint$(LC_ALL=C "$way" $options -u "$1" true 2>&1 </dev/null) && return
+    complaint=${complaint:+$complaint; }$(LC_ALL=C "$way" $options -u "$1" true 2>&1 </dev/null) && return
     say refused_by "$way"
   done
   way=su
   [ "$(id -u)" = 0 ] && find_program su && return
+  id -u "$1" >/dev/null 2>&1 || say no_account ''
   say refusal "$complaint"
   return 1
 }

@@ -11,6 +11,7 @@ from fleet.inventory.load import load
 from fleet.inventory.select import select
 from fleet.report.clashes import color_records, color_warnings
 from fleet.rollout.forgetting import forget_hosts
+from tests.host.sudo import sudoers
 from tests.inventory.reading import hosts, inventory, mistakes, mistakes_of
 from tests.support.results import SCRIPT, write
 
@@ -144,11 +145,12 @@ def test_forget_takes_an_account_only_out_of_a_list_that_no_other_host_needs(
 
 @pytest.mark.root
 def test_one_account_becomes_several_over_one_login_and_one_is_retired(lab):
-    machine = lab.machine("box")
+    machine = lab.machine("box", login="ops")
     homes = [machine.add_account("ann"), machine.add_account("bob"), machine.home]
+    sudoers(machine, "ops ALL=(ALL) NOPASSWD: ALL")
     lab.inventory('[hosts.box]\nrun_as = "ann"')
     lab.fleet("deploy")
-    lab.inventory('[hosts.box]\nrun_as = ["ann", "bob", "root"]')
+    lab.inventory('[hosts.box]\nrun_as = ["ann", "bob", "ops"]')
     logins = machine.logins
 
     hosts = lab.fleet("deploy", "box", "--json").json["hosts"]
@@ -156,9 +158,11 @@ def test_one_account_becomes_several_over_one_login_and_one_is_retired(lab):
     assert [(each["name"], each["status"], each["lines"]["claude"]) for each in hosts] == [
         ("box/ann", "ok", "box ~ Opus"),
         ("box/bob", "changed", "box ~ Opus"),
-        ("box/root", "changed", "box ~ Opus"),
+        ("box/ops", "changed", "box ~ Opus"),
     ]
     assert machine.logins == logins + 1
     assert lab.fleet("remove", "--forget", "box/bob").code == 0
     assert [(home / SCRIPT).exists() for home in homes] == [True, False, True]
-    assert lab.inventory_path.read_text() == '[hosts.box]\nrun_as = ["ann", "root"]'
+    assert lab.inventory_path.read_text() == '[hosts.box]\nrun_as = ["ann", "ops"]'
+    lab.inventory('[hosts.box]\nrun_as = ["eve"]')
+    assert "cannot act as eve: the host has no such account" in lab.fleet("deploy").out

@@ -48,6 +48,8 @@ def why_refused(answer: Answer) -> tuple[str, str]:
     complaint = answer["refusal"] or answer["complaint"] or answer["output"]
     if password_was_wrong(answer):
         return "sudo refused the password", "try --ask-sudo-pass again with the login user's password"
+    if "no_account" in answer:
+        return "the host has no such account", "create it, or take it out of run_as"
     if "refusal" in answer and "refused_by" not in answer:
         return "the host has neither sudo nor doas", ""
     if "must have a tty" in complaint:
