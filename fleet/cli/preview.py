@@ -52,9 +52,9 @@ def preview(
 ) -> int:
     """Show the lines by running the real scripts here.
 
-    Without an inventory it shows every preset and theme. --layout, --theme, --style and --width may be
-    repeated; each further --row adds a row to the same line. `fleet segments` lists what a row can hold.
-    A `command` segment is not run: its name stands in for it.
+    Without hosts it shows the looks that the inventory sets, or else every preset and theme. --layout,
+    --theme, --style and --width may be repeated; each further --row adds a row to the same line.
+    `fleet segments` lists what a row can hold. A `command` segment is not run: its name stands in.
     """
     # Not at the top: --help has no use for pydantic, jinja2 and rich.
     from fleet.inventory.load import load, load_or_bundled

@@ -8,6 +8,7 @@ from itertools import product
 from pathlib import Path
 from typing import TypeVar
 
+from fleet.catalogue.colors import NONE
 from fleet.errors import InputError, Mistake
 from fleet.inventory.load import parse
 from fleet.inventory.model import Host, Inventory, Layout, Look, Style
@@ -68,12 +69,24 @@ def payload_scenes(hosts: Sequence[Host]) -> list[Scene]:
 
 
 def gallery_scenes(inventory: Inventory, choices: Choices) -> list[Scene]:
-    """A sample host, in every layout and every theme unless there are choices."""
-    host = replace(sample_host(), look=standard_look(inventory), templates=inventory.templates)
+    """For an inventory without hosts: the looks that it sets, or else every layout and every theme."""
+    sample = sample_host()
+    defaults, *groups = (
+        replace(
+            host,
+            name=f"a host of {group}" if group else sample.name,
+            label=host.label or sample.label,
+            color=sample.color if host.color == NONE else host.color,
+        )
+        for group, host in inventory.unlisted.items()
+    )
+    if choices:
+        return host_scenes(inventory, [defaults], choices)
+    groups = [host for host in groups if host.looks != defaults.looks]
+    if groups or defaults.looks != sample.looks:
+        return host_scenes(inventory, [defaults, *groups], choices)
     tour = (Choices(layouts=["*"]), Choices(["compact"], ["*"], ["plain", "powerline"]))
-    return [
-        scene for each in ([choices] if choices else tour) for scene in host_scenes(inventory, [host], each)
-    ]
+    return [scene for each in tour for scene in host_scenes(inventory, [defaults], each)]
 
 
 def sample_host() -> Host:

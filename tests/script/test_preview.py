@@ -56,6 +56,12 @@ def test_without_an_inventory_it_shows_every_preset_and_theme():
     assert previews[0]["lines"] == ["web-01 ~/api main Opus"]
 
 
+def test_without_hosts_it_shows_only_the_looks_that_the_inventory_sets(preview, tmp_path):
+    text = '[defaults]\nlayout = "minimal"\n[groups.prod]\nbadge = "PROD"\n[groups.far]\nport = 2'
+    (tmp_path / "inventory.toml").write_text(text)
+    assert preview().out == "web-01: minimal\n  web-01 api\n\na host of prod: minimal\n  web-01 PROD api\n"
+
+
 def test_it_tries_a_look_at_several_widths(preview):
     run = preview("db-01", "--layout", "dash*", "--theme", "nord", "--width", 40, "--width", 90, "--json")
     shown = [(each["layout"], each["theme"], cells(each["lines"][0])) for each in run.json["previews"]]
