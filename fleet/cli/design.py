@@ -13,11 +13,9 @@ from fleet.report.text import show
 
 @click.command()
 @inventory_option
-@click.option(
-    "--port", type=click.IntRange(0, 65535), default=0, metavar="N", help="Listen here, not on any free port."
-)
+@click.option("--port", type=click.IntRange(0, 65535), metavar="N", help="Listen here; 0 is any free port.")
 @click.option("--no-open", is_flag=True, help="Only print the address; open no browser.")
-def design(inventory_path: Path | None, port: int, no_open: bool) -> None:
+def design(inventory_path: Path | None, port: int | None, no_open: bool) -> None:
     """Design the lines by eye, in the browser.
 
     The page draws with the real scripts and saves to the inventory; without one, it offers to write one. It

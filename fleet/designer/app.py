@@ -13,6 +13,7 @@ from fleet.designer.drafts import Drafts
 from fleet.designer.forms import catalogue
 from fleet.designer.guard import MOST_REQUEST_BYTES, guard
 from fleet.designer.pins import pins
+from fleet.designer.review import changed_lines
 from fleet.designer.view import view
 from fleet.errors import InputError, Mistake
 from fleet.hints import command_line
@@ -53,6 +54,7 @@ def _routes(drafts: Drafts, stage: Stage) -> Blueprint:
             "version": version,
             "document": document,
             "commands": [command_line([name], drafts.named) for name in ("diff", "deploy")],
+            "restart": command_line(["design", "--port", request.environ["SERVER_PORT"]], drafts.named),
         }
 
     @routes.get("/version")
@@ -61,7 +63,7 @@ def _routes(drafts: Drafts, stage: Stage) -> Blueprint:
 
     @routes.post("/check")
     def check() -> Answer:
-        return {"mistakes": list(map(asdict, drafts.draft(_asked(questions.AboutDraft)).mistakes))}
+        return {"mistakes": list(map(asdict, drafts.mistakes(_asked(questions.AboutDraft))))}
 
     @routes.post("/view")
     def get_view() -> Answer:
@@ -70,8 +72,8 @@ def _routes(drafts: Drafts, stage: Stage) -> Blueprint:
 
     @routes.post("/wall")
     def get_wall() -> Answer:
-        question = _asked(questions.AboutScope)
-        return wall.listing(drafts.draft(question), question.scope)
+        question = _asked(questions.Wall)
+        return wall.listing(drafts.draft(question), question)
 
     @routes.post("/lines")
     def get_lines() -> Answer:
@@ -94,7 +96,9 @@ def _routes(drafts: Drafts, stage: Stage) -> Blueprint:
 
     @routes.post("/diff")
     def get_diff() -> Answer:
-        return {"diff": drafts.diff(_asked(questions.AboutDraft))}
+        question = _asked(questions.AboutDraft)
+        diff = drafts.diff(question)
+        return {"diff": diff, **changed_lines(drafts.saved(question).places, drafts.draft(question).places)}
 
     @routes.post("/save")
     def save() -> Answer:

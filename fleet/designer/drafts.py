@@ -9,6 +9,7 @@ from pathlib import Path
 from threading import Lock
 from typing import Any, NamedTuple
 
+from fleet.catalogue import CUSTOM_KINDS
 from fleet.designer.questions import AboutDraft
 from fleet.designer.scopes import Places
 from fleet.errors import InputError, Keys, Mistake
@@ -16,10 +17,12 @@ from fleet.importers.starter import Found, starter_text
 from fleet.inventory.load import from_document, parse, read_document
 from fleet.inventory.model import Inventory
 from fleet.inventory.places import LOCAL_INVENTORY, find_inventory
+from fleet.inventory.wording import shown
+from fleet.inventory.writing.documents import value_at
 from fleet.inventory.writing.writer import ChangedMeanwhile, Edits, InventoryFile, edit, edited_document
 
 _MOST_VERSIONS = 8  # of the file; each open tab may have read a different one
-_CAN_CONFLICT = ("wrap", "color", "groups")
+_CAN_CONFLICT = ("wrap", "color", "groups", "label", "remind", "confirm", "frame")
 _MOST_SUSPECTS = 20  # each costs a load of the inventory
 
 
@@ -64,12 +67,28 @@ class Drafts:
 
     def draft(self, question: AboutDraft) -> Draft:
         """The latest draft is cached, because the page sends several requests after each edit."""
-        identity = json.dumps([question.version, list(question.changes.items())])
+        identity = json.dumps([question.version, question.new_names, list(question.changes.items())])
         document = self._version(question).document
         with self._lock:
             if not self._latest or self._latest[0] != identity:
-                self._latest = identity, _loadable(document, question.changes, self.path)
+                self._latest = identity, _drafted(document, question, self.path)
             return self._latest[1]
+
+    def saved(self, question: AboutDraft) -> Draft:
+        """The file that the question's edits start from."""
+        return _loaded(self._version(question).document, {}, self.path, ())
+
+    def mistakes(self, question: AboutDraft) -> list[Mistake]:
+        """Also a new name that is a host's and a group's. The file would load, but no command could tell."""
+        draft = self.draft(question)
+        ambiguous = _ambiguous(draft.inventory) - _ambiguous(self.saved(question).inventory)
+        return [
+            *draft.mistakes,
+            *(
+                Mistake("", f"a host and a group would both be {shown(name)}", "pick another name")
+                for name in ambiguous
+            ),
+        ]
 
     def version_on_disk(self) -> str:
         return InventoryFile.open(self.path).version
@@ -86,7 +105,7 @@ class Drafts:
     def _edited(self, question: AboutDraft) -> str:
         if self.version_on_disk() != question.version:
             raise self._changed()
-        text = edit(_text(self._version(question).file), question.changes, self.path)
+        text = edit(_text(self._version(question).file), question.changes, self.path, question.new_names)
         parse(text, self.path)
         return text
 
@@ -103,6 +122,17 @@ def _text(file: InventoryFile) -> str:
     return starter_text(Found(file.path)) if file.stored is None else file.text
 
 
+def _ambiguous(inventory: Inventory) -> set[str]:
+    return inventory.layers.keys() & set(inventory.groups)
+
+
+def _drafted(saved: dict[str, Any], question: AboutDraft, path: Path) -> Draft:
+    try:
+        return _loadable(edited_document(saved, {}, path, question.new_names), question.changes, path)
+    except InputError as error:  # a rename cannot stand without the edits that go with it
+        return _loaded(saved, {}, path, error.mistakes)
+
+
 def _loadable(saved: dict[str, Any], edits: Edits, path: Path) -> Draft:
     mistakes: tuple[Mistake, ...] = ()
     while True:
@@ -110,14 +140,29 @@ def _loadable(saved: dict[str, Any], edits: Edits, path: Path) -> Draft:
             return _loaded(saved, edits, path, mistakes)
         except InputError as error:
             if not edits:
-                raise
+                raise InputError(*(mistakes or error.mistakes)) from None
             if not mistakes and (draft := _without_the_conflict(saved, edits, path, error.mistakes)):
                 return draft
             # Later rounds only find what depended on the edits that were left out.
             mistakes = mistakes or error.mistakes
             places = [mistake.keys for mistake in error.mistakes]
         sound = {keys: value for keys, value in edits.items() if not any(_overlap(keys, at) for at in places)}
-        edits = sound if len(sound) < len(edits) else {}
+        sound = _stand_ins(saved, [at for at in places if at in edits]) | sound
+        edits = sound if sound != edits else {}
+
+
+def _stand_ins(saved: dict[str, Any], left_out: list[Keys]) -> dict[Keys, object]:
+    """Edits that keep a new table in being without these keys, so that the page can stay on it."""
+    edits: dict[Keys, object] = {}
+    for keys in left_out:
+        table, key = keys[:-1], keys[-1]
+        if value_at(saved, table) is not None:
+            continue
+        if keys[0] == "segments" and key in CUSTOM_KINDS:
+            edits[*table, "text"] = f"<{table[-1]}>"
+        elif keys[0] in ("defaults", "groups", "hosts") and len(table) > 1:
+            edits[table] = {}
+    return edits
 
 
 def _loaded(saved: dict[str, Any], edits: Edits, path: Path, mistakes: tuple[Mistake, ...]) -> Draft:
@@ -136,7 +181,9 @@ def _without_the_conflict(
         return None
     suspects = [keys for keys in edits if keys[-1] in _CAN_CONFLICT]
     for suspect in suspects[:_MOST_SUSPECTS]:
-        others = {keys: value for keys, value in edits.items() if keys != suspect}
+        others = _stand_ins(saved, [suspect]) | {
+            keys: value for keys, value in edits.items() if keys != suspect
+        }
         with suppress(InputError):
             return _loaded(saved, others, path, tuple(replace(each, keys=suspect) for each in mistakes))
     return None

@@ -5,7 +5,8 @@ import re
 from fleet.designer.drafts import Draft
 from fleet.designer.forms import settings_of
 from fleet.designer.questions import Export
-from fleet.designer.subject import Subject, subject_of
+from fleet.designer.scopes import DEFAULTS
+from fleet.designer.subject import Subject, stand_in, subject_of
 from fleet.importers.ccstatusline import from_ccstatusline
 from fleet.importers.imported import free_name
 from fleet.importers.ps1 import from_ps1
@@ -16,6 +17,8 @@ from fleet.report.prompt import request_for
 from fleet.report.text import without_colors
 
 _SOURCE = "The pasted text"
+# Most inventories have a [defaults] already, and TOML allows no second one.
+_AS_A_GROUP = '# Give hosts groups = ["copied"], or move these keys into your [defaults].\n'
 
 
 def imported(draft: Draft, text: str) -> dict[str, object]:
@@ -33,12 +36,18 @@ def imported(draft: Draft, text: str) -> dict[str, object]:
 
 def exported(draft: Draft, stage: Stage, question: Export) -> str:
     subject = subject_of(draft, question)
+    if question.form == "toml":
+        # A real member would bring in what its other groups and its own table set.
+        return _toml(draft, subject if subject.scope[0] == "hosts" else stand_in(draft, subject.scope))
     place = subject.place
-    if question.form == "prompt":
-        host = place.scene.host if subject.real and not place.project else None
-        agent = place.host.agents[0].agent
-        rows = rows_for_empty_payload(stage, place.look, host, agent)
-        return request_for(place.look, host, agent, list(map(without_colors, rows)))
+    host = place.scene().host if subject.real and not place.project else None
+    agent = place.host.agents[0].agent
+    rows = rows_for_empty_payload(stage, place.look, host, agent)
+    return request_for(place.look, host, agent, list(map(without_colors, rows)))
+
+
+def _toml(draft: Draft, subject: Subject) -> str:
+    place = subject.place
     wanted = {
         "layouts": [place.look.layout.name],
         "themes": [place.look.theme.name],
@@ -50,11 +59,12 @@ def exported(draft: Draft, stage: Stage, question: Export) -> str:
         for name in names
         if name in draft.document.get(section, {})
     ]
+    if subject.scope == DEFAULTS:
+        return "\n".join([_AS_A_GROUP + table_text(("groups", "copied"), _settings(subject)), *tables])
     return "\n".join([table_text(subject.scope, _settings(subject)), *tables])
 
 
 def _settings(subject: Subject) -> dict[str, object]:
     """The scope's own values and those that it inherits, so that the copy looks the same anywhere."""
-    scopes = subject.place.chain[: subject.place.chain.index(subject.scope) + 1]
-    values = {key: value for scope in scopes for key, value in subject.places.tables[scope].items()}
-    return {key: values[key] for key in settings_of(subject.scope) if key in values}
+    origins = {key: subject.place.origin(key) for key in settings_of(subject.scope)}
+    return {key: subject.places.tables[origin][key] for key, origin in origins.items() if origin}

@@ -14,8 +14,8 @@ from fleet.preview.scenarios import SCENARIOS
 
 Field = dict[str, Any]
 
-# Beside a project's keys, those of a host that change how its line looks.
-_HOST_KEYS = ("color", "wrap")
+# Beside a project's keys, those of a host that change what the client shows.
+_HOST_KEYS = ("label", "color", "wrap", "remind", "confirm", "frame")
 SETTINGS = (*LookTable.model_fields, *_HOST_KEYS)
 
 
@@ -72,9 +72,11 @@ def _fields(table: type[Table], keys: Iterable[str], defaults: Mapping[str, obje
 def _control(schema: Mapping[str, Any]) -> Field:
     words = schema.get("anyOf", [{}])[0].get("enum", [])
     if set(colors.NAMES) <= set(words):
-        return {"control": "color", "choices": [word for word in words if word not in ("", *colors.NAMES)]}
+        return {"control": "color", "choices": [word for word in words if word not in colors.NAMES]}
     if "enum" in schema:
         return {"control": "choice", "choices": schema["enum"]}
+    if any(each.get("type") == "array" for each in schema.get("anyOf", [])):
+        return {"control": "list"}
     if schema.get("type") == "integer":
         return {"control": "number", "bounds": [schema["minimum"], schema["maximum"]]}
     return {"control": "switch" if schema.get("type") == "boolean" else "text"}

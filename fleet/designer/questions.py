@@ -5,10 +5,11 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, field_validator
 
 from fleet.errors import Keys
-from fleet.inventory.writing.writer import Edits
+from fleet.inventory.writing.writer import Edits, Renames
 from fleet.preview.payloads import parse_payload
 from fleet.preview.scenarios import SCENARIOS
 from fleet.preview.stage import Session
+from fleet.report.shades import DARK, LIGHT, Terminal
 
 MOST_LINES_AT_ONCE = 60
 
@@ -24,11 +25,21 @@ class Edit(Question):
     value: JsonValue  # null deletes
 
 
+class Rename(Question):
+    keys: _Keys
+    name: str
+
+
 class AboutDraft(Question):
     """A draft is one version of the file, and the page's unsaved edits to it."""
 
     version: str
-    edits: tuple[Edit, ...] = ()
+    renames: tuple[Rename, ...] = ()
+    edits: tuple[Edit, ...] = ()  # by the names after the renames
+
+    @property
+    def new_names(self) -> Renames:
+        return [(rename.keys, rename.name) for rename in self.renames]
 
     @property
     def changes(self) -> Edits:
@@ -53,6 +64,10 @@ class AboutTerminal(AboutDraft):
             raise ValueError(f"choose from {', '.join(SCENARIOS)}")
         return name
 
+    @property
+    def terminal(self) -> Terminal:
+        return LIGHT if self.light else DARK
+
     def session(self) -> Session:
         if self.payload is None:
             return SCENARIOS[self.scenario]
@@ -61,6 +76,10 @@ class AboutTerminal(AboutDraft):
 
 class View(AboutScope, AboutTerminal):
     pass
+
+
+class Wall(AboutScope):
+    pasted: bool = False  # a payload, whose directory may be in any project
 
 
 class Lines(AboutTerminal):

@@ -11,7 +11,7 @@ from typing import Any
 from fleet.errors import Keys
 from fleet.inventory.model import Host, Inventory, Layer, Look
 from fleet.inventory.reading.resolve import deciders, project_layers
-from fleet.preview.scenes import Scene, alone
+from fleet.preview.scenes import Scene, alone, payload_scenes
 
 DEFAULTS: Keys = ("defaults",)
 
@@ -39,7 +39,13 @@ class Place:
         return bool(self.host.wrap) and self.look.wraps
 
     @property
-    def scene(self) -> Scene:
+    def project_layers(self) -> list[Layer]:
+        return [layer for layer in self.layers if is_project(layer.keys)]
+
+    def scene(self, *, real_payload: bool = False) -> Scene:
+        """A real payload's directory picks the project, as it would on the host."""
+        if real_payload:
+            return payload_scenes([self.host])[0]
         return Scene(self.host, self.look, self.project) if self.project else alone(self.host, self.look)
 
     def overridden(self, scope: Keys) -> set[str]:
@@ -74,9 +80,6 @@ class Places:
         """The hosts that the scope applies to; for a project's scope, that project on each."""
         return [each for each in self.all if scope in each.chain and bool(each.project) == is_project(scope)]
 
-    def origin(self, place: Place, key: str) -> Keys | None:
-        return place.origin(key)
-
     def outsiders(self, scope: Keys) -> Iterator[Place]:
         """The places whose layout this scope does not decide."""
         return (each for each in self.all if scope not in each.chain or "layout" in each.overridden(scope))
@@ -86,7 +89,7 @@ def is_project(scope: Keys) -> bool:
     return len(scope) > 2
 
 
-def crowd(places: Iterable[Place]) -> dict[str, object]:
+def host_list(places: Iterable[Place]) -> dict[str, object]:
     """How many, and the first few by name."""
     listed = list(places)
     return {"count": len(listed), "names": [place.title for place in listed[:6]]}

@@ -3,11 +3,12 @@
 import secrets
 import socket
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from threading import Condition
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
+from zlib import crc32
 
 from werkzeug.serving import BaseWSGIServer, WSGIRequestHandler, make_server
 
@@ -17,6 +18,7 @@ from fleet.errors import InputError, Mistake
 from fleet.preview.stage import open_stage
 
 _LOOPBACK = "127.0.0.1"
+_USUAL_PORTS = range(20_000, 30_000)
 _LAST_ANSWER_SECONDS = 15
 
 
@@ -60,12 +62,12 @@ class _Answering:
 
 
 @contextmanager
-def listening(named_inventory: Path | None, port: int) -> Iterator[Designer]:
+def listening(named_inventory: Path | None, port: int | None) -> Iterator[Designer]:
     """Port 0 is any free one. Requests are answered once the caller runs `server.serve_forever`."""
     drafts = Drafts(named_inventory)
     drafts.open()  # so that a mistaken inventory is reported here, like by any other command
     secret = secrets.token_urlsafe(24)
-    with open_stage() as stage, _bound(port) as listener:
+    with open_stage() as stage, _bound(port, drafts.path) as listener:
         port = listener.getsockname()[1]
         app = _Answering(create_app(drafts, stage, secret))
         server = make_server(
@@ -75,9 +77,14 @@ def listening(named_inventory: Path | None, port: int) -> Iterator[Designer]:
             yield Designer(f"http://{_LOOPBACK}:{port}/{secret}/", server)
 
 
-def _bound(port: int) -> socket.socket:
+def _bound(port: int | None, inventory: Path) -> socket.socket:
+    if port is None:
+        # The browser keeps unsaved work by port, so each inventory has a usual one.
+        with suppress(OSError):
+            usual = _USUAL_PORTS[crc32(bytes(inventory.absolute())) % len(_USUAL_PORTS)]
+            return socket.create_server((_LOOPBACK, usual))
     try:
-        return socket.create_server((_LOOPBACK, port))
+        return socket.create_server((_LOOPBACK, port or 0))
     except OSError as error:
         reason = str(error.strerror).partition(" (")[0]
         hint = "give another, or leave out --port to get a free one"

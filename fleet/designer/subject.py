@@ -31,6 +31,11 @@ def subject_of(draft: Draft, question: AboutScope) -> Subject:
         keys = set(settings_of(scope))
         closest = min(followers, key=lambda place: len(keys & place.overridden(scope)))
         return Subject(scope, closest, places, real=True)
+    return stand_in(draft, scope)
+
+
+def stand_in(draft: Draft, scope: Keys) -> Subject:
+    """A made-up host that only the defaults, and the scope if it is a group's, apply to."""
     groups = [scope[1]] if scope[0] == "groups" else []
     document = draft.document | {"hosts": {_STAND_IN: {"groups": groups}}}
     places = Places(document, from_document(document, draft.path))

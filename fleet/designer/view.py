@@ -3,17 +3,20 @@
 from collections import Counter, defaultdict
 from dataclasses import asdict, replace
 
+from fleet.catalogue.agents import CLAUDE
 from fleet.designer.drafts import Draft
-from fleet.designer.forms import SETTINGS, hex_of, settings_of
+from fleet.designer.forms import hex_of, settings_of
 from fleet.designer.questions import AboutTerminal, View
-from fleet.designer.scopes import Place, crowd
+from fleet.designer.scopes import Place, host_list
+from fleet.designer.settings import settings, unwrapped_by
 from fleet.designer.subject import Subject, subject_of
 from fleet.errors import InputError
 from fleet.inventory.model import Host, Theme
-from fleet.inventory.reading.resolve import DEFAULTS
+from fleet.preview.scenes import Scene
 from fleet.preview.stage import Preview, Stage
 from fleet.report.segments import listing
-from fleet.report.spots import marked, spots
+from fleet.report.shades import faint_words
+from fleet.report.spots import cuts_the_badge, marked, spots
 from fleet.report.svg import footer
 from fleet.report.text import plain
 
@@ -22,30 +25,31 @@ _SWATCHED_SEGMENTS = ("dir", "branch", "git_status", "model", "context")
 
 def view(draft: Draft, stage: Stage, question: View) -> dict[str, object]:
     subject = subject_of(draft, question)
-    inventory, look = draft.inventory, subject.place.look
+    inventory, host, look = draft.inventory, subject.place.host, subject.place.look
     members = draft.places.under(subject.scope)
     overridden = subject.place.overridden(subject.scope)
-    exempt: dict[str, list[Place]] = defaultdict(list)
-    for place in members:
-        for key in place.overridden(subject.scope):
-            exempt[key].append(place)
     layout_sharers, segment_sharers = _sharers(draft, subject)
     return {
         "mistakes": [asdict(mistake) for mistake in draft.mistakes],
         "scope": subject.scope,
-        "members": crowd(members),
-        "groupSizes": list(Counter(group for host in inventory.hosts for group in host.groups).items()),
+        "members": host_list(members),
+        "groupSizes": list(Counter(group for each in inventory.hosts for group in each.groups).items()),
+        "ranges": _ranges(draft),
         "subject": {
-            "host": subject.place.host.name,
+            "host": host.name,
+            "label": host.label,
             "title": subject.place.title,
             "real": subject.real,
-            "agent": subject.place.host.agents[0].agent.title,
-            "hex": hex_of(subject.place.host.color),
-            "colorFrom": _pinned_by_another_account(draft, subject.place.host),
+            "agent": host.agents[0].agent.title,
+            "hex": hex_of(host.color),
+            "frame": question.terminal.shade(host.color) if _is_framed(host) else None,
+            "hasProjects": bool(host.projects),
+            "colorFrom": _pinned_by_another_account(draft, host),
             "overrides": [key for key in settings_of(subject.scope) if key in overridden],
         },
-        "settings": {key: _setting(subject, key, exempt[key]) for key in SETTINGS},
-        "layouts": [{"name": name, "sharers": crowd(layout_sharers[name])} for name in inventory.layouts],
+        "settings": settings(subject, members),
+        "unwraps": host_list(unwrapped_by(subject.scope, members)),
+        "layouts": [{"name": name, "sharers": host_list(layout_sharers[name])} for name in inventory.layouts],
         "themes": [{"name": name, "swatches": _swatches(theme)} for name, theme in inventory.themes.items()],
         "segments": [
             {
@@ -55,7 +59,7 @@ def view(draft: Draft, stage: Stage, question: View) -> dict[str, object]:
                 "example": each.example,
                 "summary": each.summary,
                 "hex": hex_of(each.segment.color or look.theme.colors.get(name)),
-                "sharers": crowd(segment_sharers[name]),
+                "sharers": host_list(segment_sharers[name]),
             }
             for each in listing(inventory)
         ],
@@ -63,38 +67,45 @@ def view(draft: Draft, stage: Stage, question: View) -> dict[str, object]:
     }
 
 
-def drawn(place: Place, preview: Preview, terminal: AboutTerminal) -> dict[str, object]:
-    padding = place.host.padding or 0
+def drawn(scene: Scene, preview: Preview, question: AboutTerminal) -> dict[str, object]:
+    terminal = question.terminal
     return {
-        "svg": footer(preview.lines, terminal.width, padding=padding, light=terminal.light),
+        "svg": footer(preview.lines, question.width, padding=scene.host.padding or 0, terminal=terminal),
         "rows": [plain(line) for line in preview.lines],
-        "width": terminal.width,
+        "width": question.width,
+        "faint": [word for line in preview.lines for word in faint_words(line, terminal)],
+        "badgeCut": cuts_the_badge(scene, preview),
     }
 
 
 def _drawing(stage: Stage, place: Place, question: View) -> dict[str, object]:
     """Draw the layout even for a host that wraps another line, since the layout is what the user edits."""
-    rows = replace(place.scene, wraps=False)
-    scenes = [rows, marked(rows), *([place.scene] if place.is_wrapped else [])]
+    whole = place.scene(real_payload=question.payload is not None)
+    rows = replace(whole, wraps=False)
+    scenes = [rows, marked(rows), *([whole] if place.host.wrap else [])]
     try:
         real, probe, *wrapped = stage.run(scenes, [question.width], question.session())
     except InputError as error:
         return {"drawing": None, "trouble": asdict(error.mistakes[0])}
+    shows_wrapped = wrapped and (place.is_wrapped if whole.look else wrapped[0].lines != real.lines)
     more = {
         "spots": [asdict(spot) for spot in spots(rows, real, probe)],
-        "wrapped": drawn(place, wrapped[0], question) if wrapped else None,
+        "wrapped": drawn(whole, wrapped[0], question) if shows_wrapped else None,
     }
-    return {"drawing": drawn(place, real, question) | more, "trouble": None}
+    return {"drawing": drawn(rows, real, question) | more, "trouble": None}
 
 
-def _setting(subject: Subject, key: str, exempt: list[Place]) -> dict[str, object]:
-    origin = subject.place.origin(key, before=subject.scope)
-    default = DEFAULTS.get(key, False)  # a key that has none, such as wrap, is off
-    return {
-        "inherited": subject.places.tables[origin][key] if origin else default,
-        "origin": origin,
-        "exempt": crowd(exempt),
-    }
+def _is_framed(host: Host) -> bool:
+    return host.frame and host.agents[0].agent is CLAUDE
+
+
+def _ranges(draft: Draft) -> list[tuple[str, list[str]]]:
+    """Each table that stands for several hosts, as a range or a list of accounts does, with their names."""
+    names = defaultdict(list)
+    for host in draft.inventory.hosts:
+        if (table := draft.inventory.layers[host.name][-1].keys[1]) != host.name:
+            names[table].append(host.name)
+    return list(names.items())
 
 
 def _pinned_by_another_account(draft: Draft, host: Host) -> str | None:

@@ -2,14 +2,13 @@
 
 from fleet.designer.drafts import Draft
 from fleet.designer.pins import confusions
-from fleet.designer.questions import Lines
+from fleet.designer.questions import Lines, Wall
 from fleet.designer.scopes import Place
 from fleet.designer.view import drawn
-from fleet.errors import Keys
 from fleet.preview.stage import Stage
 
 
-def listing(draft: Draft, scope: Keys) -> dict[str, object]:
+def listing(draft: Draft, question: Wall) -> dict[str, object]:
     """It runs no script: the page asks for the lines of those that are in view."""
     confused = confusions(draft.inventory)
     entries = [
@@ -21,8 +20,8 @@ def listing(draft: Draft, scope: Keys) -> dict[str, object]:
                 *place.host.groups,
                 "wrapped" if place.is_wrapped else f"{place.look.layout.name} layout",
             ],
-            "rows": 1 if place.is_wrapped else len(place.look.layout.rows),
-            "inScope": scope in place.chain,
+            "rows": _most_rows(place, pasted=question.pasted),
+            "inScope": question.scope in place.chain,
             "clash": "" if place.project else confused.get(place.host.label, ""),
         }
         for place in draft.places.all
@@ -36,9 +35,15 @@ def lines(draft: Draft, stage: Stage, question: Lines) -> list[dict[str, object]
         (place.host.name, place.project): place for place in draft.places.all
     }
     places = {key: known[key] for key in question.places if key in known}
-    previews = stage.run([place.scene for place in places.values()], [question.width], question.session())
+    scenes = [place.scene(real_payload=question.payload is not None) for place in places.values()]
+    previews = stage.run(scenes, [question.width], question.session())
     drawings = {
-        key: drawn(place, preview, question)
-        for (key, place), preview in zip(places.items(), previews, strict=True)
+        key: drawn(scene, preview, question)
+        for key, scene, preview in zip(places, scenes, previews, strict=True)
     }
     return [drawings.get(key) for key in question.places]
+
+
+def _most_rows(place: Place, *, pasted: bool) -> int:
+    looks = place.host.looks if pasted else [place.look]
+    return max(1 if place.host.wrap and look.wraps else len(look.layout.rows) for look in looks)

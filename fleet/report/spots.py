@@ -39,6 +39,13 @@ def marked(scene: Scene) -> Scene:
     return replace(scene, host=with_segments(scene.host, mark))
 
 
+def cuts_the_badge(scene: Scene, preview: Preview) -> bool:
+    """The script never drops the name or the badge, but the client cuts a row that is too wide."""
+    row, badge = plain(preview.lines[0]), scene.look.badge if scene.look else ""
+    room = preview.width - 2 * (_CLIENT_INDENT + (scene.host.padding or 0))
+    return bool(badge) and (badge not in row or cell_len(row[: row.rindex(badge)] + badge) > room)
+
+
 def spots(scene: Scene, real: Preview, probe: Preview) -> list[Spot]:
     """`probe` is the preview of `marked(scene)`. The host takes no marks, so it has no spot."""
     names = dict(enumerate(segment.name for segment in scene.host.segments))

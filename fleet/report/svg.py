@@ -2,19 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from html import escape
-from itertools import pairwise
 
 from rich.cells import cell_len
-from rich.color import Color as RichColor
-from rich.style import Style
-from rich.text import Text
 
-from fleet.catalogue.colors import parse_color, rgb
 from fleet.preview import Preview
 from fleet.report.previews import title
-from fleet.report.text import colors_only
+from fleet.report.shades import DARK, LIGHT, Run, Terminal, runs
 
 _CELL, _ROW, _BASELINE, _FONT_SIZE = 9, 22, 16, 15
 _TITLE, _FOOT, _GAP, _INDENT = 26, 10, 8, 2 * _CELL
@@ -33,21 +27,10 @@ _SHAPES = {
 _PIECES = re.compile(f"[{''.join(_SHAPES)}]|[^ \ufffe\uffff{''.join(_SHAPES)}]+")
 
 
-@dataclass(frozen=True)
-class _Terminal:
-    background: str
-    foreground: str
-    title: str
-
-
-_DARK = _Terminal("#16181d", "#b4b9c2", "#737a87")
-_LIGHT = _Terminal("#fafafa", "#555555", "#808080")
-
-
 def picture(previews: Sequence[Preview]) -> str:
     elements, top = [], 0
     for preview in previews:
-        terminal = _LIGHT if preview.light else _DARK
+        terminal = LIGHT if preview.light else DARK
         height = _TITLE + _ROW * len(preview.lines) + _FOOT
         elements += [
             f'<rect y="{top}" width="{preview.width * _CELL}" height="{height}" rx="6" '
@@ -62,9 +45,8 @@ def picture(previews: Sequence[Preview]) -> str:
     return _document(width, height, elements)
 
 
-def footer(lines: Sequence[str], width: int, *, padding: int, light: bool) -> str:
+def footer(lines: Sequence[str], width: int, *, padding: int, terminal: Terminal) -> str:
     """Only the rows, placed as the client places them in a terminal of this width."""
-    terminal = _LIGHT if light else _DARK
     rows = [element for number, line in enumerate(lines) for element in _row(line, number * _ROW, terminal)]
     padded = [f'<g transform="translate({padding * _CELL})">', *rows, "</g>"]
     return _document(width * _CELL, len(lines) * _ROW, padded)
@@ -78,35 +60,20 @@ def _document(width: int, height: int, elements: Sequence[str]) -> str:
     return "\n".join([opening, *elements, "</svg>\n"])
 
 
-def _row(line: str, top: int, terminal: _Terminal) -> Iterator[str]:
-    text = Text.from_ansi(colors_only(line))
-    styles = {span.start: span.style for span in text.spans if isinstance(span.style, Style)}
-    edges = sorted({0, len(text), *(edge for span in text.spans for edge in (span.start, span.end))})
-    for start, end in pairwise(edges):
-        left = _INDENT + _CELL * cell_len(text.plain[:start])
-        yield from _run(text.plain[start:end], styles.get(start, Style()), left, top, terminal)
+def _row(line: str, top: int, terminal: Terminal) -> Iterator[str]:
+    for run in runs(line, terminal):
+        yield from _run(run, _INDENT + _CELL * run.column, top)
 
 
-def _run(text: str, style: Style, left: int, top: int, terminal: _Terminal) -> Iterator[str]:
-    """Text of one style."""
-    ink, paper = _hex(style.color) or terminal.foreground, _hex(style.bgcolor)
-    if style.reverse:
-        ink, paper = paper or terminal.background, ink
-    if paper:
-        size = f'width="{_CELL * cell_len(text)}" height="{_ROW}"'
-        yield f'<rect x="{left}" y="{top}" {size} fill="{paper}" shape-rendering="crispEdges"/>'
-    paint = f'fill="{ink}"' + ' font-weight="bold"' * bool(style.bold) + ' opacity=".6"' * bool(style.dim)
-    for piece in _PIECES.finditer(text):
-        x = left + _CELL * cell_len(text[: piece.start()])
+def _run(run: Run, left: int, top: int) -> Iterator[str]:
+    if run.paper:
+        size = f'width="{_CELL * cell_len(run.text)}" height="{_ROW}"'
+        yield f'<rect x="{left}" y="{top}" {size} fill="{run.paper}" shape-rendering="crispEdges"/>'
+    paint = f'fill="{run.ink}"' + ' font-weight="bold"' * run.bold + ' opacity=".6"' * run.dim
+    for piece in _PIECES.finditer(run.text):
+        x = left + _CELL * cell_len(run.text[: piece.start()])
         if shape := _SHAPES.get(piece[0]):
-            yield f'<g transform="translate({x} {top})" color="{ink}" {paint}>{shape}</g>'
+            yield f'<g transform="translate({x} {top})" color="{run.ink}" {paint}>{shape}</g>'
         else:
             place = f'x="{x}" y="{top + _BASELINE}" textLength="{_CELL * cell_len(piece[0])}"'
             yield f"<text {place} {paint}>{escape(piece[0])}</text>"
-
-
-def _hex(color: RichColor | None) -> str | None:
-    if color is None:
-        return None
-    ours = parse_color(color.triplet.hex if color.triplet else str(color.number))
-    return f"#{bytes(rgb(ours)).hex()}" if ours else None

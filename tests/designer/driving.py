@@ -1,8 +1,10 @@
 """The real `fleet design`, and its page in the system's Chromium."""
 
+import re
 import signal
 import subprocess
 from contextlib import contextmanager
+from urllib.parse import urlsplit
 
 from playwright.sync_api import expect, sync_playwright
 
@@ -70,6 +72,7 @@ class Designer:
         self.page = page
         self.line = page.locator("#preview .line")
         self.dialog = page.locator("dialog[open]")
+        self.port = urlsplit(address).port
         page.goto(address)
         self.settle()
 
@@ -90,6 +93,16 @@ class Designer:
 
     def field(self, key):
         return self.page.locator(f'.field[data-key="{key}"]:visible')
+
+    def textbox(self, key):
+        return self.field(key).get_by_role("textbox")
+
+    def rename(self, what, name):
+        self.button(f"Rename the {what}").click()
+        self.dialog.get_by_role("textbox").fill(name)
+        self.button("Rename").click()
+        expect(self.dialog).to_have_count(0)
+        self.settle()
 
     def shown(self):
         """The preview's rows."""
@@ -113,13 +126,15 @@ class Designer:
         self.page.mouse.up()
         self.settle()
 
-    def drag_by_touch(self, source, target):
+    def drag_by_touch(self, source, target, hold=True):
         screen = self.page.context.new_cdp_session(self.page)
         (x, y), (to_x, to_y) = _point(source), _point(target)
         path = [{"x": x + (to_x - x) * step / 5, "y": y + (to_y - y) * step / 5} for step in range(6)]
         for number, point in enumerate(path):
             touch = {"type": "touchMove" if number else "touchStart", "touchPoints": [point]}
             screen.send("Input.dispatchTouchEvent", touch)
+            if hold and not number:
+                expect(source).to_have_class(re.compile("held"))
         self.page.wait_for_timeout(300)  # lifted in motion it is a fling, which the next tap only stops
         screen.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
         self.settle()

@@ -14,7 +14,8 @@ def test_segments_are_dragged_in_around_and_out(designer):
     designer.drag(designer.chip("dir"), designer.chip("branch"), across=0.8)
     assert designer.words() == ["web-01 PROD $1.27 main ~/api Opus"]
 
-    designer.drag(designer.chip("model"), designer.side(2, "right"))
+    designer.drag(designer.chip("model"), designer.line)
+    designer.drag(designer.chip("model"), designer.page.locator(".row.new"), across=0.99)
     assert designer.shown()[1] == "Opus".rjust(96)
 
     designer.drag(designer.chip("model"), designer.page.locator("#palette"))
@@ -73,8 +74,22 @@ def test_on_a_phone_it_fits_and_works_by_touch(inventory, open_designer):
     designer.drag_by_touch(designer.chip("model"), designer.side(2, "left"))
     page.get_by_role("searchbox", name="Search segments").fill("cost")
     designer.offer("cost").scroll_into_view_if_needed()
-    designer.drag_by_touch(designer.offer("cost").locator(".grip"), designer.side(2, "right"))
+    designer.drag_by_touch(designer.offer("cost").locator(".grip"), designer.side(2, "right"), hold=False)
     assert designer.words() == ["web-01 PROD ~/api main", "Opus $1.27"]
+
+    designer.chip("dir").evaluate("chip => scrollBy(0, chip.getBoundingClientRect().top - 40)")
+    designer.drag_by_touch(designer.offer("cost"), page.locator(".screen"))  # which lies over row 1
+    page.evaluate("scrollTo(0, 0)")
+    designer.drag_by_touch(designer.chip("dir"), page.locator("h1"), hold=False)
+    assert page.evaluate("scrollY") > 0
+    assert designer.words() == ["web-01 PROD ~/api main", "Opus $1.27"]
+
+    designer.textbox("badge_color").fill("gren")
+    expect(designer.field("badge_color")).to_contain_text("Unknown colour")
+    expect(page.get_by_text("This cannot be saved")).to_be_hidden()
+    designer.textbox("badge_color").blur()
+    designer.button("Light").dispatch_event("click")  # a redraw, which must not focus the field again
+    designer.button("Take it back").tap()
 
     designer.chip("branch").tap()
     designer.button("Remove").tap()
@@ -127,9 +142,7 @@ def test_a_layout_is_changed_for_all_then_renamed_then_deleted(designer, invento
     designer.button("Change it for all").click()
     expect(designer.page.locator("#save")).to_have_text("Save 1 change")
     designer.offer("cost").click()
-    designer.button("Rename the layout").click()
-    designer.dialog.get_by_role("textbox").fill("mine")
-    designer.button("Rename").click()
+    designer.rename("layout", "mine")
     expect(designer.button("mine")).to_be_visible()
     designer.save()
     saved = tomllib.loads(inventory.read_text())
@@ -140,6 +153,57 @@ def test_a_layout_is_changed_for_all_then_renamed_then_deleted(designer, invento
     designer.button("Delete the layout").click()
     designer.button("Delete it").click()
     expect(designer.line).to_have_accessible_name("dev-01 ~/api main Opus")
+
+
+def test_search_undo_the_selection_and_the_focus_follow_the_segment(designer):
+    page = designer.page
+    search = page.get_by_label("Search segments")
+    for query, best in {"directory": "dir", "5-hour": "five_hour", "date": "clock"}.items():
+        search.fill(query)
+        expect(page.locator(".offer .name").first).to_have_text(best)
+    search.press("Enter")
+    expect(designer.chip("clock")).to_be_visible()
+    search.press("Control+z")
+    expect(designer.chip("clock")).to_have_count(0)
+
+    designer.chip("model").press("Shift+ArrowLeft")
+    page.keyboard.press("Enter")
+    page.keyboard.press("Control+z")
+    expect(designer.chip("model")).to_have_attribute("aria-expanded", "true")
+    designer.chip("model").press("Control+Shift+z")
+    expect(designer.chip("model")).to_be_focused()
+
+    designer.offer("cost").click()
+    designer.chip("cost").click()
+    page.keyboard.press("Control+z")
+    expect(page.locator("#board")).to_be_focused()
+
+
+def test_a_second_instance_has_its_own_options_and_an_own_segment_can_be_mended(designer, inventory):
+    designer.offer("context").click()
+    designer.offer("context").click()
+    designer.chip("context2").click()
+    designer.textbox("prefix").fill("also ")
+    designer.rename("segment", "again")
+    assert designer.words() == ["web-01 PROD ~/api main Opus ctx 43% also 43%"]
+
+    designer.button("Add a field segment").click()
+    designer.page.keyboard.insert_text("model.id")
+    designer.page.keyboard.press("Enter")
+    designer.chip("my_field").click()
+    designer.textbox("field").fill("model id")
+    designer.settle()
+    designer.page.keyboard.press("Escape")
+    designer.chip("my_field").click()
+    expect(designer.field("field")).to_contain_text("is not a dotted path")
+    designer.textbox("field").fill("version")
+    expect(designer.page.locator("#save")).to_be_enabled()
+    designer.button("Delete the segment").click()
+
+    designer.save()
+    saved = tomllib.loads(inventory.read_text())
+    assert saved["layouts"]["custom"] == {"rows": ["host dir branch model context again"]}
+    assert saved["segments"] == {"again": {"use": "context", "prefix": "also "}}
 
 
 def test_own_segments_are_added_and_markup_stays_text(designer, tmp_path):

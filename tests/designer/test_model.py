@@ -6,8 +6,9 @@ from pathlib import Path
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from fleet.designer.questions import AboutDraft
 from fleet.inventory.toml_text import spelled
-from fleet.inventory.writing.writer import edited_document
+from fleet.inventory.writing.writer import edit, edited_document
 
 NAMES = st.sampled_from(["a", "10", "constructor", "projects", "wrap"])
 VALUES = st.sampled_from(["", "x", 0, False, ["a", "b"]])
@@ -32,17 +33,112 @@ MOVES = """async ([rows, directions]) => {
 }"""
 
 
+def without_empty_sections(document):
+    return {name: section for name, section in document.items() if section}
+
+
 def test_the_pages_edits_make_the_servers_draft_equal_its_own(designer):
     @settings(max_examples=100)
     @given(DOCUMENTS, DOCUMENTS)
     def check(old, new):
         script = "async pair => (await import('./model/tables.js')).editsBetween(...pair)"
-        edits = {tuple(edit["keys"]): edit["value"] for edit in designer.page.evaluate(script, [old, new])}
+        edits = {tuple(each["keys"]): each["value"] for each in designer.page.evaluate(script, [old, new])}
         text = "".join(f"{section} = {spelled(tables)}\n" for section, tables in old.items())
         result = edited_document(tomllib.loads(text), edits, Path("inventory.toml"))
-        assert {section: tables for section, tables in result.items() if tables} == new
+        assert without_empty_sections(result) == new
 
     check()
+
+
+# As a user does: each step renames, deletes or adds a table, unless its name is missing or taken.
+NAMING = """async ([file, steps]) => {
+  const { changesBetween, deleted, renamed, tablesOf } = await import("./model/names.js");
+  const { has, put } = await import("./model/tables.js");
+  let draft = file;
+  for (const [section, old, name] of steps) {
+    const keys = [section, old];
+    if (!has(draft, keys)) draft = put(draft, keys, section === "layouts" ? { rows: ["pr"] } : {});
+    else if (old === name) draft = deleted(draft, keys);
+    else if (!has(draft, [section, name])) draft = renamed(draft, { keys, name });
+  }
+  return [changesBetween(file, draft), tablesOf(draft)];
+}"""
+NAMED = """\
+[groups.a]
+layout = "b"
+[groups.b]
+[hosts]
+a = { groups = ["a", "b"], layout = "a" }
+b.groups = "b"
+[layouts.a]
+rows = ["dir"]
+[layouts.b]
+rows = ["cost"]
+"""
+
+
+def test_any_renames_and_deletions_are_saved_as_the_page_shows_them(designer):
+    names = st.sampled_from("abc")
+
+    @settings(max_examples=100)
+    @given(st.lists(st.tuples(st.sampled_from(["groups", "hosts", "layouts"]), names, names), max_size=12))
+    def check(steps):
+        changes, shown = designer.page.evaluate(NAMING, [tomllib.loads(NAMED), list(map(list, steps))])
+        question = AboutDraft(version="", **changes)
+        saved = tomllib.loads(edit(NAMED, question.changes, Path("inventory.toml"), question.new_names))
+        assert without_empty_sections(saved) == without_empty_sections(shown)
+
+    check()
+
+
+MERGE = """async ([base, renames, edits, theirs]) => {
+  const { merge } = await import("./model/merge.js");
+  const { renamed, tablesOf } = await import("./model/names.js");
+  const { applied } = await import("./model/tables.js");
+  const asked = [];
+  const settle = (collision) => (asked.push(collision.keys.join(".")), collision.mine);
+  return [tablesOf(merge(base, applied(renames.reduce(renamed, base), edits), theirs, settle).draft), asked];
+}"""
+
+
+def rows(letters):
+    return f"layouts.l.rows = {list(letters)}"
+
+
+def grouped(group="g", badge="G", host="h"):
+    return f"groups.{group}.badge = '{badge}'\n" + (f"hosts.{host}.groups = ['{group}']\n" if host else "")
+
+
+# The file, my changes (> marks a rename), the file now, what collides, and the result where mine wins.
+MERGES = [
+    (rows("abc"), {"layouts.l.rows": [*"Abcd"]}, rows("aB"), [], rows("ABd")),
+    (rows("abc"), {"layouts.l.rows": [*"abcd"]}, rows("abce"), [], rows("abced")),
+    (rows("abc"), {"layouts.l.rows": [*"xbc"]}, rows("ybC"), ["layouts.l.rows"], rows("xbC")),
+    (grouped(), {"groups.g.badge": "M"}, grouped("new"), [], grouped("new", "M")),
+    (grouped(), {"groups.g.port": 1}, grouped("new", "T"), [], grouped("new", "T") + "groups.new.port = 1"),
+    (grouped(host=""), {"groups.g": ">mine"}, grouped(), [], grouped("mine")),
+    (grouped(), {"groups.g": ">mine"}, grouped("mine"), [], grouped("mine")),
+    (grouped(), {"hosts.h.port": 1}, grouped(host=""), ["hosts.h"], grouped() + "hosts.h.port = 1"),
+    (grouped(), {"hosts.h": None}, grouped() + "hosts.h.port = 1", ["hosts.h"], grouped(host="")),
+    (grouped(), {"hosts.h": ">mine"}, grouped(host=""), ["hosts.mine"], grouped(host="mine")),
+    ("[hosts.a]", {"hosts.a.port": 1}, "hosts = {b={}, c={}}", ["hosts.a"], "hosts = {a.port=1, b={}, c={}}"),
+    (
+        "",
+        {"defaults.wrap.file": "x"},
+        "defaults.wrap.command='y'",
+        ["defaults.wrap"],
+        "defaults.wrap.file='x'",
+    ),
+]
+
+
+def test_a_merge_keeps_both_sides_and_asks_only_where_they_collide(designer):
+    for base, mine, theirs, collisions, result in MERGES:
+        renames = [{"keys": at.split("."), "name": new[1:]} for at, new in mine.items() if str(new)[0] == ">"]
+        edits = [{"keys": at.split("."), "value": new} for at, new in mine.items() if str(new)[0] != ">"]
+        question = [tomllib.loads(base), renames, edits, tomllib.loads(theirs)]
+        merged, asked = designer.page.evaluate(MERGE, question)
+        assert (asked, without_empty_sections(merged)) == (collisions, tomllib.loads(result))
 
 
 def test_moving_a_segment_keeps_the_others_in_order_and_leaves_no_empty_row(designer):

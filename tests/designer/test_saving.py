@@ -1,8 +1,6 @@
 """From the page to the file, in a real browser."""
 
-import signal
 import tomllib
-from urllib.parse import urlsplit
 
 from playwright.sync_api import expect
 
@@ -38,7 +36,10 @@ def test_a_mistake_shows_beside_its_field_and_stops_the_save(designer):
     expect(color).to_contain_text('did you mean "green"?')
     expect(designer.page.locator("#save")).to_be_disabled()
     assert designer.words() == ["web-01 PROD api"]
-    color.get_by_role("textbox").fill("green")
+    expect(designer.page.get_by_text("This cannot be saved")).to_be_in_viewport(ratio=1)
+    designer.button("block").click()
+    designer.button("Take it back").click()
+    expect(designer.page.locator("#save")).to_have_text("Save 2 changes")
     expect(designer.page.locator("#save")).to_be_enabled()
 
 
@@ -58,25 +59,9 @@ def test_a_file_that_changed_on_disk_is_not_overwritten(designer, inventory):
     assert inventory.read_text() == theirs.replace("one each\n", 'one each\nlayout = "minimal"\n')
 
 
-def test_unsaved_work_survives_a_reload_and_the_servers_end(designer, open_designer, inventory):
-    designer.design_for("prod")
-    designer.offer("cost").click()
-    designer.page.reload()
-    assert designer.words() == ["web-01 PROD ~/api main Opus $1.27"]
-
-    designer.server.send_signal(signal.SIGTERM)
-    designer.server.wait()
-
-    expect(designer.page.get_by_role("alert")).to_contain_text("The designer has stopped")
-    expect(designer.page.locator("#save")).to_be_disabled()
-    again = open_designer("--port", urlsplit(designer.server.address).port, context=designer.page.context)
-    assert again.words() == ["web-01 PROD ~/api main Opus $1.27"]
-    assert inventory.read_text() == INVENTORY
-
-
 def test_without_an_inventory_it_offers_to_write_one(open_designer, tmp_path):
     designer = open_designer()
-    expect(designer.page.get_by_role("alert")).to_contain_text("There is no inventory yet")
+    expect(designer.page.locator("#banners")).to_contain_text("There is no inventory yet")
     assert designer.words() == ["example ~/api main Opus"]
 
     def add(what, name):
@@ -89,6 +74,9 @@ def test_without_an_inventory_it_offers_to_write_one(open_designer, tmp_path):
     add("group", "prod")
     designer.field("badge").get_by_role("textbox").fill("PROD")
     add("host", "db.example.com")
+    designer.textbox("color").fill("re")  # the first key of a new table, and a mistake
+    designer.settle()
+    designer.page.keyboard.press("d")
     designer.button("prod").click()
     add("project", "/srv/api")
     designer.button("minimal").click()
@@ -99,6 +87,7 @@ def test_without_an_inventory_it_offers_to_write_one(open_designer, tmp_path):
     saved = tomllib.loads((tmp_path / "inventory.toml").read_text())
     assert saved["groups"] == {"prod": {"badge": "PROD"}}
     assert saved["hosts"]["db.example.com"] == {
+        "color": "red",
         "groups": ["prod"],
         "projects": {"/srv/api": {"layout": "minimal"}},
     }

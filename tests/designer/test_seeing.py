@@ -76,6 +76,28 @@ def test_a_wrapped_line_shows_above_its_fallback_and_a_host_can_opt_out(designer
     assert tomllib.loads(inventory.read_text())["defaults"]["wrap"] == "existing"
 
 
+def test_what_cannot_be_read_is_pointed_out(designer):
+    page, caution = designer.page, designer.page.locator("#preview .caution")
+    designer.button("Light").click()
+    expect(designer.line.get_by_text("main")).to_have_attribute("fill", "#946f00")
+    expect(caution).to_be_empty()
+    designer.design_for("web-01")
+    designer.textbox("color").fill("226")
+    expect(caution).to_contain_text("Faint on a light terminal: “web-01”")
+
+    designer.button("Dark").click()
+    page.get_by_label("Width in columns").fill("40")
+    designer.textbox("label").fill("w" * 31)
+    designer.settle()
+    expect(caution).to_be_empty()
+    designer.textbox("label").fill("w" * 32)
+    expect(caution).to_contain_text("At 40 columns the name pushes the badge out")
+    expect(page.locator("#wall")).to_contain_text("badge cut off")
+
+    page.get_by_role("button", name="Design for:").click()
+    assert len({tag.bounding_box()["height"] for tag in designer.dialog.locator(".tag").all()}) == 1
+
+
 def test_one_click_pins_clashing_colours_apart(inventory, open_designer):
     hosts = "".join(f"[hosts.web-{number}]\n" for number in range(7))
     inventory.write_text(f'defaults.color = "cksum"\n{hosts}')  # which has six colours

@@ -160,7 +160,7 @@ def test_a_mistaken_edit_is_reported_and_the_others_are_drawn(ask):
     edits |= {"layouts.own.rows": ["mine"], "defaults.layout": "own"}
     view = ask("view", edits).json
     assert sorted(each["keys"][-1] for each in view["mistakes"]) == ["badge_color", "field"]
-    assert view["drawing"]["rows"] == ["web-01 EU ~/api main Opus"]
+    assert view["drawing"]["rows"] == ["web-01 EU <mine>"]
 
 
 def test_a_project_inherits_from_projects_above_it_and_then_from_its_host(ask):
@@ -245,6 +245,17 @@ def test_a_conflict_with_another_table_is_placed_at_the_edit_that_causes_it(
         (["hosts", "ci", key], True)
     ]
     assert " EU " in view["drawing"]["rows"][0]
+
+
+def test_a_list_of_accounts_is_one_table_and_keeps_its_keys(ask, inventory):
+    inventory.write_text(text := '[hosts.db]\nrun_as = ["ann", "bob"]\naccept = ["client"]\n')
+    view = ask("view", scope=["hosts", "db"], host="db/bob").json
+    assert (view["subject"]["host"], view["ranges"]) == ("db/bob", [["db", ["db/ann", "db/bob"]]])
+    assert [each["scope"] for each in ask("wall").json["entries"]] == [["hosts", "db"]] * 2
+    assert "a host and a group" in ask("check", {"groups.db": {}}).text
+    assert ask("diff", {"hosts.db.badge": "DB"}).json["changed"] == ["db/ann", "db/bob"]
+    ask("save", {"hosts.db.badge": "DB"})
+    assert inventory.read_text() == f'{text}badge = "DB"\n'
 
 
 def test_a_wrapped_line_takes_one_row_of_the_wall(ask):

@@ -27,12 +27,16 @@ export function fill(element, ...children) {
 }
 
 /**
+ * The second click of a double click does nothing, unless the button `repeats`. It would hit whatever the first
+ * one has put under the pointer.
  * @param {Child | Child[]} content
  * @param {(event: MouseEvent) => unknown} onclick
  * @param {Record<string, unknown>} attributes
  */
-export function button(content, onclick, attributes = {}) {
-  return h("button", { type: "button", onclick, ...attributes }, content);
+export function button(content, onclick, { repeats = false, ...attributes } = {}) {
+  /** @param {MouseEvent} event */
+  const once = (event) => (repeats || event.detail < 2) && onclick(event);
+  return h("button", { type: "button", onclick: once, ...attributes }, content);
 }
 
 /** @param {string} id */
@@ -49,7 +53,8 @@ export function picture(markup) {
 const drawnFrom = new WeakMap();
 
 /**
- * Fills the element anew only if `inputs` changed. The focus goes back to the element with the same data-id.
+ * Fills the element anew only if `inputs` changed. The focus goes back to the element with the same data-id,
+ * or to the one that has taken its place.
  * @param {Element} element
  * @param {unknown} inputs
  * @param {() => Child | Child[]} draw
@@ -59,8 +64,10 @@ export function redraw(element, inputs, draw) {
   if (drawnFrom.get(element) === signature) return;
   drawnFrom.set(element, signature);
   const focused = element.contains(document.activeElement) && document.activeElement?.getAttribute("data-id");
+  const ids = () => [...element.querySelectorAll("[data-id]")].map((each) => String(each.getAttribute("data-id")));
+  const place = focused ? ids().indexOf(focused) : -1;
   fill(element, draw());
-  if (focused) focusOn(element, focused);
+  if (focused) focusOn(element, ids().includes(focused) ? focused : (ids()[place] ?? ""));
 }
 
 /** @param {Element} within @param {string} id */

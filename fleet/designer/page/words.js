@@ -1,6 +1,6 @@
 // How the page names things.
 
-/** @import { Crowd, Keys, Mistake } from "./model/types.js" */
+/** @import { HostList, Keys, Mistake } from "./model/types.js" */
 import { byId, h } from "./dom.js";
 
 const TOAST_MILLISECONDS = 6000;
@@ -10,7 +10,7 @@ export function counted(count, noun) {
   return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 }
 
-/** @param {Crowd} crowd */
+/** @param {HostList} hosts */
 export function named({ count, names }, most = 3) {
   const shown = names.slice(0, count === most + 1 ? count : most);
   const rest = count > shown.length ? [counted(count - shown.length, "other")] : [];

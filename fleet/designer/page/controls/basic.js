@@ -3,7 +3,8 @@
 /** @import { Child } from "../dom.js" */
 /** @import { Control, Wiring } from "./field.js" */
 import { button, h, redraw } from "../dom.js";
-import { meant } from "../model/layouts.js";
+import { state } from "../model/state.js";
+import { meant, same } from "../model/tables.js";
 
 /** @param {Wiring} wiring @returns {Control} */
 export function inputControl({ field, aria, set }) {
@@ -15,6 +16,29 @@ export function inputControl({ field, aria, set }) {
     set(type === "number" && /^\d+$/.test(element.value) ? Number(element.value) : element.value, true);
   });
   return { element, show: (value) => showText(element, value) };
+}
+
+/** A list of texts, one to a line. @param {Wiring} wiring @returns {Control} */
+export function listControl({ aria, set }) {
+  const element = textArea({ ...aria, rows: 2, placeholder: "One on each line" });
+  const typed = () => element.value.split("\n").flatMap((line) => line.trim() || []);
+  element.addEventListener("input", () => set(typed(), true));
+  /** @param {unknown} value */
+  function show(value) {
+    if (!same([value].flat(), typed())) element.value = [value].flat().join("\n");
+  }
+  return { element, show };
+}
+
+/** Left empty, it is made from the host's name. @param {Wiring} wiring @returns {Control} */
+export function labelControl({ aria, set }) {
+  const element = textInput({ ...aria, oninput: () => set(element.value || null, true) });
+  /** @param {unknown} value */
+  function show(value) {
+    element.placeholder = value ? "" : state.view.subject.label;
+    showText(element, value);
+  }
+  return { element, show };
 }
 
 const VERBATIM = { spellcheck: "false", autocapitalize: "off", autocomplete: "off" };

@@ -12,7 +12,8 @@ const GRID_COLUMNS = 18;
 export function colorControl({ field, label, aria, set }) {
   const input = textInput({ ...aria, placeholder: "automatic" });
   const swatch = button(null, pick, { class: "swatch", "aria-label": `Pick ${label.toLowerCase()}` });
-  input.addEventListener("input", () => set(input.value ? spelled(input.value) : null, true));
+  const mayBeEmpty = field.choices?.includes(""); // which takes an inherited colour away
+  input.addEventListener("input", () => set(input.value || mayBeEmpty ? spelled(input.value) : null, true));
   input.addEventListener("blur", () => (input.value ||= shown));
   let shown = "";
 
@@ -57,7 +58,7 @@ function colorChoices(words, take) {
     return numbered[36 * red + 6 * (row % 6) + (column % 6)];
   });
   return [
-    h("div", { class: "pills" }, words.map((word) => button(word, () => take(word)))),
+    h("div", { class: "pills" }, words.map((word) => button(word || "no colour of its own", () => take(word)))),
     h("h3", {}, "The terminal's own"),
     grid("Named colours", named, 16, take),
     h("h3", {}, "The same in every terminal"),

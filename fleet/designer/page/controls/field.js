@@ -6,7 +6,7 @@ import { button, h, newId, redraw } from "../dom.js";
 import { change, state, withValue } from "../model/state.js";
 import { get, startsWith } from "../model/tables.js";
 import { capitalised, explained, labelOf, withCode } from "../words.js";
-import { choiceControl, inputControl, switchControl } from "./basic.js";
+import { choiceControl, inputControl, listControl, switchControl } from "./basic.js";
 import { colorControl } from "./color.js";
 
 /**
@@ -18,7 +18,7 @@ import { colorControl } from "./color.js";
  * @property {Field} field
  * @property {string} label
  * @property {Record<string, string>} aria the attributes that name and describe the control
- * @property {(value: unknown, typed?: boolean) => void} set null takes the key away
+ * @property {(value: unknown, typed?: boolean) => unknown} set null takes the key away
  *
  * @typedef {object} Options
  * @property {() => Keys} keys
@@ -28,6 +28,7 @@ import { colorControl } from "./color.js";
  * @property {() => [inputs: unknown, draw: () => Child[]]} [note] in place of the field's help
  * @property {(value: unknown) => Promise<import("../model/types.js").Table | null>} [edited] the next draft
  * @property {boolean} [required]
+ * @property {boolean} [helped] shows the field's help as well as the note
  */
 
 const CONTROLS = {
@@ -36,6 +37,7 @@ const CONTROLS = {
   switch: switchControl,
   choice: choiceControl,
   color: colorControl,
+  list: listControl,
 };
 
 /** @param {Field} field @param {Options} options */
@@ -53,6 +55,7 @@ export function formField(field, { keys, label = labelOf(field.key), required = 
     h("div", { class: "field-head" }, name, !required && reset),
     control.element,
     mistake,
+    options.helped && h("p", { class: "note" }, withCode(field.help)),
     note,
   );
   if (options.note) name.title = field.help.replaceAll("`", "");
@@ -65,7 +68,7 @@ export function formField(field, { keys, label = labelOf(field.key), required = 
   }
 
   function takeAway() {
-    /** @type {HTMLElement | null} */ (element.querySelector("input, select, [aria-pressed]"))?.focus();
+    /** @type {HTMLElement | null} */ (element.querySelector("input, textarea, select, [aria-pressed]"))?.focus();
     set(null);
   }
 
@@ -74,7 +77,7 @@ export function formField(field, { keys, label = labelOf(field.key), required = 
     const mistakes = state.view.mistakes.filter((each) => startsWith(each.keys, keys()));
     control.show(own ?? fallback());
     reset.hidden = own === undefined;
-    element.querySelector("input")?.setAttribute("aria-invalid", String(mistakes.length > 0));
+    element.querySelector("input, textarea")?.setAttribute("aria-invalid", String(mistakes.length > 0));
     mistake.textContent = mistakes.map((each) => capitalised(explained(each))).join(" ");
     if (options.note) redraw(note, ...options.note());
   }

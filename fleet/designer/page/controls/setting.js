@@ -2,29 +2,49 @@
 
 /** @import { Options } from "./field.js" */
 import { button } from "../dom.js";
-import { goTo, state } from "../model/state.js";
-import { get } from "../model/tables.js";
+import { showsWrappedLine } from "../model/layouts.js";
+import { goTo, state, withValue } from "../model/state.js";
+import { has } from "../model/tables.js";
 import { header, named } from "../words.js";
 import { formField } from "./field.js";
 
 /** @param {import("../model/types.js").Field} field @param {Partial<Options>} options */
 export function settingField(field, options = {}) {
   const keys = () => [...state.view.scope, field.key];
-  const fallback = () => state.view.settings[field.key].inherited;
+  const setting = () => state.view.settings[field.key];
+  const wrapped = () => field.key === "layout" && showsWrappedLine();
+  const fallback = () => (wrapped() ? undefined : setting().inherited);
+
+  /** A value that the previewed host would inherit anyway may still change the others. @param {unknown} value */
+  async function edited(value) {
+    const matters = setting().others.length > 0 || (field.key === "layout" && state.view.unwraps.count > 0);
+    return withValue(state.draft, keys(), value, matters ? undefined : setting().inherited);
+  }
 
   /** @type {NonNullable<Options["note"]>} */
   function note() {
-    const { origin, exempt } = state.view.settings[field.key];
-    const own = get(state.draft, keys()) !== undefined;
-    const source = () => origin && button(header(origin), () => goTo(origin), { class: "link code" });
+    const own = has(state.draft, keys());
+    const { exempt } = setting();
+    const source = () => (wrapped() ? ["The wrapped line shows here. A layout would replace it."] : inheritance(setting()));
     return [
-      [origin, exempt, own],
-      () => [
-        ...(own ? ["Set here."] : origin ? ["From ", source(), "."] : ["The default."]),
-        exempt.count > 0 && ` Overridden for ${named(exempt, 1)}.`,
-      ],
+      [setting(), own, wrapped(), state.view.subject.title],
+      () => [...(own ? ["Set here."] : source()), exempt.count > 0 && ` Overridden for ${named(exempt, 1)}.`],
     ];
   }
 
-  return formField(field, { keys, fallback, note, ...options });
+  return formField(field, { keys, fallback, edited, note, ...options });
+}
+
+/** @param {import("../model/types.js").Setting} setting */
+function inheritance({ origin, others }) {
+  /** @param {string[]} table */
+  const link = (table) => button(header(table), () => goTo(table), { class: "link code" });
+  return [
+    ...(origin ? ["From ", link(origin)] : ["The default"]),
+    others.length ? `, for ${state.view.subject.title}.` : ".",
+    ...others.flatMap(({ origin, hosts }) => [
+      ` For ${named(hosts, 1)} it is `,
+      ...(origin ? ["another, from ", link(origin), "."] : ["the default."]),
+    ]),
+  ];
 }

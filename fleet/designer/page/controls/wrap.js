@@ -20,8 +20,8 @@ export function wrapControl({ aria, set }) {
   const way = h("select", { ...aria, onchange: choose }, options);
   const detail = textInput({ oninput: () => set({ [way.value]: detail.value }, true) });
 
-  function choose() {
-    set(way.value in EXAMPLES ? { [way.value]: "" } : way.value === "existing" && "existing");
+  async function choose() {
+    await set(way.value in EXAMPLES ? { [way.value]: "" } : way.value === "existing" && "existing");
     // The box for a command or a file has just appeared, perhaps below the panel's edge.
     if (!detail.hidden) detail.scrollIntoView({ block: "center" });
   }

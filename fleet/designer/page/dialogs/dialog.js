@@ -3,6 +3,7 @@
 /** @import { Child } from "../dom.js" */
 import { button, h, newId } from "../dom.js";
 import { icon, iconButton } from "../icons.js";
+import { withCode } from "../words.js";
 
 /** @param {string} title @param {Child[]} body @param {Child[]} actions */
 export function openDialog(title, body, actions = [], style = "") {
@@ -29,7 +30,7 @@ export function choose(title, text, answers) {
     const safe = index === answers.length - 1;
     return button(answer, () => dialog.close(String(index)), { class: safe && "primary", autofocus: safe });
   });
-  const dialog = openDialog(title, [h("p", {}, text)], buttons);
+  const dialog = openDialog(title, [h("p", {}, withCode(text))], buttons);
   return new Promise((resolve) => {
     dialog.addEventListener("close", () => resolve(dialog.returnValue ? Number(dialog.returnValue) : null));
   });

@@ -3,6 +3,7 @@
 /** @import { Edit } from "../model/types.js" */
 import { buttonsControl, textArea } from "../controls/basic.js";
 import { button, h } from "../dom.js";
+import { showsWrappedLine } from "../model/layouts.js";
 import { about, ask, reasonOf } from "../model/server.js";
 import { change, state } from "../model/state.js";
 import { applied, put } from "../model/tables.js";
@@ -20,7 +21,8 @@ export function importLine() {
     /** @type {{layout: string, edits: Edit[], notes: string[]}} */
     const { layout, edits, notes } = await ask("import", { ...about(), text: text.value });
     return () => {
-      const { scope } = state.view;
+      const { scope } = state;
+      if (showsWrappedLine()) notes.push("This project now shows these rows in place of the wrapped line.");
       change(put(applied(state.draft, edits), [...scope, "layout"], layout), { selected: null });
       const done = `Made the layout “${layout}” for ${scopeOwner(scope)}.`;
       if (!notes.length) return toast(done);
@@ -39,10 +41,11 @@ const FORMS = [
 export function exportLine() {
   const text = textArea({ rows: 16, readonly: true, "aria-label": "The result" });
   const help = h("p", { class: "note" });
+  const mistake = h("p", { class: "mistake", role: "alert" });
   const aria = { "aria-label": "Form" };
   const forms = buttonsControl("segmented", () => FORMS, (form) => form.title)({ aria, set: show });
   const copy = copyButton(() => text.value, { class: "primary" });
-  openDialog("Copy the result", [forms.element, help, text], [copy], "wide");
+  openDialog("Copy the result", [forms.element, help, mistake, text], [copy], "wide");
   let latest = "";
   show("toml");
 
@@ -52,7 +55,11 @@ export function exportLine() {
     forms.show(form);
     help.replaceChildren(...withCode(FORMS.find(({ name }) => name === form)?.help ?? ""));
     const question = { ...about(), scope: state.scope, host: state.host, form };
-    const result = await ask("export", question).then((answer) => answer.text, reasonOf);
-    if (latest === form) text.value = result;
+    copy.disabled = true;
+    const result = await ask("export", question).catch((error) => ({ text: "", reason: reasonOf(error) }));
+    if (latest !== form) return;
+    text.value = result.text;
+    mistake.textContent = result.reason ?? (state.view.mistakes.length ? "Changes that are mistakes are left out." : "");
+    copy.disabled = !result.text;
   }
 }

@@ -5,21 +5,23 @@
 import { h, newId } from "../dom.js";
 import { Refusal, about, ask, reasonOf } from "../model/server.js";
 import { state } from "../model/state.js";
-import { get, same } from "../model/tables.js";
+import { has, same } from "../model/tables.js";
 import { capitalised, explained, header } from "../words.js";
 import { openDialog } from "./dialog.js";
 
 /**
+ * The dialog. It has a `returnValue` if it closes by its action.
  * @param {string} title @param {Child[]} fields @param {string} action
  * @param {() => Promise<(() => unknown) | void>} submit throws a Refusal to keep the dialog open; what it returns
  *   runs once the dialog has closed
  */
-export function openForm(title, fields, action, submit, style = "") {
+export function openForm(title, fields, action, submit = async () => {}, style = "") {
   const mistake = h("p", { class: "mistake", role: "alert" });
   const form = h("form", { id: newId(), class: "stack loose", onsubmit }, fields, mistake);
   const go = h("button", { class: "primary", form: form.id }, action);
   const dialog = openDialog(title, [form], [go], style);
   /** @type {HTMLElement | null} */ (form.querySelector("input, textarea"))?.focus();
+  return dialog;
 
   /** @param {Event} event */
   async function onsubmit(event) {
@@ -28,7 +30,7 @@ export function openForm(title, fields, action, submit, style = "") {
     try {
       const then = await submit();
       if (!dialog.open) return;
-      dialog.close();
+      dialog.close(action);
       then?.();
     } catch (error) {
       mistake.textContent = reasonOf(error);
@@ -40,7 +42,7 @@ export function openForm(title, fields, action, submit, style = "") {
 
 /** Refuses a draft whose new table is there already, or brings a mistake. @param {Table} draft @param {Keys} table */
 export async function checkNew(draft, table) {
-  if (get(state.draft, table) !== undefined) throw new Refusal(0, `The inventory has ${header(table)} already.`);
+  if (has(state.draft, table)) throw new Refusal(0, `The inventory has ${header(table)} already.`);
   /** @type {{mistakes: Mistake[]}} */
   const { mistakes } = await ask("check", about(draft));
   const added = mistakes.find((mistake) => !state.view.mistakes.some((known) => same(known, mistake)));

@@ -1,46 +1,81 @@
 // Shows what saving would change, saves, and says what to run next.
 
-/** @import { InventoryFile } from "../model/types.js" */
+/** @import { InventoryFile, Table } from "../model/types.js" */
 import { button, h } from "../dom.js";
+import { tablesOf } from "../model/names.js";
 import { FILE_CHANGED, Refusal, about, ask, reasonOf } from "../model/server.js";
-import { adopt, loadAgain } from "../model/session.js";
-import { state } from "../model/state.js";
+import { loadAgain, markSaved } from "../model/session.js";
+import { change, changeCount, state } from "../model/state.js";
+import { editsBetween } from "../model/tables.js";
+import { counted, toast } from "../words.js";
 import { choose, copyButton, openDialog } from "./dialog.js";
+
+/** @typedef {{diff: string[], changed: string[], added: string[], removed: string[]}} Review */
 
 /** @type {Record<string, string>} */
 const LINE_STYLES = { "+": "added", "-": "removed", "@": "gap" };
 
-export async function review() {
-  const question = about();
-  try {
-    /** @type {{diff: string[]}} */
-    const { diff } = await ask("diff", question);
-    const lines = diff.map((line) => h("span", { class: LINE_STYLES[line[0]] }, `${shown(line)}\n`));
-    const confirm = button(state.file.version ? "Save" : "Write the inventory", save, {
-      class: "primary",
-      autofocus: true,
-    });
-    const dialog = openDialog(
-      "Review the changes",
-      [
-        h("p", { class: "note" }, h("code", {}, state.file.path)),
-        h("pre", { class: "diff", tabindex: 0, role: "group", "aria-label": "The changes to the file" }, lines),
-      ],
-      [button("Cancel", () => dialog.close()), confirm],
-      "wide",
-    );
+let asking = false;
 
-    async function save() {
-      confirm.disabled = true;
-      const [saving] = await Promise.allSettled([ask("save", question)]);
-      dialog.close();
-      if (saving.status === "rejected") return refused(saving.reason);
-      adopt(saving.value, []);
-      saved(saving.value);
-    }
-  } catch (error) {
-    refused(error);
+/** @returns {Promise<void>} */
+export async function review() {
+  if (asking) return;
+  asking = true;
+  const [question, { draft }] = [about(), state];
+  /** @type {Review | void} */
+  const answer = await ask("diff", question)
+    .finally(() => (asking = false))
+    .catch(refused);
+  if (!answer) return;
+  if (draft !== state.draft) return review();
+  const lines = answer.diff.map((line) => h("span", { class: LINE_STYLES[line[0]] }, `${shown(line)}\n`));
+  const confirm = button(state.file.version ? "Save" : "Write the inventory", save, {
+    class: "primary",
+    autofocus: true,
+  });
+  const dialog = openDialog(
+    "Review the changes",
+    [
+      reach(answer),
+      h("p", { class: "note" }, h("code", {}, state.file.path)),
+      h("pre", { class: "diff", tabindex: 0, role: "group", "aria-label": "The changes to the file" }, lines),
+    ],
+    [
+      changeCount() > 0 && button("Discard them", discard, { class: "quiet apart" }),
+      button("Cancel", () => dialog.close()),
+      confirm,
+    ],
+    "wide",
+  );
+
+  function discard() {
+    dialog.close();
+    change(state.file.document);
+    toast("Discarded the changes. Undo brings them back.");
   }
+
+  async function save() {
+    confirm.disabled = true;
+    const [saving] = await Promise.allSettled([ask("save", question)]);
+    dialog.close();
+    if (saving.status === "fulfilled") saved(saving.value, draft);
+    else if (String(saving.reason.status).startsWith("4")) refused(saving.reason);
+    else unanswered(draft);
+  }
+}
+
+/** @param {Review} review */
+function reach({ changed, added, removed }) {
+  /** @param {string} lead @param {string[]} names */
+  const list = (lead, names) => names.length > 0 && h("p", {}, h("strong", {}, lead), `: ${names.join(", ")}.`);
+  return h(
+    "div",
+    { class: "reached", tabindex: 0, role: "group", "aria-label": "The hosts that change" },
+    list(`Changes ${counted(changed.length, "status line")}`, changed),
+    list(`Adds ${counted(added.length, "host")}`, added),
+    list(`Drops ${counted(removed.length, "host")}`, removed),
+    !(changed.length + added.length + removed.length) && h("p", {}, "No host's line changes."),
+  );
 }
 
 /** @param {string} line of a unified diff */
@@ -58,13 +93,23 @@ async function refused(error) {
   }
 }
 
-/** @param {InventoryFile} file */
-function saved({ commands }) {
+/** The file may have been written before the answer was lost. @param {Table} draft */
+async function unanswered(draft) {
+  /** @type {InventoryFile | null} */
+  const file = await ask("file").catch(() => null);
+  if (file?.version && !editsBetween(file.document, tablesOf(draft)).length) return saved(file, draft);
+  const text = "The designer did not answer. This browser keeps your changes until it has seen them in the file.";
+  await choose("It may not have been saved", text, ["OK"]);
+}
+
+/** @param {InventoryFile} file @param {Table} draft */
+function saved(file, draft) {
+  markSaved(file, draft);
   const dialog = openDialog(
     "Saved",
     [
       h("p", {}, "No host has changed yet. See what would change, then deploy:"),
-      ...commands.map((command) => h("div", { class: "command" }, h("code", {}, command), copyButton(() => command))),
+      ...file.commands.map((each) => h("div", { class: "command" }, h("code", {}, each), copyButton(() => each))),
     ],
     [button("Done", () => dialog.close(), { class: "primary", autofocus: true })],
   );

@@ -6,6 +6,7 @@ import { button, fill, h } from "../dom.js";
 import { icon } from "../icons.js";
 import { change, goTo, state } from "../model/state.js";
 import { put, same, scopesOf } from "../model/tables.js";
+import { matching } from "../search.js";
 import { counted, projectOf, scopeKind, scopeName } from "../words.js";
 import { labelled, openDialog } from "./dialog.js";
 import { checkNew, openForm } from "./form.js";
@@ -31,6 +32,9 @@ export function chooseScope() {
   );
   const dialog = openDialog("Design for", [search, list], adders);
   const sizes = new Map(state.view.groupSizes);
+  const ranges = new Map(state.view.ranges);
+  /** @param {Keys} scope */
+  const hostsOf = (scope) => (scopeKind(scope) === "Host" && ranges.get(scope[1])) || [];
   draw();
 
   /** @param {() => void} then */
@@ -40,10 +44,10 @@ export function chooseScope() {
   }
 
   function draw() {
-    const wanted = search.value.trim().toLowerCase();
-    const found = scopesOf(state.draft).filter((scope) =>
-      `${scopeKind(scope)} ${scopeName(scope)}`.toLowerCase().includes(wanted),
-    );
+    const found = matching(scopesOf(state.draft), search.value, (scope) => ({
+      names: [scope.at(-1) ?? "", ...hostsOf(scope)],
+      texts: [scopeKind(scope), scopeName(scope)],
+    }));
     const more = found.length - MOST_LISTED;
     const note = more > 0 ? `Search to see the other ${more.toLocaleString("en")}.` : !found.length && "None found.";
     fill(list, found.slice(0, MOST_LISTED).map(entry), note && h("p", { class: "note" }, note));
@@ -52,9 +56,10 @@ export function chooseScope() {
   /** @param {Keys} scope */
   function entry(scope) {
     const size = scopeKind(scope) === "Group" && counted(sizes.get(scope[1]) ?? 0, "host");
+    const [host = null] = matching(hostsOf(scope), search.value, (name) => ({ names: [name], texts: [] }));
     return button(
       [h("span", { class: "tag" }, scopeKind(scope)), " ", scopeName(scope), " ", h("small", {}, size)],
-      () => leave(() => goTo(scope)),
+      () => leave(() => goTo(scope, host)),
       { class: "quiet", "aria-current": String(same(scope, state.scope)) },
     );
   }

@@ -4,18 +4,13 @@
 /** @import { Position, Row } from "./rows.js" */
 import { choose } from "../dialogs/dialog.js";
 import { named, projectOf, scopeOwner, speak, toast } from "../words.js";
-import { arranged, described, parseRows, writeRows } from "./rows.js";
+import { arranged, described, markOf, parseRows, positionsOf, withoutEmptyRows, writeRows } from "./rows.js";
 import { agreeToChange, change, mayChange, setting, state } from "./state.js";
-import { freeName, get, put, same, tableAt } from "./tables.js";
+import { freeName, has, meant, put, same, tableAt } from "./tables.js";
 
 export function layoutNames() {
   const own = Object.keys(tableAt(state.draft, ["layouts"]));
   return [...new Set([...state.catalogue.presets.map((preset) => preset.name), ...own])];
-}
-
-/** An inventory may spell a name in any case. @param {unknown} written @param {string[]} names */
-export function meant(written, names) {
-  return names.includes(String(written)) ? String(written) : String(written).trim().toLowerCase();
 }
 
 export function layoutName() {
@@ -28,8 +23,24 @@ export function layoutTable() {
   return { rows: preset?.rows, ...tableAt(state.draft, ["layouts", layoutName()]) };
 }
 
+function writtenRows() {
+  return [layoutTable().rows ?? "host"].flat().map(String);
+}
+
 export function currentRows() {
-  return parseRows([layoutTable().rows ?? "host"].flat().map(String));
+  return parseRows(writtenRows());
+}
+
+/** Where the selected segment is now. @returns {Position | null} */
+export function selectedAt() {
+  const { selected } = state;
+  const twins = selected ? positionsOf(currentRows(), selected.name) : [];
+  return twins[selected?.nth ?? 0] ?? twins[0] ?? null;
+}
+
+/** Whether the scope is a project that shows its host's wrapped line, as it has no layout of its own. */
+export function showsWrappedLine() {
+  return state.view.unwraps.count > 0 && !has(state.draft, [...state.view.scope, "layout"]);
 }
 
 /** @param {string} name as a row spells it */
@@ -51,11 +62,16 @@ export function scopeWord() {
  * @param {string} key @param {unknown} value
  */
 export async function withLayoutKey(key, value) {
-  const { scope, layouts } = state.view;
+  const { scope, layouts, unwraps } = state.view;
   const name = layoutName();
   const table = ["layouts", name];
   const sharers = layouts.find((layout) => layout.name === name)?.sharers;
-  let copy = get(state.draft, table) === undefined;
+  let copy = !has(state.draft, table);
+  if (showsWrappedLine()) {
+    const text = `These rows are only its fallback. Rows of its own would take its place for ${named(unwraps)}.`;
+    if ((await choose("This project shows a wrapped line", text, ["Replace it", "Keep it"])) !== 0) return null;
+    copy = true;
+  }
   if (!copy && sharers && !mayChange(table, sharers)) {
     const answer = await choose(
       `Others share the layout “${name}”`,
@@ -83,17 +99,16 @@ export async function withLayoutKey(key, value) {
  */
 export async function place(name, from, to, also = (draft) => draft) {
   const { rows, at } = arranged(currentRows(), name, from, to);
-  const draft = same(rows, currentRows()) ? null : await withLayoutKey("rows", writeRows(rows));
+  const draft = same(rows, currentRows()) ? null : await withLayoutKey("rows", writeRows(rows, writtenRows()));
   if (!draft) return from;
-  const selected = from && same(from, state.selected) ? at : null;
+  const selected = from && same(from, selectedAt()) ? at && markOf(rows, at) : state.selected;
   change(also(draft), { selected, target: at ? { row: at.row, side: at.side } : { row: 0, side: 0 } });
   speak(at ? `${name} is in ${described(at)}.` : `Removed ${name}.`);
   return at;
 }
 
-/** @param {Row[]} rows @param {(draft: Table) => Table} also @param {Position | null} selected */
-export async function setRows(rows, also = (draft) => draft, selected = null) {
-  const kept = rows.filter((sides, number) => number === 0 || sides.flat().length);
-  const draft = await withLayoutKey("rows", writeRows(kept));
+/** @param {Row[]} rows @param {(draft: Table) => Table} also */
+export async function setRows(rows, also = (draft) => draft, selected = state.selected) {
+  const draft = await withLayoutKey("rows", writeRows(withoutEmptyRows(rows), writtenRows()));
   if (draft) change(also(draft), { selected, target: { row: 0, side: 0 } });
 }

@@ -4,9 +4,12 @@
  * @typedef {[string[], string[]]} Row the left side and the right
  * @typedef {{row: number, side: number}} Side the row after the last is a new one
  * @typedef {Side & {index: number}} Position
+ * @typedef {{name: string, nth: number}} Mark a segment in the rows, wherever it moves; `nth` tells twins apart
  * @typedef {"left" | "right" | "up" | "down"} Direction
  * @typedef {{rows: Row[], at: Position | null}} Arrangement `at` is where the moved segment is now
  */
+
+import { same } from "./tables.js";
 
 export const SIDES = ["left", "right"];
 
@@ -17,11 +20,19 @@ export function parseRows(written) {
   return written.map((row) => [names(row.split(">")[0]), names(row.split(">")[1])]);
 }
 
-/** @param {Row[]} rows */
-export function writeRows(rows) {
-  return rows.map(([left, right], number) =>
-    [...(number ? [] : ["host"]), ...left, ...(right.length ? [">", ...right] : [])].join(" "),
+/** A row that has not changed keeps its spelling. @param {Row[]} rows @param {string[]} written as they were */
+export function writeRows(rows, written = []) {
+  const spellings = new Map(written.map((row, number) => [JSON.stringify([!number, ...parseRows([row])]), row]));
+  return rows.map(
+    ([left, right], number) =>
+      spellings.get(JSON.stringify([!number, [left, right]])) ??
+      [...(number ? [] : ["host"]), ...left, ...(right.length ? [">", ...right] : [])].join(" "),
   );
+}
+
+/** The first stays, for the host. @param {Row[]} rows */
+export function withoutEmptyRows(rows) {
+  return rows.filter((sides, number) => number === 0 || sides.flat().length);
 }
 
 /** @param {Row[]} rows @param {Position} at @returns {string | undefined} */
@@ -34,6 +45,17 @@ export function positions(rows) {
   return rows.flatMap((sides, row) => sides.flatMap((names, side) => names.map((_, index) => ({ row, side, index }))));
 }
 
+/** @param {Row[]} rows @param {Position} at @returns {Mark} */
+export function markOf(rows, at) {
+  const name = nameAt(rows, at) ?? "";
+  return { name, nth: positionsOf(rows, name).findIndex((each) => same(each, at)) };
+}
+
+/** @param {Row[]} rows @param {string} name */
+export function positionsOf(rows, name) {
+  return positions(rows).filter((at) => nameAt(rows, at) === name);
+}
+
 /**
  * Takes the segment out of `from` and puts it at `to`; either may be null. Both count as the rows are now.
  * @param {Row[]} rows @param {string} name @param {Position | null} from @param {Position | null} to
@@ -43,7 +65,7 @@ export function arranged(rows, name, from, to) {
   /** @type {Row[]} */
   const result = [...structuredClone(rows), [[], []]];
   if (from) result[from.row][from.side].splice(from.index, 1);
-  const kept = () => result.filter((sides, number) => number === 0 || sides.flat().length);
+  const kept = () => withoutEmptyRows(result);
   if (!to) return { rows: kept(), at: null };
   const row = result[Math.min(to.row, rows.length)];
   const shifted = from?.row === to.row && from.side === to.side && from.index < to.index;

@@ -5,7 +5,7 @@ import { explained, toast } from "../words.js";
 import { state, unsaved, update } from "./state.js";
 
 export class Refusal extends Error {
-  /** @param {number} status 0 if the server has gone @param {string} message @param {Mistake[]} mistakes */
+  /** @param {number} status 0 without an answer @param {string} message @param {Mistake[]} mistakes */
   constructor(status, message, mistakes = []) {
     super(message);
     this.status = status;
@@ -24,12 +24,13 @@ export async function ask(route, question) {
   const serverGone = !response || response.status === FORBIDDEN;
   if (serverGone !== state.serverGone) update({ serverGone });
   if (serverGone) throw new Refusal(0, "The designer has stopped.");
-  if (response.ok) return response.json();
-  if (response.headers.get("Content-Type") !== "application/json") {
-    throw new Refusal(response.status, await response.text());
-  }
+  const text = await response.text().catch(() => {
+    throw new Refusal(0, "The designer's answer was cut off.");
+  });
+  if (response.ok) return JSON.parse(text);
+  if (response.headers.get("Content-Type") !== "application/json") throw new Refusal(response.status, text);
   /** @type {{mistakes: Mistake[]}} */
-  const { mistakes } = await response.json();
+  const { mistakes } = JSON.parse(text);
   if (response.status === FILE_CHANGED) update({ fileChanged: true });
   const sentences = mistakes.map((mistake) => `${[mistake.place, explained(mistake)].filter(Boolean).join(": ")}.`);
   throw new Refusal(response.status, sentences.join(" "), mistakes);
@@ -37,7 +38,7 @@ export async function ask(route, question) {
 
 /** What every question about a draft starts with. */
 export function about(draft = state.draft) {
-  return { version: state.file.version, edits: unsaved(draft) };
+  return { version: state.file.version, ...unsaved(draft) };
 }
 
 /** @param {unknown} error anything but a Refusal is a fault of the page, and is thrown on */

@@ -1,47 +1,84 @@
-// Loads the inventory, keeps the view up to date, and keeps unsaved work in the browser.
+// Loads the inventory, keeps the view up to date, and moves the draft on to each new version of the file.
 
-/** @import { Edit, InventoryFile } from "./types.js" */
+/** @import { Collision } from "./merge.js" */
+/** @import { InventoryFile, Table } from "./types.js" */
+/** @import { Step } from "./state.js" */
+import { settleCollisions } from "../dialogs/collisions.js";
 import { counted, toast } from "../words.js";
+import { keepFromNowOn, restore } from "./keeping.js";
+import { merge } from "./merge.js";
+import { keysAfter, renamesOf, reversed, withRenames } from "./names.js";
 import { about, ask, follow, reasonOf } from "./server.js";
-import { history, state, subscribe, unsaved, update } from "./state.js";
-import { applied, same } from "./tables.js";
+import { changeCount, history, state, subscribe, unsaved, update } from "./state.js";
+import { has, same } from "./tables.js";
 
 const WATCH_MILLISECONDS = 2000;
 
 export async function openSession() {
   [state.catalogue, state.file] = await Promise.all([ask("catalogue"), ask("file")]);
   state.draft = state.file.document;
-  const fresh = { ...state };
+  const { file } = state;
   restore();
-  state.view = await ask("view", viewQuestion()).catch((error) => {
+  if (state.file.version !== file.version) while (!(await load()));
+  if (changeCount()) toast(`Restored ${counted(changeCount(), "unsaved change")}.`);
+  const question = viewQuestion();
+  const view = await ask("view", question).catch((error) => {
     if (state.serverGone) throw error;
     toast(`The work that this browser had kept could not be restored. ${reasonOf(error)}`);
-    Object.assign(state, fresh);
+    history.past.push({ draft: state.draft, scope: state.scope });
+    state.draft = state.file.document;
     return ask("view", viewQuestion());
   });
-  state.scope = state.view.scope;
-  subscribe(keep);
+  receiveView(view, question);
+  keepFromNowOn();
   subscribe(follow("view", viewQuestion, receiveView, (waiting) => update({ waiting })));
   setInterval(watch, WATCH_MILLISECONDS);
 }
 
-/** Takes the file as it is on disk now, and makes the unsaved changes again on top of it. */
 export async function loadAgain() {
-  try {
-    /** @type {InventoryFile} */
-    const file = await ask("file");
-    // Going back to an older draft would undo what the other writer did.
-    history.past = [];
-    history.future = [];
-    adopt(file, unsaved());
-  } catch (error) {
-    toast(reasonOf(error));
-  }
+  await load().catch((error) => toast(reasonOf(error)));
 }
 
-/** @param {InventoryFile} file @param {Edit[]} edits */
-export function adopt(file, edits) {
-  update({ file, draft: applied(file.document, edits), fileChanged: false });
+/** Makes the draft and its history again on the file as it is now. False if the user backs out. */
+async function load() {
+  const { draft, file: base } = state;
+  /** @type {InventoryFile} */
+  const file = await ask("file");
+  /** @type {Collision[]} */
+  const collisions = [];
+  merge(base.document, draft, file.document, (collision) => (collisions.push(collision), collision.mine));
+  const lost = collisions.length ? await settleCollisions(collisions) : [];
+  if (!lost || draft !== state.draft) return false;
+
+  /** @param {Collision} collision */
+  const settle = ({ keys, mine, theirs }) =>
+    lost.some((each) => same([each.keys, each.theirs], [keys, theirs])) ? theirs : mine;
+  /** @param {Step} step */
+  function onto(step) {
+    const { draft, followed } = merge(base.document, step.draft, file.document, settle);
+    return { step: { draft, scope: keysAfter(step.scope, followed) }, followed };
+  }
+  const now = onto({ draft, scope: state.scope });
+  const news = now.followed.map(({ keys, name }) => `${keys.at(-1)} is now ${name}`);
+  if (news.length && changeCount()) toast(`In the file, ${news.join(", ")}. Your changes went along.`);
+  state.file = file;
+  for (const way of /** @type {const} */ (["past", "future"])) {
+    const steps = history[way].map((step) => onto(step).step);
+    // A step that the file has made too would now undo nothing.
+    history[way] = steps.filter((step, at) => !same(unsaved(step.draft), unsaved((steps[at + 1] ?? now.step).draft)));
+  }
+  update({ ...now.step, fileChanged: false });
+  return true;
+}
+
+/** @param {InventoryFile} file @param {Table} saved the draft that it was written from */
+export function markSaved(file, saved) {
+  // The file has the new names now, so going back is a rename too.
+  const back = reversed(renamesOf(saved));
+  /** @param {Table} draft */
+  const onto = (draft) => (draft === saved ? file.document : withRenames(draft, [...back, ...renamesOf(draft)]));
+  for (const step of [...history.past, ...history.future]) step.draft = onto(step.draft);
+  update({ file, draft: onto(state.draft), fileChanged: false });
 }
 
 function viewQuestion() {
@@ -51,7 +88,8 @@ function viewQuestion() {
 /** @param {typeof state.view} view @param {ReturnType<typeof viewQuestion>} question */
 function receiveView(view, question) {
   // The server falls back to the defaults when the scope is gone, as after an undo.
-  update(same(question.scope, state.scope) ? { view, scope: view.scope } : { view });
+  const gone = same(question.scope, state.scope) && !has(state.draft, state.scope);
+  update(gone ? { view, scope: view.scope } : { view });
 }
 
 async function watch() {
@@ -59,38 +97,4 @@ async function watch() {
   const answer = document.hidden ? null : await ask("version").catch(() => null);
   const fileChanged = answer?.version !== file.version;
   if (answer && file === state.file && fileChanged !== state.fileChanged) update({ fileChanged });
-}
-
-function storageKey() {
-  return `fleet design ${state.file.path}`;
-}
-
-let kept = "";
-
-function keep() {
-  const { width, light, scenario } = state.terminal;
-  const work = JSON.stringify({ ...about(), scope: state.scope, terminal: { width, light, scenario } });
-  try {
-    if (work !== kept) localStorage.setItem(storageKey(), work);
-  } catch {
-    toast("This browser will not store your changes, so a reload would lose them.");
-  }
-  kept = work;
-}
-
-function restore() {
-  let work;
-  try {
-    work = JSON.parse(localStorage.getItem(storageKey()) ?? "null");
-  } catch {
-    return; // storage is switched off, which keep() reports
-  }
-  if (!work) return;
-  state.scope = work.scope;
-  state.terminal = { ...state.terminal, ...work.terminal };
-  state.draft = applied(state.draft, work.edits);
-  if (!unsaved().length) return;
-  history.past.push({ draft: state.file.document, scope: state.scope });
-  const onto = work.version === state.file.version ? "" : " on top of the file, which has changed since";
-  toast(`Restored ${counted(unsaved().length, "unsaved change")}${onto}. Undo discards them.`);
 }

@@ -1,13 +1,16 @@
 // All that the page knows, and the history of the draft.
 
-/** @import { Catalogue, Edit, InventoryFile, Keys, Table, View } from "./types.js" */
-/** @import { Position, Side } from "./rows.js" */
+/** @import { Catalogue, Changes, InventoryFile, Keys, Table, View } from "./types.js" */
+/** @import { Mark, Side } from "./rows.js" */
 import { toast } from "../words.js";
+import { changesBetween, draftFrom, renamesOf } from "./names.js";
 import { editsBetween, get, put, same } from "./tables.js";
 
-const MOST_UNDO_STEPS = 500;
+const MOST_UNDO_STEPS = 100;
 
 /**
+ * @typedef {{draft: Table, scope: Keys}} Step
+ *
  * @typedef {object} Terminal
  * @property {number} width
  * @property {boolean} light
@@ -26,7 +29,7 @@ export const state = {
   catalogue: /** @type {Catalogue} */ ({}),
   file: /** @type {InventoryFile} */ ({}),
   view: /** @type {View} */ ({}),
-  /** The file's tables, with the unsaved changes. @type {Table} */
+  /** The file's tables, with the unsaved changes and a list of the renames. @type {Table} */
   draft: {},
   /** The table that is being designed. @type {Keys} */
   scope: ["defaults"],
@@ -34,7 +37,7 @@ export const state = {
   host: null,
   /** @type {Terminal} */
   terminal: { width: fittingWidth(), light: false, scenario: "working", payload: null },
-  /** The segment whose options are open. @type {Position | null} */
+  /** The segment whose options are open. @type {Mark | null} */
   selected: null,
   /** Where the palette adds to. @type {Side} */
   target: { row: 0, side: 0 },
@@ -47,7 +50,7 @@ export const state = {
 
 /** @type {(() => void)[]} */
 const subscribers = [];
-/** @type {Record<"past" | "future", {draft: Table, scope: Keys}[]>} */
+/** @type {Record<"past" | "future", Step[]>} */
 export const history = { past: [], future: [] };
 let typingIn = "";
 
@@ -90,12 +93,19 @@ export function change(draft, { field = "", ...more } = {}) {
 }
 
 /**
- * The draft with this value. One that would hold anyway is not written, unless the file has the key already.
+ * The draft with this value. One that would hold anyway is not written, unless the file has the key already; and
+ * emptying a field takes even that key away.
  * @param {Table} draft @param {Keys} keys @param {unknown} value @param {unknown} fallback
  */
 export function withValue(draft, keys, value, fallback) {
-  const needless = same(value, fallback) && get(state.file.document, keys) === undefined;
-  return put(draft, keys, needless ? null : value);
+  const saved = savedValue(keys);
+  const emptied = String(value) === "" && !same(saved, value);
+  return put(draft, keys, same(value, fallback) && (saved === undefined || emptied) ? null : value);
+}
+
+/** What the file has there. @param {Keys} keys as the draft names them */
+export function savedValue(keys) {
+  return get(draftFrom(state.file.document, { renames: renamesOf(state.draft), edits: [] }), keys);
 }
 
 /** @param {"past" | "future"} to */
@@ -108,9 +118,19 @@ export function travel(to) {
   update(same(step.scope, state.scope) ? step : { ...step, host: null, selected: null });
 }
 
-/** @returns {Edit[]} */
+/** Each step of the history is asked for after every change. @type {WeakMap<Table, [Table, Changes]>} */
+const knownChanges = new WeakMap();
+
 export function unsaved(draft = state.draft) {
-  return editsBetween(state.file.document, draft);
+  const { document } = state.file;
+  const [since, known] = knownChanges.get(draft) ?? [];
+  const changes = known && since === document ? known : changesBetween(document, draft);
+  knownChanges.set(draft, [document, changes]);
+  return changes;
+}
+
+export function changeCount() {
+  return unsaved().renames.length + unsaved().edits.length;
 }
 
 /** What the scope's key comes to: its own value, else the one that it inherits. @param {string} key */

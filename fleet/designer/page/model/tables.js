@@ -22,6 +22,11 @@ export function get(table, keys) {
   return keys.reduce((inner, key) => (isTable(inner) && Object.hasOwn(inner, key) ? inner[key] : undefined), table);
 }
 
+/** @param {Table} table @param {Keys} keys */
+export function has(table, keys) {
+  return get(table, keys) !== undefined;
+}
+
 /** @param {Table} table @param {Keys} keys @returns {Table} */
 export function tableAt(table, keys) {
   const found = get(table, keys);
@@ -52,17 +57,27 @@ export function editsBetween(old, now, keys = []) {
   // A section is emptied table by table, which spares any that another writer has added to it.
   if (now === undefined && keys.length === 1) now = {};
   const before = old ?? {};
-  if (!isTable(before) || !isTable(now) || (keys.at(-1) === "wrap" && !existsWhenEmpty(keys))) {
+  if (!isTable(before) || !isTable(now) || isOneValue(keys)) {
     return same(old, now) ? [] : [{ keys, value: now ?? null }];
   }
   const names = [...new Set([...Object.keys(before), ...Object.keys(now)])];
-  if (!names.length && old === undefined && existsWhenEmpty(keys)) return [{ keys, value: {} }];
-  return names.flatMap((name) => editsBetween(get(before, [name]), get(now, [name]), [...keys, name]));
+  const edits = names.flatMap((name) => editsBetween(get(before, [name]), get(now, [name]), [...keys, name]));
+  return !edits.length && old === undefined && existsWhenEmpty(keys) ? [{ keys, value: {} }] : edits;
+}
+
+/** A `wrap` is, though it may be a table. @param {Keys} keys */
+export function isOneValue(keys) {
+  return keys.at(-1) === "wrap" && !existsWhenEmpty(keys);
 }
 
 /** A host, a group and a project need no key. @param {Keys} keys */
 function existsWhenEmpty(keys) {
   return keys.length === 2 ? ["groups", "hosts"].includes(keys[0]) : keys.at(-2) === "projects";
+}
+
+/** An inventory may spell a name in any case. @param {unknown} written @param {string[]} names */
+export function meant(written, names) {
+  return names.includes(String(written)) ? String(written) : String(written).trim().toLowerCase();
 }
 
 /** @param {string} wanted @param {string[]} taken */

@@ -4,16 +4,18 @@
  * @typedef {string[]} Keys the way to a value in the inventory
  * @typedef {{[key: string]: unknown}} Table
  * @typedef {{keys: Keys, value: unknown}} Edit a value of null deletes
+ * @typedef {{keys: Keys, name: string}} Rename
+ * @typedef {{renames: Rename[], edits: Edit[]}} Changes the edits use the names after the renames
  * @typedef {{place: string, message: string, hint: string, keys: Keys}} Mistake
- * @typedef {{count: number, names: string[]}} Crowd some hosts, the first few by name
- * @typedef {{path: string, version: string, document: Table, commands: string[]}} InventoryFile
+ * @typedef {{count: number, names: string[]}} HostList some hosts, the first few by name
+ * @typedef {{path: string, version: string, document: Table, commands: string[], restart: string}} InventoryFile
  */
 
 /**
  * @typedef {object} Field
  * @property {string} key
  * @property {string} help
- * @property {"text" | "number" | "switch" | "choice" | "color"} control
+ * @property {"text" | "number" | "switch" | "choice" | "color" | "list"} control
  * @property {unknown} default
  * @property {string[]} [choices]
  * @property {[number, number]} [bounds]
@@ -41,32 +43,42 @@
  * @property {string} example
  * @property {string} summary
  * @property {string | null} hex
- * @property {Crowd} sharers who shows it outside the scope
+ * @property {HostList} sharers who shows it outside the scope
  */
 
 /**
- * @typedef {{svg: string, rows: string[], width: number}} Drawing
+ * @typedef {{svg: string, rows: string[], width: number, faint: string[], badgeCut: boolean}} Drawing
  * @typedef {{segment: string, row: number, column: number, cells: number}} Spot
  * @typedef {Drawing & {spots: Spot[], wrapped: Drawing | null}} Preview
- * @typedef {{inherited: unknown, origin: Keys | null, exempt: Crowd}} Setting
+ *
+ * @typedef {object} Setting
+ * @property {unknown} inherited by the subject
+ * @property {Keys | null} origin of that
+ * @property {HostList} exempt for whom a later table decides
+ * @property {{origin: Keys | null, hosts: HostList}[]} others who inherit another value than the subject
  *
  * @typedef {object} Subject the host that stands for the scope
  * @property {string} host
+ * @property {string} label
  * @property {string} title
  * @property {boolean} real
  * @property {string} agent
  * @property {string} hex
+ * @property {string | null} frame the colour of its prompt's border, if it has one
+ * @property {boolean} hasProjects
  * @property {string | null} colorFrom another account on its machine, which pins the colour for both
  * @property {string[]} overrides
  *
  * @typedef {object} View
  * @property {Mistake[]} mistakes
  * @property {Keys} scope
- * @property {Crowd} members
+ * @property {HostList} members
  * @property {[string, number][]} groupSizes
+ * @property {[string, string[]][]} ranges each with its hosts
+ * @property {HostList} unwraps the projects whose wrapped line a layout of this scope replaces
  * @property {Subject} subject
  * @property {Record<string, Setting>} settings
- * @property {{name: string, sharers: Crowd}[]} layouts
+ * @property {{name: string, sharers: HostList}[]} layouts
  * @property {{name: string, swatches: (string | null)[]}[]} themes
  * @property {Segment[]} segments
  * @property {Preview | null} drawing

@@ -3,11 +3,11 @@
 /** @import { Position, Row } from "../model/rows.js" */
 import { buttonsControl } from "../controls/basic.js";
 import { settingField } from "../controls/setting.js";
-import { deleteLayout, renameLayout } from "../dialogs/own-layout.js";
+import { tableTools } from "../dialogs/own-table.js";
 import { button, byId, fill, focusOn, h, redraw } from "../dom.js";
 import { icon, iconButton } from "../icons.js";
-import { currentRows, layoutName, layoutNames, segmentNamed, setRows } from "../model/layouts.js";
-import { SIDES, described } from "../model/rows.js";
+import { currentRows, layoutName, layoutNames, segmentNamed, selectedAt, setRows } from "../model/layouts.js";
+import { SIDES, described, markOf } from "../model/rows.js";
 import { state, update } from "../model/state.js";
 import { same } from "../model/tables.js";
 import { chipId, onChipKey } from "./chip-keys.js";
@@ -19,12 +19,7 @@ export function board(root) {
   const layout = state.catalogue.settings
     .filter((field) => field.key === "layout")
     .map((field) => settingField(field, { control }))[0];
-  const tools = h(
-    "div",
-    { class: "tools" },
-    button("Rename", renameLayout, { class: "link", "aria-label": "Rename the layout" }),
-    button("Delete", deleteLayout, { class: "link", "aria-label": "Delete the layout" }),
-  );
+  const tools = h("div", { class: "tools" });
   const rows = h("div", { class: "rows" });
   const keys = h(
     "p",
@@ -35,15 +30,16 @@ export function board(root) {
   fill(root, h("div", { class: "section-head" }, h("h2", {}, "Rows"), tools), layout.element, rows, keys);
 
   return () => {
-    const { view, selected, target } = state;
+    const { view, target } = state;
     const now = currentRows();
     const shown = view.drawing?.spots.map((spot) => spot.segment);
     const colors = now.flat(2).map((name) => segmentNamed(name)?.hex);
     layout.update();
-    tools.hidden = state.catalogue.presets.some(({ name }) => name === layoutName());
+    const isPreset = state.catalogue.presets.some(({ name }) => name === layoutName());
+    redraw(tools, layoutName(), () => !isPreset && tableTools(["layouts", layoutName()]));
     // A drag holds on to the elements that it started with.
     if (document.body.classList.contains("dragging")) return;
-    redraw(rows, [now, selected, target, shown, colors, view.subject.hex], () =>
+    redraw(rows, [now, selectedAt(), target, shown, colors, view.subject.hex], () =>
       [...now, /** @type {Row} */ ([[], []])].map((row, number) => rowOf(row, number, now, shown)),
     );
   };
@@ -93,7 +89,7 @@ function hostChip() {
 function chip(name, at, shown) {
   const segment = segmentNamed(name);
   const absent = shown && segment && !shown.includes(segment.name);
-  const selected = same(at, state.selected);
+  const selected = same(at, selectedAt());
   const element = button(name, () => openOptions(selected ? null : at), {
     class: absent ? "chip absent" : "chip",
     title: absent ? "Not in this preview: it has nothing to show, or does not fit." : segment?.example,
@@ -107,10 +103,10 @@ function chip(name, at, shown) {
   return draggable(element, name, at);
 }
 
-/** @param {Position | null} selected */
-function openOptions(selected) {
-  update({ selected });
-  if (selected) focusOn(byId("segment"), "heading");
+/** @param {Position | null} at */
+function openOptions(at) {
+  update({ selected: at && markOf(currentRows(), at) });
+  if (at) focusOn(byId("segment"), "heading");
 }
 
 /** @param {number} row @param {number} side */

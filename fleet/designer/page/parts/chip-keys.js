@@ -3,15 +3,16 @@
 /** @import { Direction, Position } from "../model/rows.js" */
 import { byId, focusOn } from "../dom.js";
 import { currentRows, place } from "../model/layouts.js";
-import { positions, step } from "../model/rows.js";
+import { markOf, positions, step } from "../model/rows.js";
 import { same } from "../model/tables.js";
 
 /** @type {Record<string, Direction>} */
 const DIRECTIONS = { ArrowLeft: "left", ArrowRight: "right", ArrowUp: "up", ArrowDown: "down" };
 
-/** @param {Position} at */
-export function chipId({ row, side, index }) {
-  return `chip-${row}-${side}-${index}`;
+/** By its segment, so that the focus follows that. @param {Position} at */
+export function chipId(at) {
+  const { name, nth } = markOf(currentRows(), at);
+  return `chip-${name}-${nth}`;
 }
 
 /** Without a chip there, the first row's add button. @param {Position | null | undefined} at */

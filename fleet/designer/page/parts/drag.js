@@ -3,11 +3,13 @@
 /** @import { Position } from "../model/rows.js" */
 import { byId, h } from "../dom.js";
 import { place } from "../model/layouts.js";
-import { update } from "../model/state.js";
+import { addSegment } from "../model/segments.js";
+import { state, update } from "../model/state.js";
 
 const SLACK_PIXELS = 5; // a click may wander this far
 const NEAR_PIXELS = 24; // a drop this close to a row still counts as in it
 const SCROLL_EDGE_PIXELS = 48;
+const HOLD_MILLISECONDS = 300; // a finger that moves sooner is scrolling
 
 let dragged = false; // since the pointer last went down
 
@@ -19,6 +21,7 @@ export function draggable(source, name, from) {
   source.addEventListener("pointerdown", (event) => {
     if (event.isPrimary && event.button === 0) track(event, source, name, from);
   });
+  source.addEventListener("touchmove", (event) => dragged && event.preventDefault(), { passive: false });
   // Letting go over the source is also a click on it. One by keyboard has no detail.
   source.addEventListener("click", (event) => dragged && event.detail && event.stopImmediatePropagation(), true);
   return source;
@@ -30,14 +33,24 @@ function track(start, source, name, from) {
   const options = { signal: listening.signal };
   const ghost = h("div", { class: "chip ghost", "aria-hidden": "true" }, name);
   const caret = h("div", { class: "caret" });
+  const { draft } = state;
+  const byFinger = start.pointerType !== "mouse";
+  const mustHold = byFinger && !(start.target instanceof Element && start.target.closest(".grip"));
+  const holding = setTimeout(() => source.classList.toggle("held", mustHold), HOLD_MILLISECONDS);
   let pointer = start;
   dragged = false;
+
+  /** A finger may have meant to scroll, so only a mouse removes by letting go. @param {PointerEvent} event */
+  function removes({ x, y }) {
+    return Boolean(from) && !byFinger && !dropAt(x, y) && !document.elementFromPoint(x, y)?.closest(".screen");
+  }
 
   /** @param {PointerEvent} event */
   function onMove(event) {
     if (!event.isPrimary) return;
     pointer = event;
     if (dragged || Math.hypot(event.x - start.x, event.y - start.y) < SLACK_PIXELS) return;
+    if (mustHold && !source.classList.contains("held")) return end();
     dragged = true;
     document.body.append(ghost, caret);
     document.body.classList.add("dragging");
@@ -50,7 +63,7 @@ function track(start, source, name, from) {
     const { x, y } = pointer;
     const drop = dropAt(x, y);
     ghost.style.translate = `${x}px ${y}px`;
-    ghost.classList.toggle("leaving", Boolean(from) && !drop);
+    ghost.classList.toggle("leaving", removes(pointer));
     caret.hidden = !drop;
     if (drop) caret.style.translate = `${drop.x}px ${drop.y}px`;
     for (const side of sides()) side.classList.toggle("over", side === drop?.side);
@@ -62,12 +75,17 @@ function track(start, source, name, from) {
   /** @param {PointerEvent} event */
   function onUp(event) {
     const to = dropAt(event.x, event.y)?.at ?? null;
+    const removing = removes(event);
     end();
-    if (dragged && (from || to)) place(name, from, to);
+    if (!dragged || draft !== state.draft) return; // after an undo on the way, `from` is another segment
+    if (to && !from) addSegment(name, to);
+    else if (to || removing) place(name, from, to);
   }
 
   function end() {
     listening.abort();
+    clearTimeout(holding);
+    source.classList.remove("held");
     if (!dragged) return;
     ghost.remove();
     caret.remove();
@@ -80,6 +98,7 @@ function track(start, source, name, from) {
   addEventListener("pointermove", onMove, options);
   addEventListener("pointerup", onUp, options);
   addEventListener("pointercancel", end, options);
+  addEventListener("contextmenu", (event) => byFinger && event.preventDefault(), options);
   addEventListener("keydown", (event) => event.key === "Escape" && end(), options);
 }
 
@@ -94,8 +113,12 @@ function dropAt(x, y) {
     const { left, right, top, bottom } = element.getBoundingClientRect();
     return Math.hypot(Math.max(left - x, x - right, 0), Math.max(top - y, y - bottom, 0));
   }
-  const side = sides().reduce((best, each) => (distance(each) < distance(best) ? each : best));
-  if (distance(side) > NEAR_PIXELS) return null;
+  /** @param {Iterable<HTMLElement>} elements */
+  const nearest = (elements) => [...elements].reduce((best, each) => (distance(each) < distance(best) ? each : best));
+  const row = nearest(byId("board").querySelectorAll("div.row"));
+  // On a phone these lie over the rows.
+  if (distance(row) > NEAR_PIXELS || document.elementFromPoint(x, y)?.closest(".screen, #segment")) return null;
+  const side = nearest(sides().filter((each) => row.contains(each)));
   const chips = [...side.querySelectorAll("button.chip")].map((chip) => chip.getBoundingClientRect());
   // A side may wrap onto several lines.
   const level = Math.max(Math.min(y, (chips.at(-1)?.bottom ?? y) - 1), (chips[0]?.top ?? y) + 1);

@@ -1,15 +1,16 @@
 // The scope's own keys, and the hosts that they reach.
 
 /** @import { Options } from "../controls/field.js" */
-import { buttonsControl } from "../controls/basic.js";
+import { buttonsControl, labelControl } from "../controls/basic.js";
 import { formField } from "../controls/field.js";
 import { separatorControl } from "../controls/separator.js";
 import { settingField } from "../controls/setting.js";
 import { wrapControl } from "../controls/wrap.js";
+import { tableTools } from "../dialogs/own-table.js";
 import { button, fill, h, redraw } from "../dom.js";
-import { layoutName, meant, withLayoutKey } from "../model/layouts.js";
+import { layoutName, withLayoutKey } from "../model/layouts.js";
 import { change, state } from "../model/state.js";
-import { get, put, tableAt } from "../model/tables.js";
+import { get, has, meant, put, tableAt } from "../model/tables.js";
 import { counted, named, projectOf, scopeKind } from "../words.js";
 
 const themeControl = buttonsControl(
@@ -26,10 +27,14 @@ const SETTINGS = new Map(
   /** @type {[string, Partial<Options>][]} */ ([
     ["theme", { control: themeControl }],
     ["style", {}],
+    ["label", { control: labelControl }],
     ["color", { label: "Host colour" }],
     ["badge", {}],
     ["badge_color", {}],
     ["wrap", { control: wrapControl }],
+    ["frame", { helped: true }],
+    ["remind", { helped: true }],
+    ["confirm", { helped: true }],
   ]),
 );
 
@@ -50,7 +55,8 @@ export function lookPanel(root) {
   const fields = [...settings.slice(0, 2), ...layoutKeys, ...settings.slice(2)];
   const reach = h("p", { class: "reach" });
   const groups = h("div", { class: "field" });
-  const head = h("div", { class: "section-head" }, h("h2", {}, "Look"));
+  const tools = h("div", { class: "tools" });
+  const head = h("div", { class: "section-head" }, h("h2", {}, "Look"), tools);
   fill(root, head, reach, groups, fields.map((each) => each.element));
 
   return () => {
@@ -60,10 +66,18 @@ export function lookPanel(root) {
         ? [h("strong", {}, `Reaches ${counted(members.count, "host")}`), `: ${named(members)}.`]
         : [h("strong", {}, "Reaches no host"), " yet."],
     );
+    redraw(tools, scope, () => scope.length > 1 && tableTools(scope));
     for (const each of fields) each.update();
-    for (const { field, element } of settings) element.hidden = Boolean(field.hostOnly && projectOf(scope));
+    for (const { field, element } of settings) element.hidden = !isOffered(field);
     drawGroups(groups);
   };
+}
+
+/** A label names one machine. @param {import("../model/types.js").Field} field */
+function isOffered({ key, hostOnly }) {
+  const { scope } = state.view;
+  if (key === "label") return scopeKind(scope) === "Host" || has(state.draft, [...scope, key]);
+  return !(hostOnly && projectOf(scope));
 }
 
 /** @param {HTMLElement} element */

@@ -3,11 +3,14 @@
 /** @import { Segment } from "../model/types.js" */
 import { textInput } from "../controls/basic.js";
 import { addOwnSegment } from "../dialogs/own-segment.js";
+import { deleteTable } from "../dialogs/own-table.js";
 import { button, fill, h, redraw } from "../dom.js";
-import { icon } from "../icons.js";
-import { currentRows, place } from "../model/layouts.js";
+import { icon, iconButton } from "../icons.js";
+import { currentRows } from "../model/layouts.js";
 import { SIDES } from "../model/rows.js";
+import { addSegment, isOwn } from "../model/segments.js";
 import { state } from "../model/state.js";
+import { matchingSegments } from "../search.js";
 import { draggable } from "./drag.js";
 
 /** @param {HTMLElement} root */
@@ -57,7 +60,7 @@ export function palette(root) {
   function draw() {
     const rows = currentRows();
     const used = rows.flat(2);
-    const found = matching(search.value);
+    const found = matchingSegments(state.view.segments.filter(({ name }) => name !== "host"), search.value);
     const { row, side } = state.target;
     target.textContent = `Adds to ${row < rows.length ? `row ${row + 1}` : "a new row"}, ${SIDES[side]}`;
     const inputs = found.map(({ name, example, hex }) => [name, example, hex, used.includes(name)]);
@@ -73,20 +76,6 @@ export function palette(root) {
   return draw;
 }
 
-/** The segments with every word of the query; those whose name has it come first. @param {string} query */
-function matching(query) {
-  const words = query.toLowerCase().split(/\s+/).filter(Boolean);
-  const [first = ""] = words;
-  /** @param {Segment} segment */
-  const rank = ({ name }) => [name === first, name.startsWith(first), name.includes(first), true].indexOf(true);
-  return state.view.segments
-    .filter(({ name }) => name !== "host")
-    .filter(({ name, example, summary }) =>
-      words.every((word) => `${name} ${example} ${summary}`.toLowerCase().includes(word)),
-    )
-    .toSorted((one, other) => rank(one) - rank(other));
-}
-
 /** @param {Segment} segment @param {boolean} used @param {boolean} first */
 function offer({ name, example, summary, hex }, used, first) {
   const element = button(
@@ -96,7 +85,7 @@ function offer({ name, example, summary, hex }, used, first) {
       h("span", { class: "name" }, name),
       h("span", { class: "example" }, example),
     ],
-    () => place(name, null, { ...state.target, index: Infinity }),
+    () => addSegment(name, { ...state.target, index: Infinity }),
     {
       class: used ? "offer used" : "offer",
       title: summary.replaceAll("`", ""),
@@ -105,5 +94,7 @@ function offer({ name, example, summary, hex }, used, first) {
       "--color": hex,
     },
   );
-  return draggable(element, name, null);
+  // One that is in the rows is deleted from its options.
+  const trash = isOwn(name) && !used && iconButton("trash", `Delete ${name}`, () => deleteTable(["segments", name]));
+  return h("div", { class: "offered" }, draggable(element, name, null), trash);
 }

@@ -5,9 +5,9 @@ import { buttonsControl } from "../controls/basic.js";
 import { pastePayload } from "../dialogs/payload.js";
 import { fill, h, picture, redraw } from "../dom.js";
 import { currentRows, segmentNamed } from "../model/layouts.js";
-import { nameAt, positions } from "../model/rows.js";
+import { markOf, nameAt, positions } from "../model/rows.js";
 import { setTerminal, state, update } from "../model/state.js";
-import { explained, labelOf, projectOf } from "../words.js";
+import { explained, labelOf, named, projectOf } from "../words.js";
 
 const PASTE = "paste";
 const PASTED = "pasted";
@@ -18,15 +18,18 @@ export function preview(root) {
   const subject = h("span", { class: "note" });
   const screen = h("div", { class: "screen", tabindex: 0, role: "group", "aria-label": "The terminal" });
   const remark = h("p", { class: "note remark" });
-  fill(root, h("div", { class: "section-head" }, h("h2", {}, "Preview"), subject, controls.element), screen, remark);
+  const caution = h("p", { class: "note remark caution", role: "status" });
+  const head = h("div", { class: "section-head" }, h("h2", {}, "Preview"), subject, controls.element);
+  fill(root, head, screen, caution, remark);
 
   return () => {
     const { drawing, trouble, subject: shown } = state.view;
-    const selected = state.selected && nameAt(currentRows(), state.selected);
+    const selected = state.selected && segmentNamed(state.selected.name)?.name;
     controls.update();
     subject.textContent = `${shown.real ? shown.title : "An example host"} · ${shown.agent}`;
     remark.textContent = remarks().join(" ");
-    redraw(screen, [drawing, trouble, selected, state.terminal.light], () =>
+    redraw(caution, cautions(), () => cautions().join(" "));
+    redraw(screen, [drawing, trouble, selected, shown.frame, state.terminal.light], () =>
       drawing
         ? terminal(drawing, selected)
         : h("p", { class: "banner bad" }, trouble && `${trouble.place}: ${explained(trouble)}`),
@@ -37,13 +40,26 @@ export function preview(root) {
 /** Why the line may not look as the form says. */
 function remarks() {
   const { subject } = state.view;
-  const inProject = state.terminal.payload === null && state.terminal.scenario !== "empty";
+  const { payload, scenario } = state.terminal;
+  const decides = payload === null ? scenario === "empty" && projectOf(state.view.scope) : subject.hasProjects;
   const own = new Intl.ListFormat("en-GB").format(subject.overrides.map((key) => labelOf(key).toLowerCase()));
   return [
     own && `Overridden for ${subject.title}: ${own}.`,
     subject.colorFrom && `${subject.host} has the colour that ${subject.colorFrom} pins, since they share a label.`,
-    projectOf(state.view.scope) && !inProject && "Here the payload's directory decides whether the project shows.",
+    decides && "Here the payload's directory decides whether a project's look shows.",
     state.view.drawing?.wrapped && "The wrapped line runs only on the host, so a placeholder stands for it.",
+  ].filter(Boolean);
+}
+
+/** What is wrong with the line. */
+function cautions() {
+  const { drawing } = state.view;
+  const lines = [drawing?.wrapped, drawing].flatMap((each) => each ?? []);
+  const faint = [...new Set(lines.flatMap((each) => each.faint))].map((words) => `“${words}”`);
+  const [shade, remedy] = state.terminal.light ? ["light", "the “light” theme or a darker"] : ["dark", "a lighter"];
+  return [
+    lines.some((each) => each.badgeCut) && `At ${drawing?.width} columns the name pushes the badge out: set a shorter label.`,
+    faint.length && `Faint on a ${shade} terminal: ${named({ count: faint.length, names: faint })}. Try ${remedy} colour.`,
   ].filter(Boolean);
 }
 
@@ -62,7 +78,7 @@ function terminal(drawing, selected) {
   return h(
     "div",
     { class: state.terminal.light ? "terminal light" : "terminal", "--columns": drawing.width },
-    h("div", { class: "prompt", "aria-hidden": "true" }),
+    h("div", { class: "prompt", "aria-hidden": "true", "--border": state.view.subject.frame }),
     drawing.wrapped && [line(drawing.wrapped), h("p", { class: "otherwise" }, "If that line fails or is empty:")],
     h("div", { class: "footer" }, line(drawing), spots),
   );
@@ -76,7 +92,8 @@ export function line({ svg, rows, width }) {
 /** @param {string} name */
 function select(name) {
   const rows = currentRows();
-  update({ selected: positions(rows).find((at) => segmentNamed(nameAt(rows, at) ?? "")?.name === name) ?? null });
+  const at = positions(rows).find((each) => segmentNamed(nameAt(rows, each) ?? "")?.name === name);
+  update({ selected: at ? markOf(rows, at) : null });
 }
 
 function terminalControls() {

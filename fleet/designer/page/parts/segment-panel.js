@@ -1,14 +1,15 @@
 // The selected segment's options.
 
-/** @import { Kind, Segment } from "../model/types.js" */
+/** @import { Kind } from "../model/types.js" */
 /** @import { Direction, Position } from "../model/rows.js" */
 import { formField } from "../controls/field.js";
+import { tableTools } from "../dialogs/own-table.js";
 import { button, fill, focusOn, h, redraw } from "../dom.js";
 import { icon, iconButton } from "../icons.js";
-import { currentRows, scopeWord, segmentNamed, setRows } from "../model/layouts.js";
-import { nameAt } from "../model/rows.js";
+import { currentRows, scopeWord, segmentNamed, selectedAt, setRows } from "../model/layouts.js";
+import { positionsOf } from "../model/rows.js";
+import { isOwn, kindOf, twinOf } from "../model/segments.js";
 import { agreeToChange, mayChange, state, update } from "../model/state.js";
-import { freeName, put, tableAt } from "../model/tables.js";
 import { named, scopeOwner, withCode } from "../words.js";
 import { focusChip, move, remove } from "./chip-keys.js";
 
@@ -22,12 +23,11 @@ export function segmentPanel(root) {
   root.addEventListener("keydown", (event) => event.key === "Escape" && close());
 
   return () => {
-    const name = state.selected && nameAt(currentRows(), state.selected);
-    // An open form stays even if the view lacks its segment, as it does while that one's table is mistaken.
+    const written = selectedAt() && state.selected?.name;
+    const name = written && (segmentNamed(written)?.name ?? written);
     if (name !== form?.name) {
-      const segment = name ? segmentNamed(name) : undefined;
-      const kind = state.catalogue.kinds.find((each) => each.name === segment?.kind);
-      form = name && segment && kind ? { name, update: build(root, segment, kind) } : null;
+      const kind = name && kindOf(name);
+      form = name && kind ? { name, update: build(root, name, kind) } : null;
     }
     root.hidden = !form;
     form?.update();
@@ -35,15 +35,15 @@ export function segmentPanel(root) {
 }
 
 function close() {
-  const at = state.selected;
+  const at = selectedAt();
   update({ selected: null });
   focusChip(at);
 }
 
-/** @param {HTMLElement} root @param {Segment} segment @param {Kind} kind */
-function build(root, { name }, kind) {
+/** @param {HTMLElement} root @param {string} name @param {Kind} kind */
+function build(root, name, kind) {
   const table = ["segments", name];
-  const at = () => /** @type {Position} */ (state.selected);
+  const at = () => /** @type {Position} */ (selectedAt());
   const fields = kind.fields.map((field) => ({
     rare: field.rare,
     ...formField(field, { keys: () => [...table, field.key], required: kind.custom && field.key === kind.name }),
@@ -53,6 +53,12 @@ function build(root, { name }, kind) {
   const more = h("details", {}, h("summary", {}, "More options"), elements(true));
   const options = h("fieldset", { "aria-label": `Options of ${name}` }, elements(false), more);
   const warning = h("div");
+  const twins = h(
+    "div",
+    { class: "banner" },
+    h("p", {}, "It is in the rows more than once, with the same options."),
+    button("Give this one its own", thenOptions(() => copy(name, name))),
+  );
   fill(
     root,
     h(
@@ -65,29 +71,37 @@ function build(root, { name }, kind) {
     h(
       "div",
       { class: "mover" },
-      DIRECTIONS.map((way) => iconButton(way, `Move ${way}`, () => move(name, at(), way), { class: "square" })),
+      DIRECTIONS.map((way) =>
+        iconButton(way, `Move ${way}`, () => move(name, at(), way), { class: "square", repeats: true }),
+      ),
       button([icon("trash"), "Remove"], () => remove(name, at())),
     ),
+    isOwn(name) && tableTools(table),
     warning,
+    twins,
     options,
   );
 
   /** @param {() => unknown} decide */
-  const thenOptions = (decide) => async () => {
-    await decide();
-    focusOn(root, "heading");
-  };
+  function thenOptions(decide) {
+    return async () => {
+      await decide();
+      focusOn(root, "heading");
+    };
+  }
 
   return () => {
     const sharers = segmentNamed(name)?.sharers ?? { count: 0, names: [] };
     options.disabled = !mayChange(table, sharers);
+    twins.hidden = options.disabled || positionsOf(currentRows(), name).length < 2;
+    const forScope = `${name.slice(0, 32)}_${scopeWord().replaceAll("-", "_")}`;
     redraw(warning, [options.disabled, sharers, state.view.scope], () =>
       options.disabled &&
       h(
         "div",
         { class: "banner caution" },
         h("p", {}, `Its options also reach ${named(sharers)}.`),
-        button(`Copy it for ${scopeOwner(state.view.scope)}`, thenOptions(() => copy(name, kind, at()))),
+        button(`Copy it for ${scopeOwner(state.view.scope)}`, thenOptions(() => copy(name, forScope))),
         button("Change it for all", thenOptions(() => agreeToChange(table))),
       ),
     );
@@ -95,15 +109,11 @@ function build(root, { name }, kind) {
   };
 }
 
-/**
- * Puts a second segment of the same kind in this one's place.
- * @param {string} name @param {Kind} kind @param {Position} at
- */
-function copy(name, kind, at) {
-  const taken = state.view.segments.map((segment) => segment.name);
-  const copyName = freeName(`${name.slice(0, 32)}_${scopeWord().replaceAll("-", "_")}`, taken);
-  const table = { ...(kind.custom ? {} : { use: kind.name }), ...tableAt(state.draft, ["segments", name]) };
+/** Puts a twin in the selected segment's place. @param {string} name @param {string} wanted the twin's name */
+function copy(name, wanted) {
+  const { row, side, index } = /** @type {Position} */ (selectedAt());
+  const twin = twinOf(name, wanted);
   const rows = currentRows();
-  rows[at.row][at.side][at.index] = copyName;
-  return setRows(rows, (draft) => put(draft, ["segments", copyName], table), at);
+  rows[row][side][index] = twin.name;
+  return setRows(rows, twin.define, { name: twin.name, nth: 0 });
 }

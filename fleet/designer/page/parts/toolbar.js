@@ -5,14 +5,14 @@ import { review } from "../dialogs/save.js";
 import { chooseScope } from "../dialogs/scopes.js";
 import { button, fill, h, redraw } from "../dom.js";
 import { icon, iconButton } from "../icons.js";
-import { history, state, travel, unsaved } from "../model/state.js";
+import { changeCount, history, state, travel } from "../model/state.js";
 import { counted, scopeKind, scopeName } from "../words.js";
 
 /** @param {HTMLElement} root */
 export function toolbar(root) {
   const scope = button(null, chooseScope, { class: "scope", "aria-haspopup": "dialog" });
-  const undo = iconButton("undo", "Undo", () => travel("past"));
-  const redo = iconButton("redo", "Redo", () => travel("future"));
+  const undo = iconButton("undo", "Undo", () => travel("past"), { repeats: true });
+  const redo = iconButton("redo", "Redo", () => travel("future"), { repeats: true });
   const save = button(null, review, { class: "primary", id: "save" });
   const file = h("span", { class: "file", title: state.file.path }, state.file.path.split("/").at(-1));
   fill(
@@ -36,23 +36,24 @@ export function toolbar(root) {
     if (!(event.ctrlKey || event.metaKey) || document.querySelector("dialog[open]")) return;
     if (key === "s") save.click();
     else if (key === "y" || (key === "z" && event.shiftKey)) redo.click();
-    else if (key === "z" && !document.activeElement?.matches("[type=search]")) undo.click();
+    else if (key === "z" && !document.activeElement?.matches("[type=search]:not(:placeholder-shown)")) undo.click();
     else return;
     event.preventDefault();
   });
 
   return () => {
     const { view } = state;
-    const changes = unsaved().length;
-    redraw(scope, view.scope, () => [
+    const changes = changeCount();
+    redraw(scope, state.scope, () => [
       h("span", { class: "unseen" }, "Design for: "),
-      h("span", { class: "tag" }, scopeKind(view.scope)),
+      h("span", { class: "tag" }, scopeKind(state.scope)),
       " ",
-      h("strong", {}, scopeName(view.scope)),
+      h("strong", {}, scopeName(state.scope)),
       icon("open"),
     ]);
-    undo.disabled = !history.past.length;
-    redo.disabled = !history.future.length;
+    // A button that is `disabled` would lose the focus.
+    undo.ariaDisabled = String(!history.past.length);
+    redo.ariaDisabled = String(!history.future.length);
     const nothingToSave = !changes && Boolean(state.file.version);
     save.disabled = nothingToSave || view.mistakes.length > 0 || state.serverGone;
     save.textContent = changes ? `Save ${counted(changes, "change")}` : nothingToSave ? "Saved" : "Save";

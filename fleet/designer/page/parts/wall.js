@@ -7,7 +7,8 @@ import { icon } from "../icons.js";
 import { about, ask, follow, reasonOf } from "../model/server.js";
 import { change, goTo, state } from "../model/state.js";
 import { applied } from "../model/tables.js";
-import { counted, projectOf, toast } from "../words.js";
+import { matching } from "../search.js";
+import { counted, toast } from "../words.js";
 import { line } from "./preview.js";
 
 const ROW_PER_CELL = 22 / 9; // in a line's picture
@@ -40,7 +41,7 @@ export function wall(root) {
   fill(root, h("div", { class: "section-head" }, h("h2", {}, "Every host"), count, tools), scroller, nothing);
   new ResizeObserver(onscroll).observe(scroller);
 
-  const fetchEntries = follow("wall", () => ({ ...about(), scope: state.scope }), (answer) => {
+  const fetchEntries = follow("wall", entriesQuestion, (answer) => {
     entries = answer.entries;
     loaded = true;
     onscroll();
@@ -53,6 +54,10 @@ export function wall(root) {
   /** The preview's, unless that would be too small to read here. */
   function columns() {
     return Math.max(30, Math.min(state.terminal.width, Math.floor(sheet.clientWidth / NARROWEST_CELL)));
+  }
+
+  function entriesQuestion() {
+    return { ...about(), scope: state.scope, pasted: state.terminal.payload !== null };
   }
 
   function linesQuestion() {
@@ -77,7 +82,7 @@ export function wall(root) {
   }
 
   function draw() {
-    const found = matching(entries, search.value);
+    const found = matching(entries, search.value, describe);
     const [from, to] = [scroller.scrollTop - MARGIN, scroller.scrollTop + TALLEST + MARGIN];
     scroller.hidden = !found.length;
     search.hidden = !entries.length;
@@ -111,29 +116,27 @@ function placeOf({ host, project }) {
   return [host, project];
 }
 
-/** @param {WallEntry[]} entries @param {string} query */
-function matching(entries, query) {
-  const words = query.toLowerCase().split(/\s+/).filter(Boolean);
-  return entries.filter(({ host, project, tags, clash }) => {
-    const text = [host, project, ...tags, clash && "clash"].join(" ").toLowerCase();
-    return words.every((word) => text.includes(word));
-  });
+/** @param {WallEntry} entry */
+function describe({ host, project, tags, clash }) {
+  return { names: [host], texts: [project, ...tags, clash && "clash"] };
 }
 
 /** @param {{entry: WallEntry, top: number, height: number, drawing?: Drawing}} tile */
 function tile({ entry, top, height, drawing }) {
   const title = entry.project ? `${entry.host} in ${entry.project}` : entry.host;
-  const staying = entry.inScope && Boolean(entry.project) === Boolean(projectOf(state.scope));
-  const open = () => goTo(staying ? state.scope : entry.scope, entry.host);
+  const caution = [entry.clash, drawing?.badgeCut && "badge cut off", drawing?.faint.length && "faint"]
+    .filter(Boolean)
+    .join(" · ");
+  const open = () => goTo(entry.scope, entry.host);
   return h(
     "div",
     { class: entry.inScope ? "tile in-scope" : "tile", "--top": `${top}px`, "--height": `${height}px` },
     h(
       "div",
       { class: "caption" },
-      button(title, open, { title: staying ? "Preview it" : "Design for it", "data-id": title }),
+      button(title, open, { title: "Design for it", "data-id": title }),
       h("span", { class: "tags" }, entry.tags.join(" · ")),
-      entry.clash && h("span", { class: "clash", title: entry.clash }, icon("warning"), entry.clash),
+      caution && h("span", { class: "clash", title: caution }, icon("warning"), caution),
     ),
     drawing && line(drawing),
   );

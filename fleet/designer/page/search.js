@@ -1,0 +1,50 @@
+// Finds things by what the user types, the best match first.
+
+// What people call things that the catalogue names otherwise.
+const SYNONYMS = new Map(
+  Object.entries({
+    ...{ 5: "five", 7: "seven", week: "seven", quota: "limit", date: "clock", price: "cost", money: "cost" },
+    ...{ directory: "dir", path: "dir", cwd: "dir", pwd: "dir", cpu: "load", ram: "memory" },
+  }),
+);
+
+/**
+ * The items in whose names or texts every word of the query stands, or else that word's synonym.
+ * @template Item
+ * @param {Item[]} items @param {string} query
+ * @param {(item: Item) => {names: string[], texts: unknown[]}} describe
+ * @param {Map<string, string>} synonyms
+ */
+export function matching(items, query, describe, synonyms = new Map()) {
+  const words = query.toLowerCase().split(/\s+/).filter(Boolean);
+  if (!words.length) return items;
+  return items
+    .map((item) => {
+      const { names, texts } = describe(item);
+      const [own, text] = [names.map((name) => name.toLowerCase()), texts.filter(Boolean).join(" ").toLowerCase()];
+      const ranks = words.map((word) => Math.min(rank(word, own, text), rank(synonyms.get(word) ?? word, own, text)));
+      return { item, rank: ranks.reduce((sum, each) => sum + each) };
+    })
+    .filter(({ rank }) => rank < Infinity)
+    .toSorted((one, other) => one.rank - other.rank)
+    .map(({ item }) => item);
+}
+
+/**
+ * @template {{name: string, example: string, summary: string}} Segment
+ * @param {Segment[]} segments @param {string} query
+ */
+export function matchingSegments(segments, query) {
+  /** @param {Segment} segment */
+  const describe = ({ name, example, summary }) => ({ names: [name], texts: [example, summary] });
+  return matching(segments, query.replaceAll("-", " "), describe, SYNONYMS);
+}
+
+/** 0 is the best. @param {string} word @param {string[]} names @param {string} text */
+function rank(word, names, text) {
+  if (names.includes(word)) return 0;
+  if (names.some((name) => name.startsWith(`${word}.`))) return 1; // a host, by its short name
+  if (names.some((name) => name.startsWith(word))) return 2;
+  if (names.some((name) => name.includes(word))) return 3;
+  return text.includes(word) ? 4 : Infinity;
+}

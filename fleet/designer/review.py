@@ -1,0 +1,40 @@
+"""Whose line a draft changes."""
+
+from fleet.catalogue.bundled import palette
+from fleet.designer.scopes import Place, Places
+from fleet.inventory.model import Look, Segment
+
+
+def changed_lines(saved: Places, draft: Places) -> dict[str, list[str]]:
+    """The titles of the places that change, and the names of the hosts that come and go."""
+    old, new = ({(each.host.name, each.project): each for each in places.all} for places in (saved, draft))
+    changed = []
+    for (name, project), place in (old | new).items():
+        # Without a table of its own, a project shows its host's line.
+        before, after = (places.get((name, project), places.get((name, None))) for places in (old, new))
+        if before and after and _line(before) != _line(after):
+            changed.append(place.title)
+    return {
+        "changed": changed,
+        "added": [name for name, project in new if not project and (name, None) not in old],
+        "removed": [name for name, project in old if not project and (name, None) not in new],
+    }
+
+
+def _line(place: Place) -> object:
+    """All that shows. The names of layouts and segments do not."""
+    host, look = place.host, place.look
+    rows = [
+        [[_segment(each, look) for each in side] for side in (row.left, row.right)]
+        for row in look.layout.rows
+    ]
+    return (
+        (host.label, host.color, host.remind, host.confirm, host.frame, place.is_wrapped and host.wrap),
+        (look.style, look.badge, look.badge and look.badge_color, palette(look.theme.name)),
+        (rows, look.layout.separator),
+    )
+
+
+def _segment(segment: Segment, look: Look) -> object:
+    color = segment.color or look.theme.colors.get(segment.name)
+    return segment.kind.name, segment.options, segment.priority, color, segment.shown_prefix, segment.suffix

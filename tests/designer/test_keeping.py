@@ -1,0 +1,135 @@
+"""No work is lost between tabs, reloads, restarts and an editor, in a real browser."""
+
+import re
+import signal
+import tomllib
+
+from playwright.sync_api import expect
+
+from tests.designer.driving import INVENTORY
+
+TWO_ROWS = INVENTORY.replace(
+    '["host dir > model"]  # short', '[\n  "host dir",  # where\n  "model",  # what\n  "cost",  # price\n]'
+)
+
+
+def test_tabs_share_one_draft_and_its_history_outlasts_a_reload(designer, open_designer, inventory):
+    second = open_designer(server=designer.server, context=designer.page.context)
+    designer.design_for("prod")
+    designer.button("minimal").click()
+    designer.textbox("badge").fill("EU")
+    second.button("Light").click()
+    expect(second.page.locator("#save")).to_have_text("Save 2 changes")
+
+    designer.page.reload()
+
+    assert designer.words() == ["web-01 EU api"]
+    designer.button("Undo").click()
+    assert designer.words() == ["web-01 PROD api"]
+    second.button("Redo").click()
+    second.save()
+    expect(designer.page.locator("#save")).to_have_text("Saved")
+    assert tomllib.loads(inventory.read_text())["groups"]["prod"] == {"badge": "EU", "layout": "minimal"}
+
+
+def test_work_outlasts_the_server_and_a_dead_tab_brings_nothing_back(inventory, open_designer):
+    dead = open_designer("-i", inventory, device={"viewport": {"width": 800, "height": 600}})
+    dead.textbox("badge").fill("OLD")
+    dead.settle()
+    dead.server.send_signal(signal.SIGTERM)
+    dead.server.wait()
+
+    banner = dead.page.get_by_text("The designer has stopped")
+    expect(banner).to_be_in_viewport(ratio=1)
+    expect(banner).to_contain_text(f"fleet design --port {dead.port} -i {inventory}")
+    expect(dead.page.locator("#save")).to_be_disabled()
+    dead.button("Copy").click()
+    expect(dead.dialog.get_by_role("alert")).to_have_text("The designer has stopped.")
+    expect(dead.dialog.get_by_role("button", name="Copy")).to_be_disabled()
+    dead.page.keyboard.press("Escape")
+
+    inventory.write_text(INVENTORY.replace("# one each", '\ntheme = "nord"'))
+    alive = open_designer("-i", inventory, context=dead.page.context)
+    expect(alive.textbox("badge")).to_have_value("OLD")
+    alive.textbox("badge").fill("NEW")
+    alive.save()
+    dead.button("Light").click()
+    alive.page.reload()
+    expect(alive.page.locator("#save")).to_have_text("Saved")
+    assert tomllib.loads(inventory.read_text())["defaults"] == {
+        "color": "distinct",
+        "theme": "nord",
+        "badge": "NEW",
+    }
+
+
+def test_an_editors_changes_are_merged_and_only_a_collision_is_asked(inventory, open_designer):
+    inventory.write_text(TWO_ROWS)
+    designer = open_designer()
+    designer.design_for("prod")
+    designer.textbox("badge").fill("MINE")
+    designer.button("review").click()
+    designer.settle()
+    designer.offer("clock").click()
+    designer.button("Change it for all").click()
+    designer.design_for("web-02")
+    designer.textbox("color").fill("208")
+    theirs = TWO_ROWS.replace("web-02", "web-03").replace("review", "short").replace("PROD", "THEIRS")
+    inventory.write_text(theirs := theirs.replace('"model"', '"model effort"'))
+
+    designer.button("Load it, and keep my changes").click()
+
+    expect(designer.dialog.locator("legend")).to_have_text(["[groups.prod] badge"])
+    designer.dialog.get_by_label("THEIRS").check()
+    designer.button("Keep these").click()
+    expect(designer.line).to_have_accessible_name(re.compile(r"web-03 THEIRS ~/api \S+ Opus high"))
+    designer.button("Undo").click()
+    expect(designer.textbox("color")).to_have_value("distinct")
+    designer.button("Redo").click()
+    designer.save()
+    assert inventory.read_text() == (
+        theirs.replace('"host dir"', '"host dir clock"')
+        .replace('"THEIRS"\n', '"THEIRS"\nlayout = "short"\n')
+        .replace('["prod"]\n', '["prod"]\ncolor = 208\n')
+    )
+
+
+def test_comments_stay_with_their_row_and_their_renamed_table(inventory, open_designer):
+    text = TWO_ROWS.replace('[hosts.dev-02]\nlayout = "review"\n', "") + "\n[layouts.last]\nrows = ['dir']\n"
+    inventory.write_text(text)
+    designer = open_designer()
+    designer.design_for("dev-01")
+
+    designer.button("Remove row 2").dblclick()
+    designer.rename("layout", "mine")
+    designer.page.locator("#save").dblclick()
+
+    expect(designer.dialog).to_have_count(1)
+    designer.dialog.locator(".primary").click()
+    designer.button("Done").click()
+    text = text.replace('  "model",  # what\n', "")
+    assert inventory.read_text() == text.replace("review", "mine")
+    designer.button("Undo").click()
+    designer.save()
+    assert inventory.read_text() == text
+
+
+def test_a_save_without_an_answer_says_only_what_is_known(designer, inventory):
+    def cut_off(route):
+        route.fetch()
+        route.abort()
+
+    designer.page.route("**/api/save", cut_off)
+    designer.button("minimal").click()
+    designer.save()
+    designer.button("Done").click()
+
+    designer.page.route("**/api/file", lambda route: route.abort())
+    designer.button("compact").click()
+    designer.page.locator("#save").click()
+    designer.dialog.locator(".primary").click()
+    expect(designer.dialog).to_contain_text("It may not have been saved")
+    designer.page.unroute("**/api/file")
+    designer.page.reload()
+    expect(designer.page.locator("#save")).to_have_text("Saved")
+    assert 'layout = "compact"' in inventory.read_text()
