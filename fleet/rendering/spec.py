@@ -64,6 +64,14 @@ class ScriptSpec:
     def segments(self) -> list[Segment]:
         return list({each.name: each for look in self.looks for each in look.layout.segments}.values())
 
+    @property
+    def aligns_right(self) -> bool:
+        return any(row.right for look in self.looks for row in look.layout.rows)
+
+    @property
+    def has_affixes(self) -> bool:
+        return any(each.prefix or each.suffix or each.kind.prefix for each in self.segments)
+
     @cached_property
     def has_projects(self) -> bool:
         return any(host.projects for host in self._hosts)

@@ -8,8 +8,9 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 from fleet.rendering.samples import full_payload
+from fleet.rendering.script import with_hostname
 from tests.benchmark.timing import CURRENT_JQ, medians, seconds, table
-from tests.script.harness import git
+from tests.script.harness import HOSTNAME, git
 from tests.support.command import FLEET, run_fleet
 from tests.support.installing import install_release
 from tests.support.needs import PAYLOADS, TOOLS
@@ -33,31 +34,34 @@ def inventory(folder):
 
 def line(folder):
     repository, plain = folder / "api", folder / "notes"
+    home = folder / "home"
     plain.mkdir()
+    home.mkdir()
     subprocess.run(["git", "init", "-q", "-b", "main", repository], check=True)
     payload = json.loads((PAYLOADS / "2.1.358-reply.json").read_text())
     payload["transcript_path"] = str(write(folder / "transcript.jsonl", ""))
     model = payload["model"]["display_name"].split()[0]
 
     scripts = {ONE_JQ: "#!/usr/bin/env bash\njq -r .model.display_name\n"}
-    keys = {
-        "`standard`": "",
-        "`dashboard`": 'layout = "dashboard"',
-        "that one-`jq` script, wrapped": f'wrap.command = "{folder}/0.sh"',
-        "ccstatusline, wrapped": f'wrap.command = "{CCSTATUSLINE}"',
-    }
+    wrapped = {"that one-`jq` script, wrapped": folder / "0.sh", "ccstatusline, wrapped": CCSTATUSLINE}
+    keys = {"`standard`": "", "`dashboard`": 'layout = "dashboard"'}
+    keys |= {name: f'wrap.command = "{command}"' for name, command in wrapped.items()}
     for name, key in keys.items():
         path = write(folder / "inventory.toml", f"[hosts.web-01]\n{key}")
         scripts[name] = run_fleet("render", "web-01", "-i", path).out
-    released = install_release("0.1.0", folder) / "fleet"
+    released = install_release("0.2.0", folder) / "fleet"
     path.write_text("[hosts.web-01]")
-    scripts["`standard` of fleet 0.1.0"] = run_fleet("render", "web-01", "-i", path, program=released).out
+    scripts["`standard` of fleet 0.2.0"] = run_fleet("render", "web-01", "-i", path, program=released).out
     programs = {
-        name: write(folder / f"{index}.sh", text, 0o755) for index, (name, text) in enumerate(scripts.items())
+        name: write(folder / f"{index}.sh", with_hostname(text, HOSTNAME), 0o755)  # as a deploy leaves it
+        for index, (name, text) in enumerate(scripts.items())
     }
     programs["CCometixLine"] = LINES / "@cometix/ccline-linux-x64/ccline"
     programs["CCometixLine"].chmod(0o755)
     programs["ccstatusline"] = CCSTATUSLINE
+    commands = {name: [path] for name, path in programs.items()}
+    for name, command in wrapped.items():
+        commands[name] += ["--wrap", command]
 
     cases = {
         "jq 1.8": (CURRENT_JQ, repository),
@@ -70,10 +74,16 @@ def line(folder):
             directory
         )
         environment = os.environ | {"PATH": f"{jq.parent}:{os.environ['PATH']}", "COLUMNS": "120"}
+        environment["HOME"] = str(home)
         options = {"input": json.dumps(payload).encode() + b"\n", "env": environment, "cwd": directory}
-        for program in programs.values():
-            assert model in subprocess.run([program], capture_output=True, **options).stdout.decode(), program
-        times = medians({name: partial(seconds, [path], **options) for name, path in programs.items()}, 50)
+        shown = {
+            name: subprocess.run(command, capture_output=True, **options).stdout.decode()
+            for name, command in commands.items()
+        }
+        assert all(model in text for text in shown.values()), shown
+        # A wrapped line that fails gives way to the layout, which shows the directory.
+        assert not any(str(directory) in shown[name] for name in wrapped), shown
+        times = medians({name: partial(seconds, each, **options) for name, each in commands.items()}, 50)
         columns.append([f"{taken * 1000:.1f} ms ({taken / times[ONE_JQ]:.2f})" for taken in times.values()])
     table(["One line (times one `jq`)", *cases], zip(programs, *columns, strict=True))
 

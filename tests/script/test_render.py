@@ -64,12 +64,22 @@ def test_shellcheck_passes(make, toml):
     assert (done.returncode, done.stdout) == (0, "")
 
 
-def test_it_uses_nothing_that_macos_lacks(make):
-    code = re.sub(r"(?m)^ *#.*", "", make(EVERYTHING, agent=VERBOO).text)
+@pytest.mark.parametrize("toml", ["", EVERYTHING], ids=["standard", "all"])
+def test_it_uses_nothing_that_macos_lacks(make, toml):
+    code = re.sub(r"(?m)(^| )# .*", "", make(toml, agent=VERBOO).text)
     for pattern, example in NEWER_THAN_BASH_3_2.items():
         assert re.search(pattern, example)
         assert not re.search(pattern, code)
-    assert not re.search(NOT_PORTABLE, code)
+    assert not re.search(NOT_PORTABLE, re.sub(r"(?s)\nif [^\n]* -L /dev/fd .*?\nfi", "", code))
+
+
+def test_it_draws_the_same_where_jq_cannot_start_early(make):
+    script = make()
+    payload = script.payload(model={"display_name": " a\\b\x01\x7f é "})
+    assert script(payload, POSIXLY_CORRECT=1) == "web-01 ~/api  a\\b é "
+    assert "-L /dev/fd" in script.text
+    script.path.write_text(script.text.replace("-L /dev/fd", "-L /nowhere"))
+    assert script(payload, POSIXLY_CORRECT=1) == "web-01 ~/api  a\\b é "
 
 
 def test_a_script_holds_only_what_its_layouts_use(make):
