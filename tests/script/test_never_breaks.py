@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import unicodedata
@@ -150,9 +151,9 @@ def test_the_standard_layout_starts_one_jq_and_nothing_else(make):
     script = make(hostname=HOSTNAME)
     repository(script.home / "api")
     # Every program that it looks for is logged; then jq is run.
+    script.path.write_text(re.sub(r"\bexec (?=[a-z/])", "", script.path.read_text()))  # exec calls no handler
     logger = script.home / "log-programs"
     logger.write_text(
-        'exec() { "$@"; }\n'
         f'command_not_found_handle() {{ echo "$1" >>{script.home}/log; {need_program("jq")} "${{@:2}}"; }}\n'
     )
     assert script(PATH="/nowhere", BASH_ENV=logger) == "web-01 ~/api main Opus"
