@@ -21,6 +21,7 @@ def keep_colors(job: Job, hosts: Sequence[Host], outcomes: Sequence[Outcome]) ->
         if host.origin and (outcome.lines or any(change.agent for change in outcome.changes)):
             by_origin.setdefault(host.origin, []).append(host)
     changed = {host.listed_name for host, outcome in zip(hosts, outcomes, strict=True) if outcome.changes}
+    changed -= {host.listed_name for host in hosts if "color" in host.accept}
     renamed = {outcome.name: outcome.renamed_from for outcome in outcomes if outcome.renamed_from}
     for origin, deployed in by_origin.items():
         # The script of a shared home holds the colour of every member.
@@ -34,8 +35,9 @@ def keep_colors(job: Job, hosts: Sequence[Host], outcomes: Sequence[Outcome]) ->
                 yield Finding("color", "note", message)
                 coloring = replace(coloring, lock=read_lock(origin.path))
         except InputError as error:
+            accepted = all("color" in host.accept for host in deployed)
             for each in error.mistakes:
-                yield Finding("color", "warning", why_not_locked(each), each.hint)
+                yield Finding("color", "note" if accepted else "warning", why_not_locked(each), each.hint)
         yield from _clash(job, coloring, {host.listed_name for host in deployed}, changed)
 
 

@@ -5,7 +5,11 @@ import re
 import pytest
 
 from fleet.catalogue.checks import CHECKS
-from fleet.host.outcome import Finding, Outcome
+from fleet.host.outcome import Change, Finding, Outcome
+from fleet.host.visit import Job
+from fleet.inventory.load import load
+from fleet.rollout import sign
+from fleet.rollout.colors import keep_colors
 from tests.inventory.reading import hosts, mistakes
 from tests.support.needs import REPOSITORY
 from tests.support.results import report, write
@@ -65,3 +69,12 @@ def test_the_nightly_check_is_silent_once_its_warnings_are_accepted(lab, deploye
     result = report(lab, *nightly)
     assert result.checks("note") == {"client", "shadowed", "live"}
     assert "it is not installed" in result.said("live")
+
+
+@pytest.mark.parametrize(("accepted", "level"), [("[]", "warning"), ('"color"', "note")])
+def test_a_clash_of_colours_can_be_accepted(tmp_path, accepted, level):
+    toml = f'defaults = {{color = "cksum", accept = {accepted}}}\n[hosts.app]\n[hosts.db]\n[hosts.staging]'
+    deployed = load(write(tmp_path / "inventory.toml", toml)).hosts
+    outcomes = [Outcome(host.name, changes=[Change("claude", "script", "create")]) for host in deployed]
+    [clash] = keep_colors(Job(signature=sign("deploy")), deployed, outcomes)
+    assert (clash.check, clash.level) == ("color", level)
