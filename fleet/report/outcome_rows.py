@@ -44,7 +44,7 @@ def host_lines(
     else:
         headline = status_lines
     if not command.only_plans and not quiet:
-        below += map(_done, outcome.changes)
+        below += dict.fromkeys(map(_done, outcome.changes))  # two members of a file are one change
     if not quiet:
         below += _before_and_after(outcome)
     said = {(lead.message, lead.hint)} if lead else set()

@@ -8,10 +8,11 @@ from pathlib import Path
 import pytest
 
 from fleet.rendering.plugin import MODULE
+from tests.support.in_process import run_command
 from tests.support.mock_api import MockApi, call
-from tests.support.needs import need_program
+from tests.support.needs import TOOLS, need_program
 from tests.support.real_client import command_for, install, on_a_terminal_of_sshd, start
-from tests.support.results import SETTINGS, report, snapshot, write
+from tests.support.results import SETTINGS, edit_settings, report, snapshot, write
 from tests.support.terminal import Terminal
 
 INVENTORY = """
@@ -226,6 +227,33 @@ def test_the_client_matches_each_kind_of_rule_and_with_nobody_to_ask_refuses_the
     }
     assert (len(results), refused) == (len(asked + others), set(range(len(asked))))
     assert set(snapshot(host.home / "api")) == {"secret", "other", "notes"}
+
+
+@pytest.mark.root
+def test_verify_fails_exactly_where_settings_keep_the_client_from_asking(lab):
+    machine = lab.machine("web-01")
+    machine.as_root("mkdir -p /opt/client /etc/claude-code /root/.local/bin")
+    machine.mount((TOOLS / "claude-latest").resolve(), "/opt/client")
+    machine.as_root("ln -s /opt/client/node_modules/.bin/claude /root/.local/bin/")
+    deploy(lab, machine, '[hosts.web-01]\nconfirm = "Bash"', permissions={"allow": ["Bash"]})
+    skills, off = [{"source": "skills-dir"}], {"enabledPlugins": {"fleet-host@skills-dir": False}}
+    seen = []
+    for managed in [
+        {"strictKnownMarketplaces": skills},
+        {"strictKnownMarketplaces": []},
+        {"allowedMarketplaces": []},
+        {"blockedMarketplaces": skills},
+        {"strictPluginOnlyCustomization": ["mcp"]},
+        {"enabledPlugins": {"fleet-host@ours": True}},
+        None,
+    ]:
+        write(machine.path("/etc/claude-code/managed-settings.json"), json.dumps(managed or {}))
+        edit_settings(machine.home, **{} if managed else off)
+        with MockApi({"go": [bash("touch made")]}) as api:
+            lab.ssh(*command_for(lab, machine, "api", api=api, arguments=["-p", "go", *ASKING])[-2:])
+        seen.append(("needs approval" in str(api.tool_results[0]), run_command(lab, "verify").status))
+
+    assert seen == [(True, "ok"), *[(False, "failed")] * 6]
 
 
 def test_verify_live_proves_that_the_client_loads_the_plugin(lab, host):

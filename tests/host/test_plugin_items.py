@@ -95,11 +95,19 @@ def test_a_later_theme_is_drift_and_then_the_new_base(lab, host):
     assert theme(host) == ("custom:fleet-host", "dark")
     edit_settings(host.home, theme="light")
 
-    assert report(lab, "diff").status == "drifted"
+    assert "drifted  another theme was chosen on the host" in lab.fleet("diff").out
     assert "builds on your theme" in report(lab, "deploy").said("drift")
     assert theme(host) == ("custom:fleet-host", "light")
-    report(lab, "remove", "web-01")
+    assert lab.fleet("remove", "web-01").out.count("restored ~/.claude/settings.json") == 1
     assert theme(host) == ("light", None)
+
+
+def test_a_saved_theme_that_cannot_be_a_base_leaves_the_member_absent(lab, host):
+    write(host.home / ".claude.json", '{"theme": "auto"}')
+
+    assert deploy(lab).checks("warning") == {"frame"}
+
+    assert (theme(host)[0], report(lab, "diff").status) == (None, "ok")
 
 
 def test_the_theme_that_an_older_client_saved_is_the_base_and_nothing_else_of_that_file_shows(lab, host):

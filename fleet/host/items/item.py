@@ -141,6 +141,10 @@ class Item(ABC):
     def choices_in(self, content: Content) -> Choices | None:
         return content.choices
 
+    def why_outdated(self, after: Content, held: Holdings) -> str:
+        """Where it follows something on the host, and not the inventory."""
+        return ""
+
     def what_it_keeps(self, theirs: Content) -> str:
         return f"{self.title} builds on your own"
 

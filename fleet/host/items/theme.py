@@ -38,10 +38,11 @@ class ThemeFile(FileInFolder):
 
     def base(self, held: Holdings) -> object:
         """As deployed; where the state is gone, as the file says."""
-        with suppress(ValueError, LookupError, TypeError, RecursionError):
-            intended = held.intended(self)
-            return json.loads((intended.text if intended else self.file.text) or "")["base"]
-        return None
+        intended = held.intended(self)
+        return _base_in(intended.text if intended else self.file.text)
+
+    def why_outdated(self, after: Content, held: Holdings) -> str:
+        return "" if _base_in(after.text) == self.base(held) else "another theme was chosen on the host"
 
 
 class Theme(Member):
@@ -92,3 +93,9 @@ class Theme(Member):
             return super().without_fleet(held)
         chosen = self.chosen(held)
         return Content() if chosen == DEFAULT_THEME else self.holding(chosen)
+
+
+def _base_in(theme_text: str | None) -> object:
+    with suppress(ValueError, LookupError, TypeError, RecursionError):
+        return json.loads(theme_text or "")["base"]
+    return None

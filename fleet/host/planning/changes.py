@@ -120,7 +120,8 @@ def _what_moved_on(step: Step, plan: Plan) -> str:
         return f"the inventory has changed: {changed}"
     if not plan.facts.intended(step.item):
         return f"the inventory now asks for {step.item.feature}"
-    return f"the inventory, or a newer fleet, asks for another {step.item.title}"
+    cause = step.item.why_outdated(step.after, plan.facts)
+    return cause or f"the inventory, or a newer fleet, asks for another {step.item.title}"
 
 
 def _what_drifted(item: Item, intended: Content) -> str:
