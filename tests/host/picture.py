@@ -6,6 +6,7 @@ from itertools import groupby
 
 from pyte.graphics import FG_ANSI, FG_BG_256
 
+from fleet.report.shades import DARK
 from fleet.report.svg import footer
 from tests.support.hosts import Lab
 from tests.support.mock_api import MockApi, call
@@ -61,7 +62,7 @@ def picture_of(terminal):
         corner=width - 8,
         top=top,
         title=terminal.screen.title,
-        rows=footer(lines, COLUMNS + 4, padding=0, light=False),
+        rows=footer(lines, COLUMNS + 4, padding=0, terminal=DARK),
     )
 
 
