@@ -80,4 +80,5 @@ with tempfile.TemporaryDirectory() as folder, Lab(folder) as lab, MockApi({PROMP
         terminal.answer(PROMPT, "\r")
         terminal.wait_until(lambda: terminal.screen.title == "web-01 PROD", "the title")
         terminal.wait_for(" web-01  PROD")
+        terminal.wait_for("● Applying")  # it blinks
         (REPOSITORY / "docs/images/permission.svg").write_text(picture_of(terminal))
