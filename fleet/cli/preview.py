@@ -61,19 +61,19 @@ def preview(
     from fleet.inventory.select import select
     from fleet.preview.payloads import read_payload
     from fleet.preview.scenarios import WORKING
-    from fleet.preview.scenes import Choices, gallery_scenes, host_scenes, payload_scenes
+    from fleet.preview.scenes import Variations, gallery_scenes, host_scenes, payload_scenes
     from fleet.preview.stage import Preview, open_stage
     from fleet.report.previews import show_previews, show_previews_json
     from fleet.report.svg import picture
 
     inventory = load(inventory_path) if targets or exclude else load_or_bundled(inventory_path)
-    choices = Choices(layouts, themes, styles, rows)
+    variations = Variations(layouts, themes, styles, rows)
     if not (inventory.hosts or targets or exclude):
-        scenes = gallery_scenes(inventory, choices)
-    elif payload_path and not choices:
+        scenes = gallery_scenes(inventory, variations)
+    elif payload_path and not variations:
         scenes = payload_scenes(select(inventory, targets, exclude))
     else:
-        scenes = host_scenes(inventory, select(inventory, targets, exclude), choices)
+        scenes = host_scenes(inventory, select(inventory, targets, exclude), variations)
     session = read_payload(payload_path) if payload_path else WORKING
     columns = widths or [shutil.get_terminal_size().columns]
     with open_stage() as stage, closing(stage.run(scenes, columns, session)) as running:

@@ -58,12 +58,12 @@ def from_ssh_config(path: Path | None) -> Found:
 
 
 def _directives(
-    path: Path, enclosing: tuple[Patterns, ...], seen: set[Path]
+    path: Path, enclosing: tuple[Patterns, ...], files_read: set[Path]
 ) -> Iterator[tuple[str, Patterns, tuple[Patterns, ...]]]:
     """Each keyword with its arguments, and the patterns of the Host blocks that include its file."""
-    if path.resolve() in seen or len(enclosing) > _DEEPEST_INCLUDE:
+    if path.resolve() in files_read or len(enclosing) > _DEEPEST_INCLUDE:
         return
-    seen.add(path.resolve())
+    files_read.add(path.resolve())
     block: Patterns = ("*",)
     for number, line in enumerate(read_text(path).split("\n"), start=1):
         if not (parts := _LINE.match(line.rstrip())):
@@ -79,7 +79,7 @@ def _directives(
             raise InputError(Mistake(f"{path}:{number}", "has an unclosed quote", "close it")) from None
         if keyword == "include":
             for included in _included(words):
-                yield from _directives(included, (*enclosing, block), seen)
+                yield from _directives(included, (*enclosing, block), files_read)
         else:
             block = words if keyword == "host" else block
             yield keyword, words, enclosing

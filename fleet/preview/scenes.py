@@ -23,7 +23,7 @@ _ROWS_LAYOUT = "rows"
 
 
 @dataclass(frozen=True)
-class Choices:
+class Variations:
     """What the command line asks to see in place of the inventory's own. Names may be globs."""
 
     layouts: Sequence[str] = ()
@@ -43,16 +43,16 @@ class Scene:
     wraps: bool = True  # False shows the layout of a host that wraps another line
 
 
-def host_scenes(inventory: Inventory, hosts: Sequence[Host], choices: Choices) -> list[Scene]:
-    """Each host and each of its projects; with choices, each host in every look that they make."""
-    layouts = _matching("layout", choices.layouts, inventory.layouts)
-    layouts += [_layout_of(choices.rows, inventory)] if choices.rows else []
-    themes = _matching("theme", choices.themes, inventory.themes)
+def host_scenes(inventory: Inventory, hosts: Sequence[Host], variations: Variations) -> list[Scene]:
+    """Each host and each of its projects; with variations, each host in every look that they make."""
+    layouts = _matching("layout", variations.layouts, inventory.layouts)
+    layouts += [_layout_of(variations.rows, inventory)] if variations.rows else []
+    themes = _matching("theme", variations.themes, inventory.themes)
     scenes = []
     for host in hosts:
         own = host.look
-        if choices:
-            tried = product(layouts or [own.layout], themes or [own.theme], choices.styles or [own.style])
+        if variations:
+            tried = product(layouts or [own.layout], themes or [own.theme], variations.styles or [own.style])
             # Whoever asks for a layout wants to see it, not the line that it is the fallback for.
             scenes += [
                 alone(host, replace(own, layout=layout, theme=theme, style=style), wraps=not layouts)
@@ -68,7 +68,7 @@ def payload_scenes(hosts: Sequence[Host]) -> list[Scene]:
     return [Scene(host, None if host.projects else host.look) for host in hosts]
 
 
-def gallery_scenes(inventory: Inventory, choices: Choices) -> list[Scene]:
+def gallery_scenes(inventory: Inventory, variations: Variations) -> list[Scene]:
     """For an inventory without hosts: the looks that it sets, or else every layout and every theme."""
     sample = sample_host()
     defaults, *groups = (
@@ -80,12 +80,12 @@ def gallery_scenes(inventory: Inventory, choices: Choices) -> list[Scene]:
         )
         for group, host in inventory.unlisted.items()
     )
-    if choices:
-        return host_scenes(inventory, [defaults], choices)
+    if variations:
+        return host_scenes(inventory, [defaults], variations)
     groups = [host for host in groups if host.looks != defaults.looks]
     if groups or defaults.looks != sample.looks:
-        return host_scenes(inventory, [defaults, *groups], choices)
-    tour = (Choices(layouts=["*"]), Choices(["compact"], ["*"], ["plain", "powerline"]))
+        return host_scenes(inventory, [defaults, *groups], variations)
+    tour = (Variations(layouts=["*"]), Variations(["compact"], ["*"], ["plain", "powerline"]))
     return [scene for each in tour for scene in host_scenes(inventory, [defaults], each)]
 
 

@@ -66,7 +66,7 @@ def roll_out(
 
     def work_on(host: Host, deadline: Deadline, later: deque[Host]) -> None:
         outcomes[host.name] = run.on_host(host, deadline)
-        if deadline.passed or not later:  # after a time-out, the connection itself may be dead
+        if deadline.expired or not later:  # after a time-out, the connection itself may be dead
             connector.log_out(host.endpoint)
         inbox.post(lambda name: finish(name, later), host.name)
 

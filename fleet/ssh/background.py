@@ -38,7 +38,7 @@ def await_result(future: Future[T], deadline: Deadline) -> T:
 
 
 def give_up_if_over(deadline: Deadline) -> None:
-    if deadline.passed:
+    if deadline.expired:
         raise NoAnswer(f"no login in {deadline.seconds:g} s", "a slow host needs a longer --timeout")
     if deadline.closed:
         raise Unreachable("interrupted")

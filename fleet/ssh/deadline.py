@@ -11,7 +11,7 @@ class Deadline:
 
     def __init__(self, seconds: float) -> None:
         self.seconds = seconds
-        self.passed = False
+        self.expired = False
         self._lock = threading.Lock()
         self._closers: list[Callable[[], object]] = []
         self._closed = False
@@ -78,5 +78,5 @@ class Deadline:
             self._timer.start()
 
     def _expire(self) -> None:
-        self.passed = True
+        self.expired = True
         self.close()

@@ -66,11 +66,11 @@ class Prompts:
 
     def _ask_trust(self, key: NewKey, confirm: Callable[[str], bool]) -> bool:
         if key not in self._trusted:
-            seen: dict[NewKey, str] = {}
-            while len(seen) < len(self._new_keys):
-                seen = self._new_keys.copy()
+            gathered: dict[NewKey, str] = {}
+            while len(gathered) < len(self._new_keys):
+                gathered = self._new_keys.copy()
                 time.sleep(GATHER_SECONDS)
-            waiting = {each: address for each, address in seen.items() if each not in self._trusted}
+            waiting = {each: address for each, address in gathered.items() if each not in self._trusted}
             self._trusted |= dict.fromkeys(waiting, confirm(trust_question(waiting)))
         return self._trusted[key]
 

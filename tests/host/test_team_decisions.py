@@ -8,7 +8,7 @@ import pytest
 from fleet.catalogue.agents import CLAUDE
 from fleet.host.checks.identity import check_hostname
 from fleet.host.checks.stale import moved_colors, overruled_deploys
-from fleet.host.items.choices import choices_of, what_changed
+from fleet.host.items.recipe import recipe_of, what_changed
 from fleet.inventory.git.history import Commit, History, Revision, in_force_since
 from fleet.inventory.load import parse
 from fleet.rendering.spec import ScriptSpec
@@ -165,7 +165,7 @@ def test_members_of_a_home_share_a_look_only_if_all_of_it_is_the_same(keys, look
 )
 def test_what_changed_in_a_shared_home(after, expected):
     old, new = (
-        choices_of(hosts(f'[defaults]\nshared_home = "nfs"\ncolor = 1\n{each}')[0])
+        recipe_of(hosts(f'[defaults]\nshared_home = "nfs"\ncolor = 1\n{each}')[0])
         for each in ("[hosts.a]\n[hosts.b]", after)
     )
 

@@ -154,7 +154,17 @@ def test_the_json_has_the_documented_shape(lab, deployed):
     statuses = ["unreachable", "failed", "skipped", "missing", "drifted", "outdated", "changed", "ok"]
     assert document["summary"] == dict.fromkeys(statuses, 0) | {"failed": 1}
     [host] = document["hosts"]
-    assert list(host) == ["name", "status", "lines", "changes", "findings", "clients", "deployed", "route", "hostname"]
+    assert list(host) == [
+        "name",
+        "status",
+        "lines",
+        "changes",
+        "findings",
+        "clients",
+        "deployed",
+        "route",
+        "hostname",
+    ]
     assert list(host["findings"][0]) == ["check", "level", "message", "hint", "agent"]
 
 

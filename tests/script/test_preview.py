@@ -10,7 +10,7 @@ from fleet.catalogue import PRESETS, SEGMENTS, THEMES
 from fleet.inventory.load import bundled
 from fleet.preview.payloads import parse_payload
 from fleet.preview.scenarios import SCENARIOS
-from fleet.preview.scenes import Choices, gallery_scenes
+from fleet.preview.scenes import Variations, gallery_scenes
 from fleet.preview.stage import open_stage
 from fleet.report.text import without_colors
 from tests.script.harness import cells, files_under, only_programs
@@ -116,7 +116,7 @@ def test_each_scenario_shows_its_moment(scenario, line):
 
 def drawn(row, session):
     with open_stage() as stage:
-        [shown] = stage.run(gallery_scenes(bundled(), Choices(rows=[row])), [100], session)
+        [shown] = stage.run(gallery_scenes(bundled(), Variations(rows=[row])), [100], session)
     return without_colors(shown.lines[0])
 
 

@@ -109,7 +109,7 @@ def test_a_frozen_link_ends_at_the_deadline(lab, host, transport, frozen, call):
         relay.freeze()
         with deadline.own_time(0.3), pytest.raises(Unreachable):
             shell.send(b"\n" * 32 * MEGABYTE) if call == "send" else shell.receive()
-        assert deadline.passed
+        assert deadline.expired
 
 
 @both_transports
@@ -118,7 +118,7 @@ def test_a_host_that_accepts_and_never_speaks_ends_at_its_deadline(lab, transpor
         endpoint = Endpoint("127.0.0.1", port=silent.getsockname()[1], transport=transport)
         with Deadline(1) as deadline, pytest.raises(Unreachable):
             greet(connector.open(endpoint, deadline))
-        assert deadline.passed
+        assert deadline.expired
 
 
 def test_a_silent_jump_host_is_blamed(lab, host):

@@ -113,9 +113,7 @@ def degradation_test_of(visit: Visit, plan: Plan, installation: Installation) ->
     """The test of fleet's script as the plan leaves it. A new one is tested where it is staged."""
     script, step = installation.script, plan.step_for(installation.script)
     intended, machine = plan.records[script.key].intended, plan.facts.machine
-    label = (
-        intended and intended.choices and intended.choices.label_on(machine.hostname)
-    ) or visit.host.label
+    label = (intended and intended.recipe and intended.recipe.label_on(machine.hostname)) or visit.host.label
     path, subject = script.path, script.path
     remedy = f"run it on the host to see more: echo '{{}}' | {command_for(path)}"
     edited = False

@@ -56,11 +56,11 @@ def moved_colors(host: Host, facts: Facts) -> Iterator[tuple[Host, Color, Proven
         return  # as on a clone, the colour is another host's
     home = host.shared_home
     for content in (record.intended for record in facts.records.values()):
-        if content and (choices := content.choices) and content.provenance:
+        if content and (recipe := content.recipe) and content.provenance:
             members = home.members if home else ()
-            known = [each for each in members if choices.members or choices.label_on("") == each.label]
+            known = [each for each in members if recipe.members or recipe.label_on("") == each.label]
             for each in known if home else [host]:
-                color = parse_color(choices.color_on(each.machine_name) or "")
+                color = parse_color(recipe.color_on(each.machine_name) or "")
                 if color and color != each.color and each.has_distinct_color:
                     yield each, color, content.provenance
 

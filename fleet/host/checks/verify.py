@@ -81,8 +81,8 @@ def run_checks(visit: Visit, facts: Facts, installation: Installation, *, can_ru
     if visit.job.live:
         from fleet.host.checks.live import check_live  # its terminal emulator is slow to import
 
-        passed = bool(tested.lines) and all(finding.level != "error" for finding in everywhere)
-        yield check_live(visit, facts, installation, managed, passed_the_other_checks=passed)
+        is_sound = bool(tested.lines) and all(finding.level != "error" for finding in everywhere)
+        yield check_live(visit, facts, installation, managed, passed_the_other_checks=is_sound)
 
 
 def _checks_for_everywhere(installation: Installation, managed: Managed, facts: Facts) -> Iterator[Check]:

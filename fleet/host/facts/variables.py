@@ -41,13 +41,13 @@ def ask_for_variables() -> Call:
     return Call("observe_variables", *_NAMES)
 
 
-def read_variables(seen: Answer) -> Variables:
+def read_variables(answer: Answer) -> Variables:
     exports = [
         Export(path, name, _plainly(name, value))
-        for path, _, line in (found.partition(":") for found in seen["start_up_lines"].split("\n"))
+        for path, _, line in (found.partition(":") for found in answer["start_up_lines"].split("\n"))
         for name, value in assignments_in(line)
     ]
-    return Variables({name: seen[name] for name in _NAMES if name in seen}, exports)
+    return Variables({name: answer[name] for name in _NAMES if name in answer}, exports)
 
 
 def assignments_in(line: str) -> Iterator[tuple[str, str]]:

@@ -3,7 +3,7 @@
 import hashlib
 from dataclasses import dataclass, field, replace
 
-from fleet.host.items.choices import Choices
+from fleet.host.items.recipe import Recipe
 from fleet.host.outcome import Signature
 from fleet.host.remote.dialogue import to_bytes
 from fleet.inventory.git.history import Revision
@@ -35,7 +35,7 @@ class Content:
     no_file: bool = False
     blank_file: str | None = None
     # Of what fleet wrote.
-    choices: Choices | None = None
+    recipe: Recipe | None = None
     provenance: Provenance | None = None  # None for an inventory outside git
 
     @property

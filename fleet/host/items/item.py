@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from typing import ClassVar, NamedTuple, Self
 
 from fleet.catalogue.agents import Agent
-from fleet.host.items.choices import Choices
 from fleet.host.items.content import Content, Record
 from fleet.host.items.file import File
+from fleet.host.items.recipe import Recipe
 from fleet.host.outcome import Failed, Finding
 from fleet.host.remote.dialogue import Call
 from fleet.inventory.model import Host
@@ -138,8 +138,8 @@ class Item(ABC):
         """The text that a hand edit is shown against, apart from the diff; None to show none."""
         return None
 
-    def choices_in(self, content: Content) -> Choices | None:
-        return content.choices
+    def recipe_in(self, content: Content) -> Recipe | None:
+        return content.recipe
 
     def why_outdated(self, after: Content, held: Holdings) -> str:
         """Where it follows something on the host, and not the inventory."""

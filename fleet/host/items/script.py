@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from fleet.catalogue.agents import Agent
-from fleet.host.items.choices import choices_of
 from fleet.host.items.content import Content
 from fleet.host.items.file import File
 from fleet.host.items.item import Holdings, Request, Wanted
+from fleet.host.items.recipe import recipe_of
 from fleet.host.items.whole_file import WholeFile
 from fleet.inventory.model import Host
 from fleet.rendering.script import is_rendered_script
@@ -23,7 +23,7 @@ class Script(WholeFile):
         return [host.script]
 
     def wanted(self, request: Request, held: Holdings) -> Wanted:
-        return Wanted(replace(self.holding(request.script_text, "755"), choices=choices_of(request.host)))
+        return Wanted(replace(self.holding(request.script_text, "755"), recipe=recipe_of(request.host)))
 
     def hand_edit_base(self, deployed: Content) -> str | None:
         """Someone's own script in its place is no edit."""

@@ -4,12 +4,12 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from fleet.host.items.choices import Choices
 from fleet.host.items.content import Content
 from fleet.host.items.file import ask_for_file
 from fleet.host.items.item import Holdings, Item, Request, Wanted
 from fleet.host.items.json_text import JsonText, parse_value
 from fleet.host.items.member import Member
+from fleet.host.items.recipe import Recipe
 from fleet.host.items.script import Script, is_export
 from fleet.host.remote.dialogue import Call
 from fleet.rendering.command import KEY, Invocation, invocation_in, mentions
@@ -35,9 +35,9 @@ class StatusLine(Member):
         programs = {each.program for each in map(invocation_in, commands) if each and each.is_path}
         return {path: ask_for_file(path, size_limit=0) for path in programs if not _script_at(path, held)}
 
-    def choices_in(self, content: Content) -> Choices | None:
+    def recipe_in(self, content: Content) -> Recipe | None:
         members = members_of(content).items()
-        return Choices({key: f"{each:g}" if isinstance(each, float) else str(each) for key, each in members})
+        return Recipe({key: f"{each:g}" if isinstance(each, float) else str(each) for key, each in members})
 
     def what_it_keeps(self, theirs: Content) -> str:
         return f"its own line follows the host's name: {str(command_in(theirs))[:200]}"

@@ -6,11 +6,11 @@ from contextlib import suppress
 from dataclasses import replace
 
 from fleet.catalogue.agents import AGENTS, Agent
-from fleet.host.items.choices import Choices
 from fleet.host.items.content import Content
 from fleet.host.items.item import Holdings, Request, Wanted
 from fleet.host.items.member import Member
 from fleet.host.items.plugin import FileInFolder
+from fleet.host.items.recipe import Recipe
 from fleet.host.remote.dialogue import Call
 from fleet.inventory.model import Host
 from fleet.rendering.plugin import THEME, THEME_FILE, theme_file
@@ -34,7 +34,7 @@ class ThemeFile(FileInFolder):
         chosen = member.chosen(held)
         base = str(chosen) if chosen in BASES else DEFAULT_THEME
         content = self.holding(theme_file(request.host.color, base), "644")
-        return Wanted(replace(content, choices=Choices({"color": request.host.color.name})))
+        return Wanted(replace(content, recipe=Recipe({"color": request.host.color.name})))
 
     def base(self, held: Holdings) -> object:
         """As deployed; where the state is gone, as the file says."""

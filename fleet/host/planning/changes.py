@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from fleet.host.items.choices import what_changed
 from fleet.host.items.content import Content
 from fleet.host.items.file import FILE_LIMIT
 from fleet.host.items.item import Item
+from fleet.host.items.recipe import what_changed
 from fleet.host.outcome import Action, Change, Finding, Status
 from fleet.host.planning.diffs import diff_of, hand_edit_in
 from fleet.host.planning.plan import Plan, Step
@@ -108,7 +108,7 @@ def what_the_inventory_changed(step: Step, plan: Plan) -> str:
     item, facts = step.item, plan.facts
     renamed = [each for each in facts.dropped if _place(each) == _place(item)]
     old = next(filter(None, map(facts.intended, (item, *renamed))), None)
-    return what_changed(item.choices_in(old), item.choices_in(step.after)) if old else ""
+    return what_changed(item.recipe_in(old), item.recipe_in(step.after)) if old else ""
 
 
 def _place(item: Item) -> tuple[str, str]:

@@ -86,7 +86,7 @@ def _surprises(step: Step, intended: Content, record: Record, verify_command: st
         hint = f"to see whether the line works, run {verify_command}"
         yield Finding("drift", "warning", message, hint, item.agent)
     now, undone = (
-        each and each.choices and each.choices.values.get("label") for each in (intended, record.intended)
+        each and each.recipe and each.recipe.values.get("label") for each in (intended, record.intended)
     )
     if now and undone and now != undone:
         yield Finding(

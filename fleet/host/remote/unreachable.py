@@ -11,11 +11,11 @@ class NoShellAfterLogin(Unreachable):
 
 def nothing_answered(error: Unreachable, deadline: Deadline) -> bool:
     """Whether the host may be off, given an error before the shell. One that refuses a login is on."""
-    return isinstance(error, NoAnswer) or (deadline.passed and not isinstance(error, NoShellAfterLogin))
+    return isinstance(error, NoAnswer) or (deadline.expired and not isinstance(error, NoShellAfterLogin))
 
 
 def why_unreachable(error: Unreachable, deadline: Deadline, *, has_shell: bool) -> Finding:
-    if deadline.passed and isinstance(error, NoShellAfterLogin):
+    if deadline.expired and isinstance(error, NoShellAfterLogin):
         return Finding(
             "ssh",
             "error",
@@ -24,7 +24,7 @@ def why_unreachable(error: Unreachable, deadline: Deadline, *, has_shell: bool) 
             "look in ~/.bashrc or ~/.zshenv for a line that waits, or starts another shell as `exec fish` "
             "does, and keep it to terminals: `[ -t 0 ] && exec fish`",
         )
-    if deadline.passed:
+    if deadline.expired:
         stage = "the host did not finish its work" if has_shell else "no shell on the host"
         hint = "see whether plain ssh gets through; for a slow host, raise --timeout"
         return Finding("ssh", "error", f"{stage} within {deadline.seconds:g} s", hint)

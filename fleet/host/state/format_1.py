@@ -5,12 +5,12 @@ import posixpath
 from dataclasses import asdict
 from typing import Any
 
-from fleet.host.items.choices import Choices
+from fleet.host.items.recipe import Recipe
 from fleet.rendering.command import invocation_in
 
 Json = dict[str, Any]
 
-# 0.1.0 recorded few choices. It had none of these, so their absence means that they were unset.
+# 0.1.0 recorded few values. It had none of these, so their absence means that they were unset.
 _LACKING_IN_0_1 = ("wrap", "badge_color", "shared_home")
 
 
@@ -81,20 +81,20 @@ def _command(status_line: Json) -> object:
 
 
 def _content(old: Json) -> Json:
-    choices = _choices(old.get("label"), old.get("look") or {})
-    return old | {"no_file": not old.get("had_file", True), "choices": choices and asdict(choices)}
+    recipe = _recipe(old.get("label"), old.get("look") or {})
+    return old | {"no_file": not old.get("had_file", True), "recipe": recipe and asdict(recipe)}
 
 
-def _choices(label: str | None, look: dict[str, str]) -> Choices | None:
+def _recipe(label: str | None, look: dict[str, str]) -> Recipe | None:
     if "shared_home" in look:
         members: dict[str, dict[str, str]] = {}
         for key, value in look.items():
             hostname, space, own_key = key.partition(" ")
             if space:
                 members.setdefault(hostname, {})[own_key] = value
-        return Choices.of_members({key: value for key, value in look.items() if " " not in key}, members)
+        return Recipe.of_members({key: value for key, value in look.items() if " " not in key}, members)
     if label is None:
         return None
     if "rows" in look:
-        return Choices({"label": label, **look})
-    return Choices({"label": label, **look, **dict.fromkeys(_LACKING_IN_0_1, "")}, is_partial=True)
+        return Recipe({"label": label, **look})
+    return Recipe({"label": label, **look, **dict.fromkeys(_LACKING_IN_0_1, "")}, is_partial=True)

@@ -19,17 +19,17 @@ def rows_of(drawn: Iterable[Drawn], notes: list[str]) -> list[list[Part]]:
     """The segments of each line of the prompt, without the host."""
     # Each line has a text before each of its parts, and one after the last.
     lines: list[tuple[list[str], list[Part]]] = [([""], [])]
-    seen = []
+    kept = []
     for each in drawn:
         texts, parts = lines[-1]
         if each.what == "\n":
             lines.append(([""], []))
         elif isinstance(each.what, str):
             texts[-1] += each.what
-        elif each.what.kind != "host" and each.what in seen:  # two conditions may each add it
+        elif each.what.kind != "host" and each.what in kept:  # two conditions may each add it
             notes.append(f"left out a second {each.what.kind}")
         else:
-            seen.append(each.what)
+            kept.append(each.what)
             color = {} if each.color is None else {"color": each.color}
             parts.append(Part(each.what.kind, each.what.keys | color))
             texts.append("")

@@ -1,4 +1,4 @@
-"""The inventory's choices that a script was made from, kept in the state to say later what has changed."""
+"""The inventory's values that a content was made from, kept in the state to say later what has changed."""
 
 import json
 from collections.abc import Mapping
@@ -13,7 +13,7 @@ _LONGEST_VALUE = 80
 
 
 @dataclass(frozen=True)
-class Choices:
+class Recipe:
     values: dict[str, str]
     # Of a shared home, whose thousands of members have few looks: by hostname, "LOOK COLOR LABEL".
     members: dict[str, str] = field(default_factory=dict)
@@ -50,8 +50,8 @@ class Choices:
         return {}
 
 
-def choices_of(host: Host) -> Choices:
-    own = _of_home(host.shared_home) if host.shared_home else Choices(_of_one(host))
+def recipe_of(host: Host) -> Recipe:
+    own = _of_home(host.shared_home) if host.shared_home else Recipe(_of_one(host))
     common = {"wrap": host.wrap.summary if host.wrap else "", "padding": str(host.padding or "")}
     common |= approval_choices(host)
     return replace(own, values=own.values | _only_set(common))
@@ -61,7 +61,7 @@ def approval_choices(host: Host) -> dict[str, str]:
     return {"remind": "true" * host.remind, "confirm": ", ".join(sorted(host.confirm))}
 
 
-def what_changed(old: Choices | None, new: Choices | None) -> str:
+def what_changed(old: Recipe | None, new: Recipe | None) -> str:
     """As in `badge STAGING -> PROD`; empty where it is not known."""
     if not (old and new and old.values and new.values):
         return ""
@@ -80,8 +80,8 @@ def what_changed(old: Choices | None, new: Choices | None) -> str:
 
 
 @lru_cache(maxsize=8)
-def _of_home(home: SharedHome) -> Choices:
-    return Choices.of_members(
+def _of_home(home: SharedHome) -> Recipe:
+    return Recipe.of_members(
         {"shared_home": home.name}, {each.machine_name: _of_one(each) for each in home.members}
     )
 
