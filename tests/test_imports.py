@@ -13,7 +13,7 @@ LAYERS = """
     rendering inventory catalogue local_files errors hints __init__
 """.split()  # noqa: SIM905
 ROOMS = """
-    run commands operations checks visit semaphores planning facts state items remote outcome
+    run commands operations checks visit semaphores planning facts scope state items remote outcome
 """.split()  # noqa: SIM905
 HOMES = {
     "click": {"cli"},

@@ -2,21 +2,21 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from pkgutil import resolve_name
 
 from fleet.errors import InputError, Mistake
-from fleet.host.facts.observe import Scope
-from fleet.host.operations import deploying, inspecting, undoing
 from fleet.host.outcome import Outcome
+from fleet.host.scope import Scope
 from fleet.host.visit import Visit
 from fleet.inventory.wording import Unknown
 
 
 @dataclass(frozen=True)
 class Command:
-    runs: Callable[[Visit, Outcome], None]
+    runs: str  # MODULE:FUNCTION in operations/, whose import can then wait until the logins are under way
     observes: Scope
     renders: bool = False  # whether it needs the hosts' scripts
-    # The command that the state records for it; None if it changes no tracked file. One step of a deploy
+    # The command that the state records for it; None if it changes no item. One step of a deploy
     # is recorded as a deploy, so that it can be rolled back.
     signs_as: str | None = None
     only_plans: bool = False  # the report shows its changes as diffs, not as done
@@ -25,26 +25,30 @@ class Command:
 
     @property
     def name(self) -> str:
-        return self.runs.__name__
+        return self.runs.partition(":")[2]
+
+    def load_operation(self) -> Callable[[Visit, Outcome], None]:
+        operation: Callable[[Visit, Outcome], None] = resolve_name(f"fleet.host.operations.{self.runs}")
+        return operation
 
 
 _FILES = Scope()
 _FILES_AND_CLIENTS = Scope(clients=True)
 
 _COMMANDS = (
-    Command(deploying.deploy, _FILES_AND_CLIENTS, renders=True, signs_as="deploy"),
-    Command(deploying.install_jq, Scope("none")),
-    Command(deploying.push_script, _FILES_AND_CLIENTS, renders=True, signs_as="deploy"),
-    Command(deploying.chmod_script, _FILES, renders=True, signs_as="deploy"),
-    Command(deploying.merge_settings, _FILES_AND_CLIENTS, renders=True, signs_as="deploy"),
-    Command(deploying.degradation_test, _FILES, renders=True),
-    Command(inspecting.diff, _FILES, renders=True, only_plans=True),
-    Command(inspecting.verify, _FILES_AND_CLIENTS, renders=True, reports_clients=True),
-    Command(inspecting.capture, Scope("none"), fetches=True),
-    Command(inspecting.identify, Scope("none")),
-    Command(inspecting.pull, _FILES, fetches=True),
-    Command(undoing.rollback, Scope("ever", undoing=True), signs_as="rollback"),
-    Command(undoing.remove, Scope(undoing=True), signs_as="remove"),
+    Command("deploying:deploy", _FILES_AND_CLIENTS, renders=True, signs_as="deploy"),
+    Command("deploying:install_jq", Scope("none")),
+    Command("deploying:push_script", _FILES_AND_CLIENTS, renders=True, signs_as="deploy"),
+    Command("deploying:chmod_script", _FILES, renders=True, signs_as="deploy"),
+    Command("deploying:merge_settings", _FILES_AND_CLIENTS, renders=True, signs_as="deploy"),
+    Command("deploying:degradation_test", _FILES, renders=True),
+    Command("inspecting:diff", _FILES, renders=True, only_plans=True),
+    Command("inspecting:verify", _FILES_AND_CLIENTS, renders=True, reports_clients=True),
+    Command("inspecting:capture", Scope("none"), fetches=True),
+    Command("inspecting:identify", Scope("none")),
+    Command("inspecting:pull", _FILES, fetches=True),
+    Command("undoing:rollback", Scope("ever", undoing=True), signs_as="rollback"),
+    Command("undoing:remove", Scope(undoing=True), signs_as="remove"),
 )
 COMMANDS = {command.name: command for command in _COMMANDS}
 

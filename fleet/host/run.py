@@ -57,7 +57,7 @@ class Run:
                 enter_account(visit)
                 visit = in_color_of_old_name(visit, outcome, self._new_names)
                 with self._semaphores.first_alone(host, deadline) if command.signs_as else nullcontext():
-                    command.runs(visit, outcome)
+                    command.load_operation()(visit, outcome)
             except Failed as failure:
                 outcome.add(*failure.findings)
             except Unreachable as error:

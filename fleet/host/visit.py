@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from fleet.hints import command_line
-from fleet.host.facts.observe import Scope
 from fleet.host.outcome import Signature
 from fleet.host.remote.dialogue import Dialogue
+from fleet.host.scope import Scope
 from fleet.inventory.git.checkout import Checkout
 from fleet.inventory.model import Endpoint, Host
 from fleet.rendering.cache import Scripts

@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from fleet.errors import InputError, Mistake
-from fleet.host.checks.identity import name_in_state
 from fleet.host.commands import command_named
 from fleet.host.outcome import Finding, Outcome
 from fleet.host.run import Run
@@ -87,10 +86,12 @@ def roll_out(
             while running or (waiting and pace.room(failures)):
                 while waiting and len(running) < pace.room(failures):
                     start(waiting.popleft())
-                if command.renders and not outcomes:
-                    # Compiling the templates takes a round trip's time, so do it while the first logins wait.
+                if not outcomes:
+                    # These take a round trip's time or two, so do them while the first logins wait.
                     connector.await_first_login(_PREPARING_SECONDS)
-                    scripts.of(hosts[0])
+                    command.load_operation()
+                    if command.renders:
+                        scripts.of(hosts[0])
                 inbox.serve_one()
         except (KeyboardInterrupt, EOFError):
             interrupted = True
@@ -109,6 +110,8 @@ def _check_hosts_that_were_adopted_from(
     outcomes: Sequence[Outcome], job: Job, hosts: Sequence[Host], connect: ConnectOptions, pace: Pace
 ) -> None:
     """Ask each host again whose files another has adopted: if the two share a home, its line is now wrong."""
+    from fleet.host.checks.identity import name_in_state  # not at the top, which is imported before any login
+
     taken = {each.taken_from for each in outcomes}
     names = {host.name for host in hosts if name_in_state(host) in taken}
     doubtful = {

@@ -62,7 +62,7 @@ class Connector:
                 transport.logins.log_out(endpoint)
 
     def await_first_login(self, seconds: float) -> None:
-        """Wait until one has started: before that, other work in this process would only delay it."""
+        """Wait until one is past its key exchange, which other work in this process would delay."""
         self._logging_in.wait(seconds)
 
     def _open(self, endpoint: Endpoint, deadline: Deadline) -> Shell:

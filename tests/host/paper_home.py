@@ -4,13 +4,14 @@ import json
 import shlex
 from pathlib import Path
 
-from fleet.host.facts.observe import Scope, observe
+from fleet.host.facts.observe import observe
 from fleet.host.outcome import Signature
 from fleet.host.planning.changes import obstacles
 from fleet.host.planning.deploy import plan_deploy
 from fleet.host.planning.undo import plan_remove, plan_rollback
 from fleet.host.planning.wanted import wanted_contents
 from fleet.host.remote.dialogue import Answer
+from fleet.host.scope import Scope
 from fleet.host.state.state import STATE_FILE, State
 from fleet.inventory.load import parse
 from fleet.rendering.cache import Scripts

@@ -7,9 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fleet.host.facts.observe import Scope, observe
+from fleet.host.facts.observe import observe
 from fleet.host.items.status_line import runs_fleets_script
 from fleet.host.outcome import Failed
+from fleet.host.scope import Scope
 from fleet.rendering.command import command_for, invocation_in, mentions
 from fleet.rendering.seal import sealed
 from tests.host.paper_home import HOME, SCRIPT, SETTINGS, PaperHome

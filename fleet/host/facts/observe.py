@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from typing import Literal
+from dataclasses import replace
 
 from fleet.catalogue.agents import Agent
 from fleet.host.facts.facts import NEEDED_PROGRAMS, Client, Facts, Installation, Machine
@@ -17,6 +16,7 @@ from fleet.host.items.script import Script
 from fleet.host.items.status_line import StatusLine
 from fleet.host.outcome import Failed, Finding
 from fleet.host.remote.dialogue import Answer, Call, Dialogue, Reply
+from fleet.host.scope import Scope
 from fleet.host.state.state import STATE_FILE, State, parse_state, settle
 from fleet.inventory.model import Host
 from fleet.inventory.reading.resolve import SCRIPT_BESIDE_WRAPPED
@@ -26,20 +26,6 @@ VERSION_SECONDS = 10
 _SPARE_SCRIPT_NAMES = [SCRIPT_BESIDE_WRAPPED.replace(".", f"-{number}.") for number in range(2, 10)]
 
 _Places = list[tuple[type[Item], Call]]  # the items of one config directory
-
-
-@dataclass(frozen=True)
-class Scope:
-    """What to observe, beside the machine and the state."""
-
-    # "current": those that the inventory or the state names. "ever" adds those that were last given back.
-    items: Literal["none", "current", "ever"] = "current"
-    undoing: bool = False  # the command goes by the state, so what the inventory asks for must not stop it
-    clients: bool = False  # and the variables that steer them
-
-    @property
-    def goes_by_inventory(self) -> bool:
-        return self.items != "none" and not self.undoing
 
 
 def observe(dialogue: Dialogue, host: Host, scope: Scope) -> Facts:

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from fleet.host.facts.observe import Scope, observe
 from fleet.host.outcome import Outcome
+from fleet.host.scope import Scope
 from fleet.host.visit import Visit
 
 
@@ -16,6 +16,8 @@ def in_color_of_old_name(visit: Visit, outcome: Outcome, new_names: dict[str, st
     retired = coloring.lock.keys() - host.origin.host_names
     if host.label in coloring.locked or not retired:
         return visit
+    from fleet.host.facts.observe import observe  # not at the top, which is imported before any login
+
     state = observe(visit.dialogue, host, Scope("none")).state
     if state and state.name in retired and new_names.setdefault(state.name, host.label) == host.label:
         outcome.renamed_from = state.name

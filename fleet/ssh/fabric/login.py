@@ -3,7 +3,7 @@
 import io
 import logging
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import fabric
@@ -31,8 +31,15 @@ class Login(paramiko.MissingHostKeyPolicy):
     """Paramiko's own key stores stay empty, so every host key comes to `missing_host_key`."""
 
     def __init__(
-        self, config: HostConfig, offer: Offer, known: KnownHost, options: ConnectOptions, prompts: Prompts
+        self,
+        config: HostConfig,
+        offer: Offer,
+        known: KnownHost,
+        options: ConnectOptions,
+        prompts: Prompts,
+        after_key_exchange: Callable[[], None],
     ) -> None:
+        self._after_key_exchange = after_key_exchange
         self._config = config
         self._offer = offer
         self._options = options
@@ -63,6 +70,7 @@ class Login(paramiko.MissingHostKeyPolicy):
         return connection
 
     def missing_host_key(self, client: paramiko.SSHClient, hostname: str, key: paramiko.PKey) -> None:
+        self._after_key_exchange()
         if is_too_short(key.asbytes(), self._config):
             raise failures.short_host_key(self._config.place, self._config.required_rsa_bits)
         self._known.check(HostKey(key.get_name(), key.get_base64()), self._prompts)

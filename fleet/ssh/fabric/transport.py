@@ -75,11 +75,10 @@ class FabricTransport:
         from fleet.ssh.fabric.channels import drop, tunnel
         from fleet.ssh.fabric.login import Login
 
-        self._on_login()
         link = tunnel(through, jump.address, config) if jump else dialling.result()
         deadline.closes(lambda: drop(link))
         try:
-            return Login(config, offer, known, self._options, self._prompts).connect(link)
+            return Login(config, offer, known, self._options, self._prompts, self._on_login).connect(link)
         except Exception:
             drop(link)
             raise
