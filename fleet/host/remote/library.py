@@ -23,17 +23,17 @@ def definitions_for(words: Iterable[str]) -> dict[str, str]:
 
 @cache
 def _needed_by(word: str) -> tuple[str, ...]:
-    in_sh = _reachable([word], _functions(".sh"))
-    mentioned = [word, *(each for name in in_sh for each in _words(_functions(".sh")[name]))]
-    return (*in_sh, *(name for name in mentioned if name in _functions(".bash")))
+    in_sh = _reachable([word], _IN_SH)
+    mentioned = [word, *(each for name in in_sh for each in _words(_IN_SH[name]))]
+    return (*in_sh, *(name for name in mentioned if name in _IN_BASH))
 
 
 @cache
 def _definition(name: str) -> str:
-    if name in _functions(".sh"):
-        return _functions(".sh")[name]
+    if name in _IN_SH:
+        return _IN_SH[name]
     # in_bash hands this variable to a bash of its own, which speaks the same reply format.
-    functions = _functions(".sh", "reply") | _functions(".bash")
+    functions = _functions("reply.sh") | _IN_BASH
     code = "\n".join(functions[each] for each in _reachable([name, "flush"], functions))
     return f"bash_{name}={shlex.quote(code)}"
 
@@ -49,9 +49,8 @@ def _words(code: str) -> Iterable[str]:
     return dict.fromkeys(re.findall(r"\w+", code))
 
 
-@cache
-def _functions(ending: str, stem: str = "*") -> dict[str, str]:
-    names = sorted(path.name for path in _REMOTE.glob(stem + ending) if path.name not in _PROGRAMS)
+def _functions(pattern: str) -> dict[str, str]:
+    names = sorted(path.name for path in _REMOTE.glob(pattern) if path.name not in _PROGRAMS)
     return {
         found[1]: _without_comments(found[0]) for name in names for found in _FUNCTION.finditer(_read(name))
     }
@@ -65,3 +64,7 @@ def _without_comments(code: str) -> str:
     """Some shells read stdin a byte at a time, so comments and indents stay here."""
     lines = (line.strip() for line in code.splitlines())
     return "\n".join(line for line in lines if line and not line.startswith("#"))
+
+
+# Read at import, and not by each of the many threads that ask at once.
+_IN_SH, _IN_BASH = _functions("*.sh"), _functions("*.bash")

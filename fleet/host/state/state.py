@@ -3,7 +3,6 @@
 import json
 from collections.abc import Mapping
 from dataclasses import MISSING, dataclass, field, fields
-from functools import cache
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
@@ -58,10 +57,7 @@ class State:
         return (self.unfinished.items if self.unfinished else {}) | self.items
 
 
-@cache
-def _reader() -> TypeAdapter[State]:
-    """Built when first needed, since that is slow and a new host has no state."""
-    return TypeAdapter(State)
+_READER = TypeAdapter(State)
 
 
 def size_of(records: Mapping[str, Record]) -> int:
@@ -80,7 +76,7 @@ def parse_state(text: str) -> State:
     if found not in (1, FORMAT):
         raise _damaged("its format number is not one that fleet writes")
     try:
-        state = _reader().validate_python(document if found == FORMAT else from_format_1(document))
+        state = _READER.validate_python(document if found == FORMAT else from_format_1(document))
     except ValidationError as error:
         raise _damaged(f"{'.'.join(map(str, error.errors()[0]['loc']))} is missing or wrong") from None
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
