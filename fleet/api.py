@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from fleet.inventory.model import Host
 from fleet.inventory.select import select, select_one
 from fleet.rollout import Pace, Result, roll_out, sign
 from fleet.rollout.colors import keep_colors
-from fleet.rollout.forgetting import forget_hosts
+from fleet.rollout.forgetting import retire
 from fleet.ssh.options import ConnectOptions
 
 __all__ = ["Change", "Finding", "Fleet", "Host", "InputError", "Mistake", "Outcome", "Result"]
@@ -115,9 +116,10 @@ class Fleet:
         )
         connect = ConnectOptions(ssh_config, self.accept_new, self.password, self.confirm, self.ask_secret)
         pace = Pace(self.parallel, self.timeout, canary or 0, max_fail)
-        result = roll_out(job, hosts, connect, pace, self.on_done)
+        run_on = partial(roll_out, job, connect=connect, pace=pace, on_done=self.on_done)
         if command == "remove" and forget:
-            forget_hosts(hosts, result.outcomes)
+            return retire(job, hosts, run_on, self.on_done)
+        result = run_on(hosts)
         if command in ("deploy", "push_script"):
             return replace(result, findings=list(keep_colors(job, hosts, result.outcomes)))
         return result

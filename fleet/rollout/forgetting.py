@@ -1,19 +1,52 @@
 """`remove --forget`: delete the tables of the hosts that fleet has come off."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from fleet.errors import InputError, Keys
+from fleet.hints import command_line
 from fleet.host.outcome import Finding, Outcome
+from fleet.host.visit import Job
 from fleet.inventory.load import parse
 from fleet.inventory.model import Host, Layer
-from fleet.inventory.wording import header
+from fleet.inventory.wording import header, listed
 from fleet.inventory.writing.writer import InventoryFile
+from fleet.rollout.pool import Result
 
 _OWN_LIST = "give its machine a run_as without this account"
 
 
-def forget_hosts(hosts: Sequence[Host], outcomes: Sequence[Outcome]) -> None:
+def retire(
+    job: Job,
+    hosts: Sequence[Host],
+    remove_from: Callable[[Sequence[Host]], Result],
+    on_done: Callable[[Outcome], None],
+) -> Result:
+    outcomes = _leaving_homes_in_use(job, hosts)
+    for outcome in outcomes.values():
+        on_done(outcome)
+    removal = remove_from([host for host in hosts if host.name not in outcomes])
+    outcomes |= {outcome.name: outcome for outcome in removal.outcomes}
+    result = replace(removal, outcomes=[outcomes[host.name] for host in hosts])
+    _forget_hosts(hosts, result.outcomes)
+    return result
+
+
+def _leaving_homes_in_use(job: Job, hosts: Sequence[Host]) -> dict[str, Outcome]:
+    """By name. Nothing comes off these hosts, since the members that stay have the same files."""
+    retiring, outcomes = {host.name for host in hosts}, {}
+    for home in {host.shared_home for host in hosts if host.shared_home}:
+        if staying := [each.name for each in home.members if each.name not in retiring]:
+            message = f"the line stays in the shared home, for {listed(staying, most=5)}"
+            deploy = command_line(["deploy", staying[0]], job.inventory_path, job.ssh_config)
+            note = Finding("state", "note", message, f"to take retired names out of it, run {deploy}")
+            for name in retiring.intersection(each.name for each in home.members):
+                outcomes[name] = Outcome(name, findings=[note])
+    return outcomes
+
+
+def _forget_hosts(hosts: Sequence[Host], outcomes: Sequence[Outcome]) -> None:
     """Each outcome is told what became of its table."""
     by_inventory: dict[Path, dict[str, Outcome]] = {}
     for host, outcome in zip(hosts, outcomes, strict=True):

@@ -69,6 +69,17 @@ def test_one_script_is_written_once_tested_on_each_and_undone_once(lab, home, no
     assert without_backups(home) == originals
 
 
+def test_a_retired_member_leaves_the_line_to_the_others_and_the_last_takes_it_off(lab, home, nodes):
+    originals = snapshot(home)
+    report(lab, "deploy", "n1")
+    nodes[2].stop()
+
+    assert "stays in the shared home, for n1, n2" in report(lab, "remove", "--forget", "n3").said("state")
+    assert ("n3" in lab.inventory_path.read_text(), lines(nodes[:2])) == (False, LINES[:2])
+    assert lab.fleet("remove", "--forget", "n1", "n2").code == 0
+    assert without_backups(home) == originals
+
+
 def test_a_home_that_the_released_fleet_deployed_for_one_member_is_taken_over(lab, home, nodes, release):
     originals = snapshot(home)
     lab.inventory(APART)
