@@ -188,7 +188,7 @@ class Origin:
 
     path: Path
     host_names: frozenset[str]  # as listed, without accounts
-    # For each short name and `hostname`, the machines that go by it: a host's name for each label.
+    # For each short name and `hostname` in lower case, the machines that go by it: a host's name by label.
     machines: Mapping[str, Mapping[str, str]]
     coloring: Coloring
 

@@ -127,6 +127,8 @@ def _background(outcome: Outcome, command: Command, verbose: bool, with_clients:
         )
     if (last := outcome.deployed) and (verbose or command.only_plans):
         yield f"{_PAST.get(last.command, last.command)} by {last.by} at {last.at}"
+    if outcome.hostname and verbose:
+        yield f"hostname {outcome.hostname}"
     if outcome.route and verbose:
         yield f"via {outcome.route}"
 

@@ -186,6 +186,8 @@ def test_a_home_of_the_most_members_stays_within_the_limit_of_the_state():
         ("", "stage", None),
         ("", "ip-10-0-0-7", None),
         ("", "db-prod-02", "which the inventory has as db-prod-02.example.com"),
+        ("", "DB-Prod-02", "which the inventory has as db-prod-02.example.com"),
+        ("", "STAGE", None),
         ("", "pg7", "which the inventory has as db-prod-02.example.com"),
         ('hostname = "db-prod-02"', "db-prod-02", None),
         ('hostname = "db-staging-01"', "db-prod-02", "is db-prod-02, not db-staging-01"),

@@ -139,6 +139,16 @@ def test_forget_deletes_only_the_tables_whose_hosts_all_came_off(lab):
     assert [host.name for host in servers.hosts()] == ["off"]
 
 
+def test_forget_keeps_a_host_whose_address_leads_to_another_machine(lab):
+    lab.host("old")
+    servers = Fleet(lab.inventory(text := '[hosts.old]\nhostname = "elsewhere"'), lab.ssh_config)
+
+    [outcome] = servers.remove("old", forget=True).outcomes
+
+    assert (outcome.status, outcome.findings[0].check) == ("failed", "identity")
+    assert lab.inventory_path.read_text() == text
+
+
 def test_forget_fails_where_the_inventory_cannot_be_edited_any_more(lab):
     lab.host("old")
     servers = Fleet(

@@ -21,10 +21,9 @@ def identity_of(host: Host, facts: Facts) -> tuple[str, str]:
 
 
 def check_identity(visit: Visit, facts: Facts) -> Iterator[Finding]:
-    wrong_machine = (
-        check_hostname(visit.host, facts.machine.hostname) if visit.scope.goes_by_inventory else None
-    )
-    if wrong_machine:
+    # Without a state, only `hostname` can stop `remove` from calling the wrong machine clean.
+    goes_by_hostname = visit.scope.goes_by_inventory or (visit.host.hostname and not facts.state)
+    if goes_by_hostname and (wrong_machine := check_hostname(visit.host, facts.machine.hostname)):
         yield wrong_machine
     elif facts.state and not visit.job.adopt:
         yield from _check_state(visit, facts, facts.state)
@@ -35,7 +34,7 @@ def check_hostname(host: Host, hostname: str) -> Finding | None:
     if host.hostname or host.shared_home:
         is_wrong, cause = hostname != host.machine_name, f"not {host.machine_name}"
     else:
-        named = host.origin.machines.get(hostname, {}) if host.origin else {}
+        named = host.origin.machines.get(hostname.lower(), {}) if host.origin else {}
         is_wrong = bool(named) and host.label not in (*named, hostname)
         cause = f"which the inventory has as {next(iter(named.values()), '')}"
     hint = (

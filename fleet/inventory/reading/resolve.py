@@ -237,7 +237,7 @@ def _by_hostname(members: Sequence[_Member]) -> dict[str, dict[str, str]]:
     by_hostname: dict[str, dict[str, str]] = {}
     for each in members:
         for hostname in filter(None, (label_of(each.name), each.values.get("hostname"))):
-            by_hostname.setdefault(hostname, {}).setdefault(each.label, each.name)
+            by_hostname.setdefault(hostname.lower(), {}).setdefault(each.label, each.name)
     return by_hostname
 
 
