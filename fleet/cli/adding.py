@@ -61,4 +61,13 @@ def add(
         show_json("add", {"inventory": str(done.inventory.path), "hosts": added, "already_there": present})
     else:
         then = command_line(["deploy"], inventory_path, ssh_config)
-        show_added(done.inventory, done.new, done.present, then, verbose=verbose, quiet=quiet)
+        show_added(
+            done.inventory,
+            done.new,
+            done.present,
+            then,
+            groups=groups,
+            badge=badge,
+            verbose=verbose,
+            quiet=quiet,
+        )

@@ -9,7 +9,8 @@ from rich.cells import cell_len
 from fleet.inventory.coloring.lock import lock_path
 from fleet.inventory.model import Endpoint, Host, Inventory, Layer
 from fleet.inventory.reading.resolve import origins
-from fleet.inventory.wording import dotted, listed
+from fleet.inventory.toml_text import spelled
+from fleet.inventory.wording import dotted, header, listed
 from fleet.report.clashes import color_records, color_warnings
 from fleet.report.text import inert, note_line, paint, show, show_json, without_colors
 
@@ -68,28 +69,47 @@ def show_added(
     present: Sequence[Host],
     then: str,
     *,
+    groups: Sequence[str],
+    badge: str | None,
     verbose: bool,
     quiet: bool,
 ) -> None:
-    warnings = list(color_warnings(inventory, new))
+    """`groups` and `badge` are what was asked for."""
+    warnings = [*_not_given(inventory, present, groups, badge), *color_warnings(inventory, new)]
     if quiet:
         show(warnings)
         return
     path = inert(str(inventory.path))
     lines = [
-        note_line(f"{host.name} ({_destination(host.endpoint)}) is in {path} already, and stays as it is")
-        for host in present
+        note_line(f"{_with_destination(host)} is in {path} already, and stays as it is") for host in present
     ]
+    lines += warnings
     if new:
-        rows = _listing(inventory, new, in_detail=verbose)
-        lines = [
-            *rows,
-            *lines,
-            *warnings,
-            f"added {_count(len(new), 'host')} to {path}",
-            inert(f"next: {then}"),
-        ]
+        added = f"added {_count(len(new), 'host')} to {path}"
+        lines = [*_listing(inventory, new, in_detail=verbose), *lines, added, inert(f"next: {then}")]
     show(lines)
+
+
+def _not_given(
+    inventory: Inventory, present: Sequence[Host], groups: Sequence[str], badge: str | None
+) -> Iterator[str]:
+    """Whoever asked for PROD must not take it that the host now shows it."""
+    keys: dict[Layer, list[str]] = {}
+    for host in present:
+        lacking = keys[inventory.layers[host.name][-1]] = []
+        if badge not in (None, host.look.badge):
+            lacking.append(f"badge = {spelled(badge)}")
+        if not set(groups) <= set(host.groups):
+            lacking.append(f"groups = {spelled(list(dict.fromkeys([*host.groups, *groups])))}")
+    for table, lacking in keys.items():
+        if lacking:
+            message = f"{header(*table.keys)} was not changed; set {' and '.join(lacking)} there yourself"
+            yield f"{paint('warning:', '1;33')} {inert(message)}"
+
+
+def _with_destination(host: Host) -> str:
+    destination = _destination(host.endpoint)
+    return host.name if destination == host.listed_name else f"{host.name} ({destination})"
 
 
 def _listing(inventory: Inventory, hosts: Sequence[Host], *, in_detail: bool) -> list[str]:

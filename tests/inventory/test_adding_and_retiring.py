@@ -62,6 +62,17 @@ def test_a_host_that_is_there_stays_as_it_is(path):
     assert path.read_text() == INVENTORY
 
 
+def test_add_warns_of_a_badge_or_group_that_a_host_which_is_there_does_not_get(path):
+    write(path, '[groups.eu]\n[hosts.db]\ngroups = "eu"\n[hosts.web]\nbadge = "PROD"')
+
+    run = run_fleet("add", "db", "web", "--badge", "PROD", "--group", "eu", "-q", "-i", path)
+
+    assert run.out.splitlines() == [
+        'warning: [hosts.db] was not changed; set badge = "PROD" there yourself',
+        'warning: [hosts.web] was not changed; set groups = ["eu"] there yourself',
+    ]
+
+
 def test_a_group_is_made_if_it_is_new_and_kept_if_not(path):
     [app] = add_hosts(path, ["app"], ["prod", "eu"], None).new
     [db] = add_hosts(path, ["db"], ["prod"], 'it\'s "ours"').new
