@@ -199,6 +199,7 @@ def test_a_checkout_that_git_refuses_stops_with_gits_words(team):
     [finding] = second.run().findings
 
     assert (finding.level, "dubious ownership" in finding.message) == ("error", True)
+    assert [each.message for each in second.run("diff").findings] == [finding.message]
 
 
 def pulled(first, second):

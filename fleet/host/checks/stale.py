@@ -50,6 +50,13 @@ def check_checkout(visit: Visit, plan: Plan) -> Finding | None:
     return None
 
 
+def warn_of_unrecorded_version(visit: Visit, plan: Plan) -> Iterator[Finding]:
+    """For a deploy that goes on although git refuses the checkout."""
+    if plan.steps and (checkout := visit.checkout) and checkout.refusal and not check_checkout(visit, plan):
+        message = "git will not read the inventory's checkout, so no version of it is recorded"
+        yield Finding("inventory", "warning", f"{message}: {checkout.refusal}")
+
+
 def moved_colors(host: Host, facts: Facts) -> Iterator[tuple[Host, Color, Provenance]]:
     """Each host of the script to which "distinct" now gives another colour than a deploy from git did."""
     if other_owner_in(facts.state, host):

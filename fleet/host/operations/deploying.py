@@ -10,6 +10,7 @@ from fleet.host.checks.identity import note_hostname
 from fleet.host.checks.overrides import check_hooks
 from fleet.host.checks.own_files import as_deployed, check_programs_on_path, check_script
 from fleet.host.checks.plugin import check_plugin
+from fleet.host.checks.stale import warn_of_unrecorded_version
 from fleet.host.checks.wrapped import scripts_that_their_line_may_call
 from fleet.host.facts.facts import Facts
 from fleet.host.items.item import Item, Wanted
@@ -115,11 +116,7 @@ def _plan_for(visit: Visit, facts: Facts, items: Iterable[Item], *, gives_back: 
     revision = checkout.revision if checkout else None
     plan = plan_deploy(facts, part, visit.signature, revision, gives_back=gives_back, wraps=bool(host.wrap))
     plan.findings += scripts_that_their_line_may_call(plan)
-    if plan.steps and checkout and checkout.refusal:
-        message = (
-            f"git will not read the inventory's checkout, so no version of it is recorded: {checkout.refusal}"
-        )
-        plan.findings.append(Finding("inventory", "warning", message))
+    plan.findings += warn_of_unrecorded_version(visit, plan)
     return plan
 
 
