@@ -74,13 +74,26 @@ observe_directories() {
 observe_trusted_directories() {
   [ -f "$4" ] || return 0
   flush
-  list_trusted "$4" | {
+  list_trusted "$4" | with_their_worktrees | {
     while IFS= read -r directory; do
       say directory
-      case $directory in /*) for_settings_in "$1" "$2" "$directory" send_if_it_matters "$3" ;; esac
+      for_settings_in "$1" "$2" "$directory" send_if_it_matters "$3"
     done
     flush
   }
+}
+
+# Passes on each absolute path and its linked worktrees, which have its trust but settings of their own.
+with_their_worktrees() {
+  local directory pointer worktree
+  while IFS= read -r directory; do
+    case $directory in /*) printf '%s\n' "$directory" ;; *) continue ;; esac
+    for pointer in "$directory"/.git/worktrees/*/gitdir; do
+      if [ -f "$pointer" ] && IFS= read -r worktree <"$pointer"; then
+        (cd -P "${pointer%/*}" && cd -P "${worktree%.git}" && pwd)
+      fi
+    done 2>/dev/null
+  done
 }
 
 send_if_it_matters() {

@@ -252,6 +252,20 @@ def test_a_worktree_with_a_relative_gitdir_has_the_trust_and_settings_of_its_mai
     assert report(lab, "verify").checks("error") == {"shadowed"}
 
 
+@pytest.mark.parametrize("pointer", ["{home}/fix/.git", "../../../../fix/.git"])
+def test_a_worktree_of_a_trusted_checkout_counts_though_nothing_lists_it(lab, host, agent, pointer):
+    write(host.home / "main/.git/worktrees/fix/gitdir", pointer.format(home=host.home) + "\n")
+    write(host.home / "main/.git/worktrees/deleted/gitdir", f"{host.home}/deleted/.git\n")
+    write(host.home / "fix/.git", "gitdir: ../main/.git/worktrees/fix\n")
+    save(host.home / "fix/.claude/settings.json", THEIRS)
+    trust(host, agent, "src/api", "main")
+
+    result = report(lab, "verify")
+
+    assert result.checks("error") == {"shadowed"}
+    assert result.said("shadowed").startswith("~/fix/.claude/settings.json")
+
+
 @pytest.mark.parametrize(
     ("values", "check", "level", "verdict"),
     [
