@@ -270,3 +270,15 @@ def test_init_leaves_no_file_when_it_cannot_write_all_of_it(tmp_path):
     )
     assert (done.returncode, list(tmp_path.iterdir())) == (2, [])
     assert "inventory.toml: cannot be written: File too large" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("# PRODUCTION\n[hosts.db]\n[hosts.app]\n", "# PRODUCTION\n\n[hosts.app]\n"),
+        ("# all\n\n[hosts.db]\n\n[hosts.app]\n", "# all\n\n[hosts.app]\n"),
+        ("[hosts.app]\r\n# off\r\n\r\n[hosts.db]\r\n", "[hosts.app]\r\n# off\r\n"),
+    ],
+)
+def test_one_blank_line_sets_a_deleted_tables_comment_apart(before, after):
+    assert edit(before, {("hosts", "db"): None}, PATH) == after

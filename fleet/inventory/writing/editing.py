@@ -100,11 +100,17 @@ class Editor:
         kept, comments = [], ""
         for block in self._blocks:
             if block.table[: len(keys)] == keys:
-                comments += block.above if block.above.strip() else ""
+                comments = self._apart(comments, block.above) if block.above.strip() else comments
             else:
-                block.above, comments = comments + block.above, ""
+                block.above, comments = self._apart(comments, block.above), ""
                 kept.append(block)
-        self._blocks, self._below = kept, comments + self._below
+        self._blocks, self._below = kept, _without_blank_end(comments) + self._below
+
+    def _apart(self, comments: str, following: str) -> str:
+        """One blank line between them, or a deleted table's comment would seem to be about the next."""
+        if not comments:
+            return following
+        return _without_blank_end(comments) + self._newline + following.lstrip("\r\n")
 
     def _holder(self, keys: Keys) -> _Block:
         """The innermost table with a header that the key lies in."""
@@ -133,6 +139,10 @@ class Editor:
             f"{line}\n" if line in before else line.removesuffix("\r") + self._newline
             for line in document.as_string().split("\n")[:-1]
         )
+
+
+def _without_blank_end(lines: str) -> str:
+    return re.sub(r"(?<=\n)\s+\Z", "", lines)
 
 
 def _is_wrap(keys: Keys) -> bool:
