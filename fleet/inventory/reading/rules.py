@@ -12,10 +12,21 @@ TOOLS = (*_COMMAND_TOOLS, *_FILE_TOOLS, *_TOOLS_WITHOUT_PATTERNS)
 
 _RULE = re.compile(r"(?P<tool>[^()\s]+)(\((?P<pattern>.*)\))?")
 _MCP_TOOLS = re.compile(r"mcp__(\*|[\w-]+\*?)", re.ASCII)
-# `timeout:*` is not one of these: it stands for the commands that start with that word.
-_BASH_PARAMETER = re.compile(
-    r"(command|description|timeout|run_in_background|dangerouslyDisableSandbox):(?!\*$)"
-)
+# What a hook does not see of a command, and what to write instead.
+_NOT_IN_A_COMMAND = {
+    # `timeout:*` is not one of these: it stands for the commands that start with that word.
+    r"^(command|description|timeout|run_in_background|dangerouslyDisableSandbox):(?!\*$)": (
+        'its hooks match only the command itself, as in "Bash(rm *)"'
+    ),
+    r"[|;&<>]": (
+        "its hooks see each command of a line alone, without its redirections: name one command, "
+        "and write * for a |, ;, &, < or > inside an argument"
+    ),
+    r"[\"']": "its hooks see a command without its quotes: write * in their place",
+    r"\$HOME\b": "its hooks see the value of $HOME: write * in its place",
+    r"^\w+=": "its hooks do not see a variable in front of a command: name the command",
+    r"\*.*:\*$": 'an ending ":*" switches the other stars off: end in " *", or for a real colon in ":**"',
+}
 
 
 def permission_rule(value: object) -> str:
@@ -39,8 +50,6 @@ def _why_ignored(tool: str, pattern: str) -> str:
         return f'give it a pattern, or write "{tool}" for every call'
     if tool not in (*_COMMAND_TOOLS, *_FILE_TOOLS):
         return f'its hooks match no pattern for this tool: write "{tool}" for every call'
-    if tool in _FILE_TOOLS and ":*" in pattern:
-        return 'only a command ends in ":*": for files, write * or **'
-    if tool in _COMMAND_TOOLS and _BASH_PARAMETER.match(pattern):
-        return f'its hooks match only the command itself, as in "{tool}(rm *)"'
-    return ""
+    if tool in _FILE_TOOLS:
+        return 'only a command ends in ":*": for files, write * or **' if ":*" in pattern else ""
+    return next((hint for unseen, hint in _NOT_IN_A_COMMAND.items() if re.search(unseen, pattern)), "")
