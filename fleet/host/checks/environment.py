@@ -36,10 +36,9 @@ def check_switches(installation: Installation, sources: Sequence[Source], facts:
     """`sources` are the managed files and the user's: a project cannot set these."""
     agent = installation.agent
     for name, can_be_set_in in ((SAFE_MODE, sources), (RESTRICTED, ())) if agent.has_safe_mode else ():
-        for where, value, level in _values_of(name, can_be_set_in, facts):
-            if value.strip().lower() in ("1", "true", "yes", "on"):
-                message = f"{where} sets {name}, under which {agent.title} draws no status line"
-                yield Finding("settings", level, message, "remove it there", agent.name)
+        for where, level in where_switched_on(name, can_be_set_in, facts):
+            message = f"{where} sets {name}, under which {agent.title} draws no status line"
+            yield Finding("settings", level, message, "remove it there", agent.name)
     for where, value, _ in _values_of(NO_COLOR, (), facts):
         if value:
             message = f"{where} sets {NO_COLOR}, so the line loses the host's colour"
@@ -104,6 +103,12 @@ def ask_about_bash_env(
         yield Question(call, lambda answer: [] if answer.succeeded else [fault])
     else:
         yield Finding("bash", "note", f"{subject}, and which fleet did not run", agent=agent)
+
+
+def where_switched_on(name: str, sources: Sequence[Source], facts: Facts) -> Iterator[tuple[str, Level]]:
+    for where, value, level in _values_of(name, sources, facts):
+        if value.strip().lower() in ("1", "true", "yes", "on"):
+            yield where, level
 
 
 def _values_of(name: str, sources: Sequence[Source], facts: Facts) -> Iterator[tuple[str, str, Level]]:

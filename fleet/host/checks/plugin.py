@@ -4,10 +4,12 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from fleet.host.checks.environment import where_switched_on
 from fleet.host.checks.sources import Source, deciding, users_source
 from fleet.host.facts.facts import Facts, Installation
+from fleet.host.facts.variables import SIMPLE
 from fleet.host.items.plugin import PluginFile
-from fleet.host.outcome import Finding
+from fleet.host.outcome import Finding, Level
 from fleet.inventory.model import Host
 from fleet.rendering.plugin import NAME, has_plugin
 
@@ -22,6 +24,7 @@ class _Obstacle(NamedTuple):
     cause: str
     hint: str
     only_for_modules: bool = False
+    level: Level = "error"  # where `confirm` is lost
 
 
 def check_plugin(
@@ -38,13 +41,12 @@ def check_plugin_switch(
 
 def _findings(host: Host, installation: Installation, obstacles: Iterable[_Obstacle]) -> Iterator[Finding]:
     """People rely on being asked, so to lose `confirm` is an error. To lose `remind` is a warning."""
-    for check, cause, hint, only_for_modules in obstacles if has_plugin(host, installation.agent) else ():
+    agent = installation.agent
+    for check, cause, hint, only_for_modules, level in obstacles if has_plugin(host, agent) else ():
         loses_confirm = bool(host.confirm) and not only_for_modules
         if lost := [*["remind"] * host.remind, *["confirm"] * loses_confirm]:
             message = f"{cause}, so {' and '.join(lost)} cannot work"
-            yield Finding(
-                check, "error" if loses_confirm else "warning", message, hint, installation.agent.name
-            )
+            yield Finding(check, level if loses_confirm else "warning", message, hint, agent.name)
 
 
 def reminds(
@@ -79,6 +81,8 @@ def _obstacles(
             break
     yield from _managed_obstacles(managed)
     yield from _switched_off([*project, users_source(installation)])
+    for where, level in where_switched_on(SIMPLE, [*managed, users_source(installation)], facts):
+        yield _Obstacle("plugin", f"{where} sets {SIMPLE}", "remove it there", level=level)
 
 
 def _switched_off(sources: Sequence[Source]) -> Iterator[_Obstacle]:

@@ -11,10 +11,12 @@ from fleet.host.remote.dialogue import Answer, Call
 
 SAFE_MODE = "CLAUDE_CODE_SAFE_MODE"
 RESTRICTED = "CLAUDE_CODE_RESTRICTED"
+SIMPLE = "CLAUDE_CODE_SIMPLE"
 SHELL_PREFIX = "CLAUDE_CODE_SHELL_PREFIX"
 NO_COLOR = "NO_COLOR"
 
-_NAMES = (SAFE_MODE, RESTRICTED, SHELL_PREFIX, NO_COLOR, *(each.config_variable for each in AGENTS.values()))
+_CONFIG_VARIABLES = [each.config_variable for each in AGENTS.values()]
+_NAMES = (SAFE_MODE, RESTRICTED, SIMPLE, SHELL_PREFIX, NO_COLOR, *_CONFIG_VARIABLES)
 _LONGEST_LINE = 4096  # shlex is quadratic
 _CASE_LABEL = re.compile(r"^\s*(case .* in )?[^\s=#]+\)\s")
 _LEADING_KEYWORDS = {"then", "else", "do", "and", "or", "{"}
