@@ -74,9 +74,14 @@ def _notes(hosts: Sequence[Host], unlisted: Host, wrap: Wrap | None) -> Iterator
         yield f"wrap = {shown(unlisted.wrap.summary)} takes effect at a deploy; until then the layout shows"
     if any(host.frame for host in (unlisted, *hosts)):
         yield "frame is left out, since a theme holds one colour; it takes effect at a deploy"
+    has_plugin = unlisted.remind or unlisted.confirm
+    without = [host.name for host in hosts if has_plugin and not (host.remind or host.confirm)]
+    if without:
+        yield f"no deploy takes the plugin away, so give {listed(without, most=5)} an export without it"
     for key in ("config_dir", "wrap", "padding", "refresh_interval", "remind", "confirm"):
-        expected = held_once(unlisted)[key]
-        if differing := [host.name for host in hosts if held_once(host)[key] != expected]:
+        expected, left_out = held_once(unlisted)[key], without if key in ("remind", "confirm") else ()
+        differing = [host.name for host in hosts if held_once(host)[key] != expected]
+        if differing := [name for name in differing if name not in left_out]:
             yield f"the files hold one {key} for all; a deploy gives {listed(differing, most=5)} their own"
 
 

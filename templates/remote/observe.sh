@@ -105,9 +105,10 @@ send_file() {
   fi
 }
 
-# Of a file that is not sent: the lines by which fleet knows its own script.
+# Of a file that is not sent: the lines by which fleet knows its own script, and a plugin exported with it.
 say_marks_of() {
-  say_output marks grep -e '^deployed_hostname=' -e '^# Written by fleet export: ' "$1" 2>/dev/null
+  say_output marks grep -e '^deployed_hostname=' -e '^# Written by fleet export: ' -e '^# Its skills/' \
+    "$1" 2>/dev/null
 }
 
 # observe_config_file HOW DIRECTORY VARIABLE FOLDER NAME SIZE_LIMIT

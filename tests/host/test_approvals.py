@@ -188,6 +188,8 @@ def test_the_client_matches_each_kind_of_rule_and_with_nobody_to_ask_refuses_the
 
     rules = [
         "Bash(touch m*)",
+        "Bash(*rm *a b*)",
+        "Bash(*db:**)",
         "Edit(*.env)",
         "Read(~/api/secret)",
         "mcp__db",
@@ -200,6 +202,8 @@ def test_the_client_matches_each_kind_of_rule_and_with_nobody_to_ask_refuses_the
     write(host.home / "api/secret", "text")
     asked = [
         bash("touch migrated"),
+        bash("timeout 9 rm 'a b'"),
+        bash("echo db:migrate"),
         call("Write", file_path=file("prod.env"), content="text"),
         call("Read", file_path=file("secret")),
         call("mcp__db__query"),
@@ -240,6 +244,7 @@ def test_verify_fails_exactly_where_settings_keep_the_client_from_asking(lab):
     seen = []
     for managed in [
         {"strictKnownMarketplaces": skills},
+        {"env": {"CLAUDE_CODE_SIMPLE": "1"}},
         {"strictKnownMarketplaces": []},
         {"allowedMarketplaces": []},
         {"blockedMarketplaces": skills},
@@ -253,7 +258,7 @@ def test_verify_fails_exactly_where_settings_keep_the_client_from_asking(lab):
             lab.ssh(*command_for(lab, machine, "api", api=api, arguments=["-p", "go", *ASKING])[-2:])
         seen.append(("needs approval" in str(api.tool_results[0]), run_command(lab, "verify").status))
 
-    assert seen == [(True, "ok"), *[(False, "failed")] * 6]
+    assert seen == [(True, "ok"), *[(False, "failed")] * 7]
 
 
 def test_verify_live_proves_that_the_client_loads_the_plugin(lab, host):

@@ -1,13 +1,18 @@
 """The plugin and the theme as things that fleet owns, and what verify says of them. No client is booted."""
 
 import json
+from dataclasses import replace
 
 import pytest
 
 from fleet.host.checks.frame import check_frame
 from fleet.host.checks.plugin import check_plugin
 from fleet.host.checks.sources import Source
-from fleet.rendering.plugin import ANSWER, HOOKS, MANIFEST, MODULE, THEME_FILE
+from fleet.host.facts.facts import Client
+from fleet.host.facts.variables import SIMPLE, Export, Variables
+from fleet.host.planning.replacing import after_replacing
+from fleet.rendering.plugin import ANSWER, HOOKS, MANIFEST, MODULE, PLUGIN_FILES, THEME_FILE
+from tests.host.paper_home import SETTINGS as PAPER_SETTINGS
 from tests.host.paper_home import PaperHome
 from tests.support.command import run_fleet
 from tests.support.results import (
@@ -47,6 +52,14 @@ def theme(host):
     file = host.home / ".claude" / THEME_FILE
     member = json.loads((host.home / SETTINGS).read_text()).get("theme")
     return member, json.loads(file.read_text())["base"] if file.exists() else None
+
+
+def findings_for(keys, managed=(), **observed):
+    home = PaperHome()
+    home.deploy(keys)
+    facts = replace(home.deploy_plan().facts, **observed)
+    arguments = facts.installations[0], facts, managed
+    return [*check_plugin(home.host, *arguments), *check_frame(*arguments)]
 
 
 def test_each_key_brings_its_files_and_takes_them_away_with_their_folders(lab, host):
@@ -90,6 +103,23 @@ def test_remove_leaves_their_skills_and_brings_their_theme_back(lab, host, loses
     assert loses_its_state or without_backups(host.home) == before
 
 
+@pytest.mark.parametrize("undoing", ["remove", "deploy"])
+def test_what_the_inventory_has_dropped_goes_even_if_the_state_is_gone(undoing):
+    home = PaperHome()
+    home.write(PAPER_SETTINGS, '{"theme": "light"}')
+    home.deploy(ALL)
+    home.lose_state()
+    home.write(f"~/.claude/{MODULE}", edited := home.files[f"~/.claude/{MODULE}"][0] + "// mine")
+    home.inventory("")
+
+    plan = getattr(home, undoing)()
+
+    assert (home.settings["theme"], [path for path in home.visible if "fleet-host" in path]) == ("light", [])
+    assert (edited, "755") in home.files.values()
+    [said] = {after_replacing(step, plan, "").message for step in plan.steps if step.before.backup}
+    assert "no record of its files" in said
+
+
 def test_a_later_theme_is_drift_and_then_the_new_base(lab, host):
     deploy(lab)
     assert theme(host) == ("custom:fleet-host", "dark")
@@ -120,13 +150,15 @@ def test_the_theme_that_an_older_client_saved_is_the_base_and_nothing_else_of_th
 
 
 @pytest.mark.parametrize("theirs", ["auto", "custom:mine"])
-def test_a_theme_that_cannot_be_a_base_is_left_alone_with_a_warning(lab, host, theirs):
-    write(host.home / SETTINGS, json.dumps({"theme": theirs}))
+def test_a_theme_that_cannot_be_a_base_is_left_alone_with_a_warning(theirs):
+    home = PaperHome()
+    home.write(PAPER_SETTINGS, json.dumps({"theme": theirs}))
+    home.deploy(ALL)
+    facts = home.deploy_plan().facts
 
-    for result in deploy(lab), report(lab, "verify"):
-        assert (result.code, result.checks("warning")) == (0, {"frame"})
-        assert theirs in result.said("frame")
-    assert theme(host)[0] == theirs
+    [finding] = check_frame(facts.installations[0], facts)
+
+    assert (finding.level, theirs in finding.message, home.settings["theme"]) == ("warning", True, theirs)
 
 
 def test_a_folder_of_that_name_that_is_not_fleets_is_refused(lab, host):
@@ -158,10 +190,12 @@ def test_a_deploy_that_fails_its_test_leaves_no_folder(lab, host):
     assert entries(host) == set()
 
 
-def test_verboo_gets_none_of_it(lab, host):
-    assert deploy(lab, f'{ALL}\nagents = "verboo"').status == "changed"
+def test_verboo_gets_none_of_it():
+    home = PaperHome()
 
-    assert set(snapshot(host.home / ".verboo")) == {"settings.json", "statusline.sh"}
+    home.deploy(f'{ALL}\nagents = "verboo"')
+
+    assert set(home.visible) == {"~/.verboo/settings.json", "~/.verboo/statusline.sh"}
 
 
 @pytest.mark.parametrize(
@@ -173,12 +207,29 @@ def test_verboo_gets_none_of_it(lab, host):
         ("2.1.118", "frame = true", "warning", "older than 2.1.119, so there is no frame"),
     ],
 )
-def test_deploy_and_verify_name_a_client_that_is_too_old(lab, host, version, keys, level, said):
-    host.stand_in("claude", client_of(version))
+def test_each_client_that_is_too_old(version, keys, level, said):
+    findings = findings_for(keys, clients={"claude": Client("claude", version)})
 
-    for result in deploy(lab, keys), report(lab, "verify"):
-        assert [each for each in ("error", "warning") if result.checks(each)] == [level] * bool(level)
-        assert said in result.text
+    assert [(each.level, said in each.message) for each in findings] == [(level, True)] * bool(level)
+
+
+def test_deploy_and_verify_name_what_stands_in_the_way(lab):
+    lab.host("web-01", env={SIMPLE: "1"}).stand_in("claude", client_of("2.1.118"))
+
+    for result in deploy(lab), report(lab, "verify"):
+        assert (result.checks("error"), "frame" in result.checks("warning")) == ({"client", "plugin"}, True)
+
+
+@pytest.mark.parametrize(
+    ("variables", "level"),
+    [
+        (Variables({SIMPLE: "true"}), "error"),
+        (Variables({}, [Export("~/.profile", SIMPLE, "1")]), "warning"),
+        (Variables({SIMPLE: "0"}), None),
+    ],
+)
+def test_in_simple_mode_the_client_loads_no_plugin(variables, level):
+    assert [each.level for each in findings_for(ALL, variables=variables)] == [level] * bool(level)
 
 
 SKILLS = [{"source": "skills-dir"}]
@@ -200,12 +251,7 @@ ONLY_MANAGED_MODS = {"cc-plugin-sec-default@builtin": {"options": {"allowManaged
     ],
 )
 def test_each_managed_setting_that_is_in_the_way(managed, level, said):
-    home = PaperHome()
-    home.deploy(ALL)
-    facts = home.deploy_plan().facts
-    arguments = facts.installations[0], facts, [Source("FILE", managed)]
-
-    findings = [*check_plugin(home.host, *arguments), *check_frame(*arguments)]
+    findings = findings_for(ALL, [Source("FILE", managed)])
 
     assert [(each.level, said in each.message) for each in findings] == [(level, True)] * bool(level)
 
@@ -257,3 +303,31 @@ def test_an_export_has_the_plugin_but_no_frame_and_survives_a_deploy_and_remove(
     hooks.unlink()
     assert export("").code == 0
     assert entries(host) == {"settings.json", "statusline.sh"}
+
+
+@pytest.mark.parametrize("deploys", [[], [ALL], ["", ALL]], ids=["none", "one", "the keys come later"])
+def test_remove_leaves_the_plugin_that_stow_has_linked_from_dotfiles(lab, host, deploys):
+    inventory = lab.inventory(f"[defaults]\n{ALL}\n[hosts.web-01]")
+    run_fleet("export", "-i", inventory, "--to", host.home / "dotfiles")
+    host.run(
+        "mkdir -p .claude/skills && ln -s ../dotfiles/settings.json ../dotfiles/statusline.sh .claude && "
+        "ln -s ../../dotfiles/skills/fleet-host .claude/skills"
+    )
+    exported = snapshot(host.home / "dotfiles")
+    for keys in deploys:
+        deploy(lab, keys)
+
+    report(lab, "remove", "web-01")
+
+    assert set(PLUGIN_FILES) < set(exported)
+    assert snapshot(host.home / "dotfiles") == exported
+
+
+def test_an_export_says_which_hosts_would_keep_a_plugin_that_they_do_not_ask_for(lab):
+    hosts = "[hosts.same]\n[hosts.more]\nconfirm = 'Bash'\n[hosts.off]\nremind = false"
+    said = run_fleet("export", "-i", lab.inventory(f"defaults.remind = true\n{hosts}"), "--to", "out").out
+
+    assert [line for line in said.splitlines() if line.startswith("note")] == [
+        "note: no deploy takes the plugin away, so give off an export without it",
+        "note: the files hold one confirm for all; a deploy gives more their own",
+    ]

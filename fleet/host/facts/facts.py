@@ -78,7 +78,7 @@ class Facts(Holdings):
     state: State | None
     resuming: bool  # a deploy was cut off when partly done
     installations: tuple[Installation, ...]  # those that the inventory asks for
-    dropped: tuple[Item, ...]  # the items with a record that belong to none of them
+    dropped: tuple[Item, ...]  # fleet's items that belong to none of them
     clients: Mapping[str, Client]
     variables: Variables
 

@@ -11,7 +11,7 @@ from fleet.host.facts.variables import ask_for_variables, read_variables
 from fleet.host.items import KINDS
 from fleet.host.items.content import Record
 from fleet.host.items.file import FILE_LIMIT, File, ask_for_file
-from fleet.host.items.item import Item
+from fleet.host.items.item import Holdings, Item
 from fleet.host.items.script import Script
 from fleet.host.items.status_line import StatusLine
 from fleet.host.outcome import Failed, Finding
@@ -75,6 +75,8 @@ def _observe(dialogue: Dialogue, host: Host, scope: Scope) -> Facts:
         records, resuming = settle(state, {item.key: item.actual for item in (*listed, *others)})
         records = _follow_respelled_paths(records, listed, others)
         dropped = [item for item in others if item.key in records]
+    elif not state:
+        dropped = _observe_left_behind(dialogue, installations, listed)
     facts = Facts(
         items=(*listed, *dropped),
         records=records,
@@ -169,13 +171,39 @@ def _observe_recorded(
         for key, record in state.every_record.items()
         if key not in known and (record.intended or given_back_too or key in moving)
     ]
+    files = _observe_files(dialogue, unlisted, listed)
+    return [kind.read(agent, files[path]) for kind, agent, path in unlisted]
+
+
+def _observe_left_behind(
+    dialogue: Dialogue, installations: Sequence[Installation], listed: Sequence[Item]
+) -> list[Item]:
+    """With no state: the items beside a deployed script that are fleet's too, but no longer asked for."""
+    known, held = {item.key for item in listed}, Holdings(items=tuple(listed), records={}, other_files={})
+    unlisted = [
+        (kind, each.agent.name, f"{each.directory}/{name}")
+        for each in installations
+        if each.script.is_unrecorded(held)
+        for kind in KINDS.values()
+        for name in kind.optional_names
+        if f"{each.directory}/{name}{kind.key_suffix}" not in known
+    ]
+    files = _observe_files(dialogue, unlisted, listed)
+    found = [
+        kind.read(agent, files[path]) for kind, agent, path in unlisted if not files[path].unreadable_because
+    ]
+    return [item for item in found if item.is_unrecorded(replace(held, items=(*listed, *found)))]
+
+
+def _observe_files(
+    dialogue: Dialogue, unlisted: Sequence[tuple[type[Item], str, str]], listed: Sequence[Item]
+) -> dict[str, File]:
+    """By path. `unlisted` has each item's kind, agent and path."""
     calls = {path: ask_for_file(path, follow_link=kind.follows_links) for kind, _, path in unlisted}
     reply = dialogue.ask(list(calls.values()))
     # The items of one file must have been seen at one time, since they are written together.
-    files = {path: File(path, reply[call]) for path, call in calls.items()} | {
-        item.path: item.file for item in listed
-    }
-    return [kind.read(agent, files[path]) for kind, agent, path in unlisted]
+    files = {path: File(path, reply[call]) for path, call in calls.items()}
+    return files | {item.path: item.file for item in listed}
 
 
 def _follow_respelled_paths(

@@ -68,6 +68,8 @@ class Item(ABC):
     # It makes the client use other items, so it goes in after them, and is undone before them.
     switches_on: ClassVar[bool] = False
     how_to_keep_theirs: ClassVar[str] = ""  # advice for someone whose own content a deploy replaces
+    # Where the state is gone, these are looked at too: the inventory may have asked for them earlier.
+    optional_names: ClassVar[tuple[str, ...]] = ()
 
     agent: str
     file: File
@@ -172,6 +174,10 @@ class Item(ABC):
         """What `remove` leaves. With no record, only the content can tell."""
         record = held.record_of(self)
         return record.original if record else self.actual
+
+    def is_unrecorded(self, held: Holdings) -> bool:
+        """Whether it is fleet's by its content alone."""
+        return not held.intended(self) and not self.actual.same_as(self.without_fleet(held))
 
     def is_taken_over(self, held: Holdings) -> bool:
         """Whether it has become someone else's, so that undoing leaves it alone."""

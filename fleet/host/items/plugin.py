@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from typing import ClassVar
 
 from fleet.catalogue.agents import Agent
 from fleet.host.items.content import Content
@@ -12,7 +13,7 @@ from fleet.host.items.whole_file import WholeFile
 from fleet.host.outcome import Failed, Finding
 from fleet.host.remote.dialogue import Call
 from fleet.inventory.model import Host
-from fleet.rendering.plugin import MANIFEST, MARK, NAME, PLUGIN_FOLDER, plugin_of
+from fleet.rendering.plugin import ANSWER, HOOKS, MANIFEST, MARK, MODULE, NAME, PLUGIN_FOLDER, plugin_of
 from fleet.rendering.seal import was_exported_with
 
 
@@ -61,6 +62,7 @@ class PluginFile(FileInFolder):
     kind = "plugin"
     check = "plugin"
     top_folder = "skills"
+    optional_names: ClassVar[tuple[str, ...]] = (ANSWER, MODULE, HOOKS)
 
     @property
     def feature(self) -> str:
@@ -72,7 +74,7 @@ class PluginFile(FileInFolder):
 
     @classmethod
     def names_for(cls, host: Host, agent: Agent) -> Iterable[str]:
-        return [name for name in plugin_of(host, agent) if name != MANIFEST]
+        return [name for name in plugin_of(host, agent) if name in cls.optional_names]
 
     def wanted(self, request: Request, held: Holdings) -> Wanted:
         files = plugin_of(request.host, request.agent, request.script_name)
@@ -80,10 +82,19 @@ class PluginFile(FileInFolder):
         return Wanted(replace(content, recipe=Recipe(approval_choices(request.host))))
 
     def is_from_export(self, held: Holdings) -> bool:
-        scripts = (each for each in held.items if isinstance(each, Script) and each.is_from_export(held))
-        return any(
-            was_exported_with(self.name, self.file.text or "", each.file.text or "") for each in scripts
-        )
+        scripts = (each.file.excerpt for each in self._scripts(held))
+        return any(was_exported_with(self.name, self.file.text or "", script) for script in scripts)
+
+    def without_fleet(self, held: Holdings) -> Content:
+        """Once a deploy has replaced an export's script, only that script's record hints at the export."""
+        records = filter(None, map(held.record_of, self._scripts(held)))
+        if not held.intended(self) and any(record.original.exists for record in records):
+            return self.actual
+        return super().without_fleet(held)
+
+    def _scripts(self, held: Holdings) -> list[Script]:
+        scripts = (each for each in held.items if isinstance(each, Script))
+        return [each for each in scripts if each.path.rpartition("/")[0] == self.directory]
 
 
 class PluginManifest(PluginFile):
@@ -91,10 +102,7 @@ class PluginManifest(PluginFile):
 
     kind = "manifest"
     switches_on = True
-
-    @classmethod
-    def names_for(cls, host: Host, agent: Agent) -> Iterable[str]:
-        return [name for name in plugin_of(host, agent) if name == MANIFEST]
+    optional_names = (MANIFEST,)
 
     def files_to_see(self, held: Holdings, *, undoing: bool, wrapping: bool) -> Mapping[str, Call]:
         files = super().files_to_see(held, undoing=undoing, wrapping=wrapping)

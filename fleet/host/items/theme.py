@@ -24,6 +24,7 @@ class ThemeFile(FileInFolder):
     check = "frame"
     top_folder = "themes"
     feature = "a frame"
+    optional_names = (THEME_FILE,)
 
     @classmethod
     def names_for(cls, host: Host, agent: Agent) -> Iterable[str]:
@@ -48,6 +49,7 @@ class ThemeFile(FileInFolder):
 class Theme(Member):
     kind = "theme"
     feature = ThemeFile.feature
+    optional_names = (Member.file_name,)
 
     @classmethod
     def names_for(cls, host: Host, agent: Agent) -> Iterable[str]:

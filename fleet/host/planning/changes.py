@@ -82,7 +82,7 @@ def differences(plan: Plan, deploy_command: str) -> Iterator[Difference]:
 def _differences_of(item: Item, plan: Plan, deploy: str) -> Iterator[tuple[Status, Finding]]:
     facts, step = plan.facts, plan.step_for(item)
     intended, dropped = facts.intended(item), item in facts.dropped
-    if dropped and intended:
+    if dropped and (intended or step):
         message = f"the inventory no longer asks for {item.feature}"
         yield "outdated", Finding("drift", "note", message, f"{deploy} undoes it", item.agent)
     if not step:

@@ -31,19 +31,19 @@ def plan_deploy(
         if not (content.same_as(facts.intended(item)) and content.same_as(item.actual)):
             touched[item.key] = _record_of(plan.add_step(item, content, keeps=keeps), facts)
     for item in in_undoing_order(facts.dropped if gives_back else ()):
-        if not (record := facts.record_of(item)):
+        if facts.state and not facts.record_of(item):
             continue
         # A wrapped line may run a script that is given back, so that must be the user's latest.
         if step := give_back(plan, item, latest=wraps):
             touched[item.key] = replace(
-                record,
+                facts.record_of(item) or Record(item.kind, item.agent, step.after),
                 original=step.after,
                 intended=None,
                 previous=step.before,
                 previously_intended=_earlier_intention(item, facts),
             )
         else:
-            del plan.records[item.key]
+            plan.records.pop(item.key, None)
     if touched:
         plan.records = _with_one_step_back(plan.records, touched, resuming=facts.resuming)
         _update_intentions(plan, wanted, Provenance(signature, revision) if revision else None)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from fleet.host.outcome import Finding
 from fleet.host.planning.plan import Plan, Step
+from fleet.host.state.state import BACKUP_DIR
 
 
 def before_replacing(step: Step, plan: Plan, message: str, deploy_command: str) -> Finding:
@@ -37,6 +38,9 @@ def _if_nothing_is_lost(step: Step, plan: Plan, when: str) -> Finding | None:
         return Finding(
             "drift", "note", "a deploy takes over from the files of fleet export", agent=item.agent
         )
+    if item.is_unrecorded(plan.facts) and not item.theirs_now(plan.facts):
+        message = f"fleet has no record of its files here; {when}copies are in {BACKUP_DIR}, in case of edits"
+        return Finding("state", "warning", message, agent=item.agent)
     if step.keeps and step.keeps.same_as(item.theirs_now(plan.facts)):
         return Finding("drift", "note", when + item.what_it_keeps(step.keeps), agent=item.agent)
     return None
