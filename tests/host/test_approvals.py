@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from fleet.rendering.plugin import MODULE
+from fleet.rendering.plugin import MODULE, plugin_files
 from tests.support.in_process import run_command
 from tests.support.mock_api import MockApi, call
 from tests.support.needs import TOOLS, need_program
@@ -231,6 +231,27 @@ def test_the_client_matches_each_kind_of_rule_and_with_nobody_to_ask_refuses_the
     }
     assert (len(results), refused) == (len(asked + others), set(range(len(asked))))
     assert set(snapshot(host.home / "api")) == {"secret", "other", "notes"}
+
+
+def test_the_client_does_not_ask_for_the_rules_that_the_inventory_refuses(lab, host):
+    commands = {
+        "Bash(echo * | cat)": "echo a | cat",
+        "Bash(* > b)": "echo > b",
+        'Bash(touch "c*)': 'touch "c d"',
+        "Bash(ls $HOME*)": "ls $HOME",
+        "Bash(STAGE=prod *)": "STAGE=prod true",
+        "Bash(*db:*)": "echo db:migrate",
+        "Bash(touch accepted)": "touch accepted",
+    }
+    for name, text in plugin_files("statusline.sh", True, tuple(commands)).items():
+        write(host.home / ".claude" / name, text)
+    (host.home / ".claude" / MODULE).unlink()  # confirm does without it
+
+    with MockApi({"go": [bash(each) for each in commands.values()]}) as api:
+        arguments = ["-p", "go", *ASKING, "--allowedTools", "Bash"]
+        lab.ssh(*command_for(lab, host, "api", api=api, arguments=arguments)[-2:])
+
+    assert ["needs approval" in str(each) for each in api.tool_results] == [*[False] * 6, True]
 
 
 @pytest.mark.root

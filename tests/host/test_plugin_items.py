@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from fleet.host.checks.frame import check_frame
-from fleet.host.checks.plugin import check_plugin
+from fleet.host.checks.plugin import check_plugin, check_plugin_files
 from fleet.host.checks.sources import Source
 from fleet.host.facts.facts import Client
 from fleet.host.facts.variables import SIMPLE, Export, Variables
@@ -256,13 +256,27 @@ def test_each_managed_setting_that_is_in_the_way(managed, level, said):
     assert [(each.level, said in each.message) for each in findings] == [(level, True)] * bool(level)
 
 
+@pytest.mark.parametrize("name", PLUGIN_FILES)
+def test_a_missing_file_is_an_error_if_confirm_needs_it(name):
+    home = PaperHome()
+    home.deploy(ALL)
+    del home.files[f"~/.claude/{name}"]
+    facts = home.deploy_plan().facts
+
+    [finding] = check_plugin_files(home.host, facts.installations[0], facts, "fleet deploy")
+
+    assert (finding.level, name in finding.message) == ("warning" if name == MODULE else "error", True)
+
+
 def test_verify_names_the_files_that_keep_the_plugin_out(lab, host):
     deploy(lab)
+    (host.home / ".claude" / HOOKS).unlink()
     write(host.system_root / MANAGED, '{"strictKnownMarketplaces": []}')
     edit_settings(host.home, **OFF)
     result = report(lab, "verify")
     assert result.checks("error") == {"plugin", "managed"}
     assert result.said("plugin").count("~/.claude/settings.json switches fleet's plugin off") == 1
+    assert f"{HOOKS} is missing" in result.said("plugin")
 
 
 def test_a_projects_own_line_passes_only_while_the_plugin_can_name_the_host_there(lab, host):

@@ -11,7 +11,7 @@ from fleet.host.facts.variables import SIMPLE
 from fleet.host.items.plugin import PluginFile
 from fleet.host.outcome import Finding, Level
 from fleet.inventory.model import Host
-from fleet.rendering.plugin import NAME, has_plugin
+from fleet.rendering.plugin import MODULE, NAME, has_plugin
 
 PLUGIN_ID = f"{NAME}@skills-dir"
 
@@ -31,6 +31,17 @@ def check_plugin(
     host: Host, installation: Installation, facts: Facts, managed: Sequence[Source] = ()
 ) -> Iterator[Finding]:
     return _findings(host, installation, _obstacles(installation, facts, managed, ()))
+
+
+def check_plugin_files(
+    host: Host, installation: Installation, facts: Facts, deploy_command: str
+) -> Iterator[Finding]:
+    obstacles = (
+        _Obstacle("plugin", f"{each.path} is missing", f"run {deploy_command}", each.name == MODULE)
+        for each in installation.items
+        if isinstance(each, PluginFile) and facts.intended(each) and not each.actual.exists
+    )
+    return _findings(host, installation, obstacles)
 
 
 def check_plugin_switch(

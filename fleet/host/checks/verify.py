@@ -15,7 +15,7 @@ from fleet.host.checks.environment import (
 )
 from fleet.host.checks.frame import check_frame, check_other_theme
 from fleet.host.checks.overrides import check_hooks, check_managed, check_shadowed
-from fleet.host.checks.plugin import check_plugin, check_plugin_switch, reminds
+from fleet.host.checks.plugin import check_plugin, check_plugin_files, check_plugin_switch, reminds
 from fleet.host.checks.sources import (
     Managed,
     Source,
@@ -62,8 +62,9 @@ def run_checks(visit: Visit, facts: Facts, installation: Installation, *, can_ru
     managed = read_managed(reply[managed_call], machine)
     everywhere = _answer(visit, _checks_for_everywhere(installation, managed, facts))
     yield Verdict(everywhere)
+    files = check_plugin_files(visit.host, installation, facts, visit.suggest("deploy"))
     plugin = check_plugin(visit.host, installation, facts, managed.sources)
-    yield Verdict([*plugin, *check_frame(installation, facts, managed.sources)])
+    yield Verdict([*files, *plugin, *check_frame(installation, facts, managed.sources)])
 
     def in_directories(call: Call) -> list[Finding]:
         directories = read_directories(reply[call], installation, client, machine)
