@@ -122,6 +122,20 @@ def test_further_arguments_go_to_the_line_and_fleet_adds_nothing(tmp_path):
     assert script.raw(b"input") == "input<--hook><a b>"
 
 
+@pytest.mark.parametrize("keys", ["", 'wrap = "existing"'])
+@pytest.mark.parametrize(
+    ("arguments", "printed"), [(["--hook"], ""), (["--wrap", "printf %s", "--hook"], "--hook")]
+)
+def test_as_a_hook_no_script_sends_its_line_to_the_model(tmp_path, keys, arguments, printed):
+    script = Script(tmp_path, keys)
+
+    done = subprocess.run(
+        [BASH, script.path, *arguments], input="{}", capture_output=True, text=True, env=script.environment
+    )
+
+    assert (done.returncode, done.stdout) == (0, printed)
+
+
 @pytest.mark.parametrize(("own", "expected"), [({}, "73"), ({"CCSTATUSLINE_WIDTH": 50}, "50")])
 def test_ccstatusline_is_told_the_width_unless_the_user_has(tmp_path, own, expected):
     assert wrapping(tmp_path, "echo $CCSTATUSLINE_WIDTH")(COLUMNS=80, **own) == f"web-01 {expected}"
