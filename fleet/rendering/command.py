@@ -15,8 +15,9 @@ KEY = "statusLine"
 _WRAP = " --wrap "
 _LONGEST_PLAIN_COMMAND = 4096  # shlex is quadratic
 _INTERPRETER = re.compile(r"(ba|da|z|k|fi)?sh|python[\d.]*|node|bun|ruby|perl|php|lua")
-# A piece of a shell word that expands to nothing but itself. A wrapped command may be too long for shlex.
-_LITERAL = re.compile(r"""'([^']*)'|"([^"$`\\]*)"|\\(.)|([\w@%+=:,./-]+)""")
+# A piece of a shell word that expands to nothing but itself; a `~` means the same when the word is run.
+# A wrapped command may be too long for shlex.
+_LITERAL = re.compile(r"""'([^']*)'|"([^"$`\\]*)"|\\(.)|([\w@%+=:,./~-]+)""")
 
 
 @dataclass(frozen=True)
@@ -88,9 +89,13 @@ def invocation_in(command: object) -> Invocation | None:
 
 
 def mentions(code: str, path: str, absolute: str) -> bool:
-    """Whether shell code names that file anywhere, in whatever quotes."""
-    name = re.escape(path[2:]) if path.startswith("~/") else None
-    in_home = rf"(~|\$HOME|\$\{{HOME\}})/{name}|" if name else ""
-    in_variable = rf"CONFIG_DIR\b[^/\s]*(/\S*\}})?/{re.escape(posixpath.basename(path))}"
-    pattern = rf"({in_home}{re.escape(absolute)}|{in_variable})(?![\w.-])"
-    return bool(re.search(pattern, re.sub(r"""['"\\]""", "", code)))
+    """Whether shell code names that file anywhere, in whatever quotes; or its folder and then its name."""
+    folder, name = posixpath.split(path)
+    in_home = rf"(~[\w-]*|\$HOME|\$\{{HOME\}}){re.escape(folder[1:])}|" if path.startswith("~/") else ""
+    folders = rf"({in_home}{re.escape(posixpath.dirname(absolute))}|CONFIG_DIR\b)"
+    bare = re.sub(r"/(\.?/)+", "/", re.sub(r"""['"\\]""", "", code))
+    file = rf"{re.escape(name)}(?![\w.-])"
+    if re.search(rf"{folders}\}}?/{file}|CONFIG_DIR:?-[^\s}}]*\}}/{file}", bare):
+        return True
+    alone = re.search(rf"{folders}/?(?![\w./-])", bare)  # as after cd, or in a variable
+    return bool(alone and re.search(rf"(\s|\./|\$\{{?\w+\}}?/){file}", bare[alone.end() :]))

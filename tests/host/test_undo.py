@@ -158,7 +158,7 @@ def test_undoing_needs_targets_or_all(lab, web, command, arguments):
 
 def test_remove_warns_of_a_command_that_wraps_the_script_that_it_deletes(lab, deployed):
     edit_settings(deployed.home, statusLine={"type": "command", "command": f"bash ~/{SCRIPT} | tee log"})
-    assert f"it still runs ~/{SCRIPT}" in report(lab, "remove", "web-01").said("settings")
+    assert f"~/{SCRIPT} stays, since statusLine" in report(lab, "remove", "web-01").said("settings")
 
 
 def test_settings_files_that_were_joined_by_a_link_keep_the_original_of_the_real_one(lab, web):

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from fleet.host.facts.observe import observe
 from fleet.host.items.status_line import runs_fleets_script
 from fleet.host.outcome import Failed
+from fleet.host.planning.changes import differences
 from fleet.host.scope import Scope
 from fleet.rendering.command import command_for, invocation_in, mentions
 from fleet.rendering.seal import sealed
@@ -66,6 +67,15 @@ def test_whether_a_command_runs_fleets_script(command, expected):
         ("tool --inner '\"$HOME\"/.claude/statusline.sh'", True),
         (f"x=$({HOME}/.claude/statusline.sh)", True),
         ('"${CLAUDE_CONFIG_DIR:-$HOME/.claude}/statusline.sh"', True),
+        ("$CLAUDE_CONFIG_DIR/statusline.sh", True),
+        ("~ops/.claude/statusline.sh", True),
+        ("$HOME//.claude/./statusline.sh", True),
+        ("cd ~/.claude && ./statusline.sh", True),
+        ("cd ~/.claude/ && bash statusline.sh", True),
+        ("D=$HOME/.claude; ${D}/statusline.sh", True),
+        ("cd ~/.claude/mine && ./statusline.sh", False),
+        ("~/bin/statusline.sh --config ~/.claude", False),
+        ("$CLAUDE_CONFIG_DIR/mine/statusline.sh", False),
         (f"{SCRIPT}.old", False),
         (BESIDE, False),
         ("~/.verboo/statusline.sh", False),
@@ -157,6 +167,12 @@ def they_edited_the_wrapped_command(home):
     return "~/line.sh"
 
 
+def they_typed_it_without_quotes(home):
+    path = they_edited_the_wrapped_command(home)
+    home.set_line(f"{BESIDE} --wrap {path}")
+    return path
+
+
 def the_inventory_wrapped_a_command_meanwhile(home):
     own_line(home)
     home.deploy('wrap.command = "echo theirs"')
@@ -184,6 +200,7 @@ def a_new_line_was_written_into_fleets_script(home):
         the_settings_came_from_dotfiles,
         they_moved_to_a_new_script,
         they_edited_the_wrapped_command,
+        they_typed_it_without_quotes,
         the_inventory_wrapped_a_command_meanwhile,
         a_new_line_was_written_into_fleets_script,
     ],
@@ -280,6 +297,45 @@ def test_a_tool_that_wraps_fleets_command_is_wrapped_whole():
     assert home.command == wrapping(around)
 
 
+def test_a_script_that_the_line_to_bring_back_runs_outlives_the_wrap():
+    home = PaperHome()
+    own_line(home)
+    home.deploy(EXISTING)
+    home.set_line(around := f"tee ~/last.json | {home.command}")
+    home.deploy()
+    home.deploy("")
+
+    home.remove()
+
+    assert (home.command, BESIDE in home.files, SCRIPT in home.files) == (around, True, False)
+
+
+@pytest.mark.parametrize(
+    ("story", "warns"),
+    [
+        (they_moved_to_a_new_script, False),
+        (a_new_line_was_written_into_fleets_script, False),
+        (a_later_line_that_two_deploys_replaced, True),
+    ],
+)
+def test_remove_points_to_a_later_line_only_if_there_is_one(story, warns):
+    home = PaperHome()
+    story(home)
+
+    assert any("your later line" in each.message for each in home.remove().findings) == warns
+
+
+def test_a_new_line_in_fleets_script_is_not_blamed_on_the_inventory():
+    home = PaperHome()
+    a_new_line_was_written_into_fleets_script(home)
+
+    assert [each.finding.message for each in differences(home.deploy_plan(), "")] == [
+        "fleet's script moves to ~/.claude/fleet-statusline-2.sh",
+        f"statusLine in {SETTINGS} does not wrap your line yet",
+        f"{BESIDE} was edited on the host",
+    ]
+
+
 @pytest.mark.parametrize("undo", [PaperHome.remove, PaperHome.rollback, lambda home: home.deploy(EXISTING)])
 @pytest.mark.parametrize("member", ["statusLine", "hooks"])
 def test_a_script_that_some_command_still_names_is_not_deleted(undo, member):
@@ -290,7 +346,7 @@ def test_a_script_that_some_command_still_names_is_not_deleted(undo, member):
     findings = undo(home).findings
 
     assert SCRIPT in home.files
-    assert any(f"it still runs {SCRIPT}" in each.message for each in findings)
+    assert any(f"{SCRIPT} stays, since" in each.message for each in findings)
 
 
 def test_a_script_name_that_would_replace_the_wrapped_line_is_refused():

@@ -144,7 +144,7 @@ class Item(ABC):
         return content.recipe
 
     def why_outdated(self, after: Content, held: Holdings) -> str:
-        """Where it follows something on the host, and not the inventory."""
+        """Where the cause is on the host, and not in the inventory."""
         return ""
 
     def what_it_keeps(self, theirs: Content) -> str:
@@ -186,6 +186,6 @@ class Item(ABC):
     def is_from_export(self, held: Holdings) -> bool:
         return False
 
-    def what_uses(self, other: "Item", content: Content) -> str | None:
-        """What in its file would break without the other item, once it holds that content."""
+    def what_uses(self, other: "Item", content: Content, held: Holdings) -> str | None:
+        """What of the user's would break without the other item, once this one holds that content."""
         return None

@@ -25,6 +25,11 @@ class Script(WholeFile):
     def wanted(self, request: Request, held: Holdings) -> Wanted:
         return Wanted(replace(self.holding(request.script_text, "755"), recipe=recipe_of(request.host)))
 
+    def why_outdated(self, after: Content, held: Holdings) -> str:
+        deployed = (each for each in held.items if isinstance(each, Script) and held.intended(each))
+        taken = next((each for each in deployed if each.agent == self.agent and each.theirs_now(held)), None)
+        return f"fleet's script moves to {self.path}" if taken and not held.intended(self) else ""
+
     def hand_edit_base(self, deployed: Content) -> str | None:
         """Someone's own script in its place is no edit."""
         replaced = is_rendered_script(deployed.text or "") and not is_rendered_script(self.file.excerpt)

@@ -39,6 +39,11 @@ class StatusLine(Member):
         members = members_of(content).items()
         return Recipe({key: f"{each:g}" if isinstance(each, float) else str(each) for key, each in members})
 
+    def why_outdated(self, after: Content, held: Holdings) -> str:
+        wrapped, theirs = wrapped_in(after), map(command_in, self.theirs(held))
+        is_new = wrapped is not None and wrapped != wrapped_in(self.actual) and wrapped in theirs
+        return f"{self.title} does not wrap your line yet" if is_new else ""
+
     def what_it_keeps(self, theirs: Content) -> str:
         return f"its own line follows the host's name: {str(command_in(theirs))[:200]}"
 
@@ -90,11 +95,13 @@ class StatusLine(Member):
         file = script.file if script else held.other_files.get(invocation.program)
         return file is not None and is_export(file)
 
-    def what_uses(self, other: Item, content: Content) -> str | None:
+    def what_uses(self, other: Item, content: Content, held: Holdings) -> str | None:
         """ccstatusline, for one, makes a hook of the status line's command."""
         paths = other.path, other.file.absolute
         if mentions(str(command_in(content)), *paths):
             return self.title
+        if held.intended(self) and mentions(str(command_in(self.without_fleet(held))), *paths):
+            return f"the {self.kind} that fleet remove brings back"
         return f"a hook in {self.path}" if mentions(json.dumps(self.settings.get("hooks")), *paths) else None
 
 

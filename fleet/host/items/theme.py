@@ -43,7 +43,8 @@ class ThemeFile(FileInFolder):
         return _base_in(intended.text if intended else self.file.text)
 
     def why_outdated(self, after: Content, held: Holdings) -> str:
-        return "" if _base_in(after.text) == self.base(held) else "another theme was chosen on the host"
+        is_rebased = held.intended(self) and _base_in(after.text) != self.base(held)
+        return "another theme was chosen on the host" if is_rebased else ""
 
 
 class Theme(Member):

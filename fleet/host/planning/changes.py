@@ -82,12 +82,14 @@ def differences(plan: Plan, deploy_command: str) -> Iterator[Difference]:
 def _differences_of(item: Item, plan: Plan, deploy: str) -> Iterator[tuple[Status, Finding]]:
     facts, step = plan.facts, plan.step_for(item)
     intended, dropped = facts.intended(item), item in facts.dropped
-    if dropped and (intended or step):
+    has_drifted = intended and not item.actual.same_as(intended)
+    # A script is also dropped when the user writes their own over it, and the inventory is not the cause.
+    if dropped and (intended or step) and not (step and has_drifted and item.theirs_now(facts)):
         message = f"the inventory no longer asks for {item.feature}"
         yield "outdated", Finding("drift", "note", message, f"{deploy} undoes it", item.agent)
     if not step:
         return
-    if intended and not item.actual.same_as(intended):
+    if intended and has_drifted:
         message = _what_drifted(item, intended)
         if step.before.backup:
             yield "drifted", before_replacing(step, plan, message, deploy)
@@ -116,12 +118,13 @@ def _place(item: Item) -> tuple[str, str]:
 
 
 def _what_moved_on(step: Step, plan: Plan) -> str:
+    if cause := step.item.why_outdated(step.after, plan.facts):
+        return cause
     if changed := what_the_inventory_changed(step, plan):
         return f"the inventory has changed: {changed}"
     if not plan.facts.intended(step.item):
         return f"the inventory now asks for {step.item.feature}"
-    cause = step.item.why_outdated(step.after, plan.facts)
-    return cause or f"the inventory, or a newer fleet, asks for another {step.item.title}"
+    return f"the inventory, or a newer fleet, asks for another {step.item.title}"
 
 
 def _what_drifted(item: Item, intended: Content) -> str:

@@ -17,7 +17,8 @@ def plan_remove(facts: Facts, signature: Signature) -> Plan:
         # Where the state is gone, fleet's items are known by their content.
         if not record and (facts.state or item.actual.same_as(item.without_fleet(facts))):
             continue
-        step, latest = give_back(plan, item), next(iter(record.theirs), None) if record else None
+        step = give_back(plan, item)
+        latest = item.theirs_now(facts) or next(iter(record.theirs if record else ()), None)
         if step and latest and latest.backup and not latest.same_as(step.after):
             message = f"{item.title} is as it was earlier; your later line is in {latest.backup}"
             plan.findings.append(Finding("drift", "warning", message, agent=item.agent))
@@ -63,7 +64,7 @@ def _undo(plan: Plan, item: Item, content: Content) -> Step | None:
     if item.is_taken_over(plan.facts) and not item.actual.same_as(content):
         message, hint = f"{item.title} is no longer fleet's, so fleet leaves it as it is", ""
     elif item.actual.exists and not content.exists and (user := _what_uses(plan, item)):
-        message = f"{item.path} stays, since {user} is not fleet's, and it still runs {item.path}"
+        message = f"{item.path} stays, since {user} still runs it"
         hint = "take the script out of that command, and then delete the file"
     else:
         return plan.add_step(item, content, restores=True)
@@ -72,9 +73,8 @@ def _undo(plan: Plan, item: Item, content: Content) -> Step | None:
 
 
 def _what_uses(plan: Plan, item: Item) -> str | None:
-    users = (
-        other.what_uses(item, plan.content_after(other)) for other in plan.facts.items if other is not item
-    )
+    others = (other for other in plan.facts.items if other is not item)
+    users = (other.what_uses(item, plan.content_after(other), plan.facts) for other in others)
     return next(filter(None, users), None)
 
 
