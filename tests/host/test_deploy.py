@@ -34,6 +34,7 @@ def test_three_hosts_get_their_own_line_over_one_login_each(lab):
         "web-02  changed  web-02 ~ Opus",
         "db-01   changed  db-01 ~ Opus",
         "",
+        f"note: {lab.directory}/inventory.lock now holds these colours; keep it with the inventory [color]",
         "3 hosts: 3 changed",
     ]
     assert [host.logins for host in hosts] == [1, 1, 1]

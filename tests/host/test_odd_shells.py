@@ -16,7 +16,7 @@ def test_a_start_up_file_that_starts_another_shell_is_named_and_the_hint_works(l
     # A busy machine may need longer to log in.
     for seconds in 2, 8, 32:
         said = report(lab, "deploy", "--timeout", seconds).said("ssh")
-        if said.startswith("logged in"):
+        if "logged in" in said:
             break
 
     assert "logged in, but the account's start-up files did not let the command run" in said

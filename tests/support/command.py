@@ -16,6 +16,9 @@ class Run:
     out: str
     err: str
 
+    def __post_init__(self):
+        assert "Traceback" not in self.err, self.err
+
     @property
     def json(self):
         return json.loads(self.out)
@@ -31,5 +34,4 @@ def run_fleet(*arguments, cwd=None, env=None, program=FLEET):
         encoding="utf-8",
         start_new_session=True,  # no controlling terminal, so nothing can prompt
     )
-    assert "Traceback" not in done.stderr, done.stderr
     return Run(done.returncode, done.stdout, done.stderr)

@@ -5,6 +5,7 @@ import os
 import stat
 
 from tests.support.command import FLEET, run_fleet
+from tests.support.forked import run_forked
 
 SCRIPT = ".claude/statusline.sh"
 SETTINGS = ".claude/settings.json"
@@ -31,7 +32,8 @@ esac
 
 def report(lab, command, *arguments, program=FLEET):
     """The one host's part of `--json`, with the exit code and the whole output beside it."""
-    run = run_fleet(*lab.arguments(command, "--json", *arguments), program=program)
+    words = lab.arguments(command, "--json", *arguments)
+    run = run_forked(*words) if program == FLEET else run_fleet(*words, program=program)
     assert "hosts" in run.json, run.out
     [host] = run.json["hosts"]
     assert "fault in fleet" not in run.out, run.out
