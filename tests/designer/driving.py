@@ -44,7 +44,8 @@ expect.set_options(timeout=30_000)
 
 @contextmanager
 def chromium():
-    program = need_program("chromium")
+    # The whole browser builds a window for each context, which doubles the cost of opening a page.
+    program = need_program("chromium-headless-shell")
     with sync_playwright() as playwright, playwright.chromium.launch(executable_path=program) as browser:
         yield browser
 
