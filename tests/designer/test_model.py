@@ -3,12 +3,14 @@
 import tomllib
 from pathlib import Path
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fleet.designer.questions import AboutDraft
 from fleet.inventory.toml_text import spelled
 from fleet.inventory.writing.writer import edit, edited_document
+from tests.designer.driving import Designer, serving
 
 NAMES = st.sampled_from(["a", "10", "constructor", "projects", "wrap"])
 VALUES = st.sampled_from(["", "x", 0, False, ["a", "b"]])
@@ -33,16 +35,22 @@ MOVES = """async ([rows, directions]) => {
 }"""
 
 
+@pytest.fixture(scope="module")
+def page(browser, tmp_path_factory):
+    with serving(tmp_path_factory.mktemp("model")) as server, browser.new_context() as context:
+        yield Designer(context.new_page(), server.address).page
+
+
 def without_empty_sections(document):
     return {name: section for name, section in document.items() if section}
 
 
-def test_the_pages_edits_make_the_servers_draft_equal_its_own(designer):
+def test_the_pages_edits_make_the_servers_draft_equal_its_own(page):
     @settings(max_examples=100)
     @given(DOCUMENTS, DOCUMENTS)
     def check(old, new):
         script = "async pair => (await import('./model/tables.js')).editsBetween(...pair)"
-        edits = {tuple(each["keys"]): each["value"] for each in designer.page.evaluate(script, [old, new])}
+        edits = {tuple(each["keys"]): each["value"] for each in page.evaluate(script, [old, new])}
         text = "".join(f"{section} = {spelled(tables)}\n" for section, tables in old.items())
         result = edited_document(tomllib.loads(text), edits, Path("inventory.toml"))
         assert without_empty_sections(result) == new
@@ -77,13 +85,13 @@ rows = ["cost"]
 """
 
 
-def test_any_renames_and_deletions_are_saved_as_the_page_shows_them(designer):
+def test_any_renames_and_deletions_are_saved_as_the_page_shows_them(page):
     names = st.sampled_from("abc")
 
     @settings(max_examples=100)
     @given(st.lists(st.tuples(st.sampled_from(["groups", "hosts", "layouts"]), names, names), max_size=12))
     def check(steps):
-        changes, shown = designer.page.evaluate(NAMING, [tomllib.loads(NAMED), list(map(list, steps))])
+        changes, shown = page.evaluate(NAMING, [tomllib.loads(NAMED), list(map(list, steps))])
         question = AboutDraft(version="", **changes)
         saved = tomllib.loads(edit(NAMED, question.changes, Path("inventory.toml"), question.new_names))
         assert without_empty_sections(saved) == without_empty_sections(shown)
@@ -114,8 +122,21 @@ MERGES = [
     (rows("abc"), {"layouts.l.rows": [*"Abcd"]}, rows("aB"), [], rows("ABd")),
     (rows("abc"), {"layouts.l.rows": [*"abcd"]}, rows("abce"), [], rows("abced")),
     (rows("abc"), {"layouts.l.rows": [*"xbc"]}, rows("ybC"), ["layouts.l.rows"], rows("xbC")),
+    (rows("abc"), {"layouts.l.rows": [*"acb"]}, rows(["a", "b", "c d"]), [], rows(["a", "c d", "b"])),
+    (rows("abc"), {"layouts.l.rows": ["a", "b d", "c"]}, rows("bac"), [], rows(["b d", "a", "c"])),
+    (rows("abc"), {"layouts.l.rows": ["a", "c d"]}, rows("ac"), [], rows(["a", "c d"])),
+    (rows("abc"), {"layouts.l.rows": ["a", "x", "b d", "c"]}, rows("ab"), [], rows(["a", "x", "b d"])),
+    (rows("ab"), {"layouts.l.rows": [*"abxx"]}, rows("Abx"), [], rows("Abxx")),
+    (rows("abc"), {"layouts.l.rows": [*"bac"]}, rows("acb"), ["layouts.l.rows"], rows("bac")),
     (grouped(), {"groups.g.badge": "M"}, grouped("new"), [], grouped("new", "M")),
     (grouped(), {"groups.g.port": 1}, grouped("new", "T"), [], grouped("new", "T") + "groups.new.port = 1"),
+    (
+        grouped() + "hosts.h.port = 1\nhosts.h.user = 'u'",
+        {"groups.g.port": 2},
+        grouped("new", "T", "i") + "hosts.i.port = 1\nhosts.i.user = 'u'",
+        [],
+        grouped("new", "T", "i") + "hosts.i.port = 1\nhosts.i.user = 'u'\ngroups.new.port = 2",
+    ),
     (grouped(host=""), {"groups.g": ">mine"}, grouped(), [], grouped("mine")),
     (grouped(), {"groups.g": ">mine"}, grouped("mine"), [], grouped("mine")),
     (grouped(), {"hosts.h.port": 1}, grouped(host=""), ["hosts.h"], grouped() + "hosts.h.port = 1"),
@@ -132,20 +153,20 @@ MERGES = [
 ]
 
 
-def test_a_merge_keeps_both_sides_and_asks_only_where_they_collide(designer):
+def test_a_merge_keeps_both_sides_and_asks_only_where_they_collide(page):
     for base, mine, theirs, collisions, result in MERGES:
         renames = [{"keys": at.split("."), "name": new[1:]} for at, new in mine.items() if str(new)[0] == ">"]
         edits = [{"keys": at.split("."), "value": new} for at, new in mine.items() if str(new)[0] != ">"]
         question = [tomllib.loads(base), renames, edits, tomllib.loads(theirs)]
-        merged, asked = designer.page.evaluate(MERGE, question)
+        merged, asked = page.evaluate(MERGE, question)
         assert (asked, without_empty_sections(merged)) == (collisions, tomllib.loads(result))
 
 
-def test_moving_a_segment_keeps_the_others_in_order_and_leaves_no_empty_row(designer):
+def test_moving_a_segment_keeps_the_others_in_order_and_leaves_no_empty_row(page):
     @settings(max_examples=100)
     @given(ROWS, DIRECTIONS)
     def check(rows, directions):
-        found, moved = designer.page.evaluate(MOVES, [[list(row) for row in rows], directions])
+        found, moved = page.evaluate(MOVES, [[list(row) for row in rows], directions])
         names = [name for left, right in moved for name in left + right]
         names.remove("moved")
         assert (found, names) == ("moved", [name for left, right in rows for name in left + right])

@@ -5,7 +5,7 @@ import { keysAfter, renamesOf, respelled, tablesOf, withMentions, withRenames } 
 import { editsBetween, get, has, isOneValue, isTable, put, same, scopesOf, tableAt } from "./tables.js";
 
 /**
- * @typedef {{keys: Keys, mine: unknown, theirs: unknown}} Collision undefined stands for what was deleted
+ * @typedef {{keys: Keys, base: unknown, mine: unknown, theirs: unknown}} Collision undefined stands for no value
  * @typedef {(collision: Collision) => unknown} Settle gives one of its two values
  */
 
@@ -34,7 +34,9 @@ export function merge(base, draft, theirs, settle) {
       base = put(base, now, "unlike both, so that they collide");
     }
   }
-  for (const section of [...SECTIONS.map((name) => [name]), ...scopesOf(theirs).map((each) => [...each, "projects"])]) {
+  // Twice, since a table is also known by its mentions, and those may stand in one that was renamed too.
+  const sections = [...SECTIONS.map((name) => [name]), ...scopesOf(theirs).map((each) => [...each, "projects"])];
+  for (const section of [...sections, ...sections]) {
     for (const rename of renamesIn(section, base, theirs)) {
       if (has(mine, keysAfter(rename.keys, [rename]))) continue;
       [base, mine] = [respelled(base, rename), respelled(mine, rename)];
@@ -86,7 +88,7 @@ function mergedValue(base, mine, theirs, keys, settle) {
   }
   // A section is no more than its tables, so it is never deleted itself.
   const tables = [base ?? {}, ...[mine, theirs].map((each) => (keys.length === 1 ? (each ?? {}) : each))];
-  if (!tables.every(isTable) || isOneValue(keys)) return settle({ keys, mine, theirs });
+  if (!tables.every(isTable) || isOneValue(keys)) return settle({ keys, base, mine, theirs });
   const entries = Object.keys({ ...tables[2], ...tables[1] }).map((name) => {
     const [was, my, their] = tables.map((table) => get(table, [name]));
     return [name, mergedValue(was, my, their, [...keys, name], settle)];
@@ -94,30 +96,45 @@ function mergedValue(base, mine, theirs, keys, settle) {
   return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
 }
 
-/** @param {unknown[]} base @param {unknown[]} mine @param {unknown[]} theirs @param {Keys} keys @param {Settle} settle */
+/**
+ * Item by item, in the order of whoever has changed the order.
+ * @param {unknown[]} base @param {unknown[]} mine @param {unknown[]} theirs @param {Keys} keys @param {Settle} settle
+ */
 function mergedList(base, mine, theirs, keys, settle) {
-  const [my, their] = [fates(base, mine), fates(base, theirs)];
-  return my.flatMap(({ before, now }, index) => [
-    ...new Set([...their[index].before, ...before]),
-    mergedValue(base[index], now, their[index].now, keys, settle) ?? [],
-  ].flat());
+  const [was, my, their] = [base, mine, theirs].map((list) => byIdentity(base, list));
+  const inAll = [...was.keys()].filter((id) => my.has(id) && their.has(id));
+  const [myOrder, theirOrder] = [my, their].map((items) => [...items.keys()].filter((id) => inAll.includes(id)));
+  const iReordered = !same(myOrder, inAll);
+  if (iReordered && !same(theirOrder, inAll) && !same(theirOrder, myOrder)) return settle({ keys, base, mine, theirs });
+  const [order, others] = (iReordered ? [my, their] : [their, my]).map((items) => [...items.keys()]);
+  let next = order.length;
+  for (const id of others.reverse()) {
+    if (order.includes(id)) next = order.indexOf(id);
+    else order.splice(next, 0, id);
+  }
+  return order.flatMap((id) => mergedValue(was.get(id), my.get(id), their.get(id), keys, settle) ?? []);
 }
 
 /**
- * For each item of the old list, and then for its end: what was put before it, and what it has become.
- * @param {unknown[]} old @param {unknown[]} list
+ * Each item under the index of the old one that it was: the one most like it, else the one in its place. A new
+ * item is known by its text, so that one which both have added comes once.
+ * @param {unknown[]} old @param {unknown[]} list @returns {Map<number | string, unknown>}
  */
-function fates(old, list) {
-  /** @type {{before: unknown[], now: unknown}[]} */
-  const result = [];
-  let next = 0;
-  for (let index = 0; index <= old.length; index++) {
-    const found = index < old.length ? list.indexOf(old[index], next) : list.length;
-    if (found < 0) continue;
-    const fresh = list.slice(next, found);
-    while (result.length < index) result.push({ before: [], now: fresh.shift() });
-    result.push({ before: fresh, now: old[index] });
-    next = found + 1;
-  }
-  return result;
+function byIdentity(old, list) {
+  const pairs = list
+    .flatMap((item, at) => old.map((each, was) => ({ at, was, likeness: likeness(item, each) })))
+    .filter(({ at, was, likeness }) => likeness || at === was)
+    .sort((one, other) => other.likeness - one.likeness || Math.abs(one.at - one.was) - Math.abs(other.at - other.was));
+  /** @type {number[]} */
+  const sources = [];
+  for (const { at, was } of pairs) if (!sources.includes(was)) sources[at] ??= was;
+  const newId = (/** @type {number} */ at) => `${list[at]} ${list.slice(0, at).filter((each) => each === list[at]).length}`;
+  return new Map(list.map((item, at) => [sources[at] ?? newId(at), item]));
+}
+
+/** 1 for the same text, else less, by the words that they share. @param {unknown} one @param {unknown} other */
+function likeness(one, other) {
+  if (same(one, other)) return 1;
+  const [ones, others] = [one, other].map((each) => new Set(String(each).match(/[^\s>]+/g)));
+  return [...ones].filter((word) => others.has(word)).length / (ones.size + others.size + 1);
 }
