@@ -29,9 +29,14 @@ def subject_of(draft: Draft, question: AboutScope) -> Subject:
         return Subject(scope, chosen, places, real=True)
     if followers := [place for place in members if "layout" not in place.overridden(scope)]:
         keys = set(settings_of(scope))
-        closest = min(followers, key=lambda place: len(keys & place.overridden(scope)))
+        closest = min(followers, key=lambda place: _distance(place.overridden(scope) & keys))
         return Subject(scope, closest, places, real=True)
     return stand_in(draft, scope)
+
+
+def _distance(overridden: set[str]) -> tuple[int, int]:
+    """The theme and the style count first, since each changes the whole line."""
+    return len(overridden & {"theme", "style"}), len(overridden)
 
 
 def stand_in(draft: Draft, scope: Keys) -> Subject:

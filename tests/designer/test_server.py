@@ -171,6 +171,11 @@ def test_a_project_inherits_from_projects_above_it_and_then_from_its_host(ask):
     assert view["members"] == {"count": 1, "names": ["web-02 in /srv/api"]}
 
 
+def test_the_defaults_are_shown_on_a_host_that_follows_their_theme_and_style(ask, inventory):
+    inventory.write_text('[hosts.a]\nstyle = "block"\n[hosts.b]\nbadge = "B"\nframe = true\n')
+    assert ask("view").json["subject"]["title"] == "b"
+
+
 def test_a_group_whose_hosts_all_override_it_is_shown_on_an_example(ask):
     edits = {"groups.dev.layout": "minimal", "hosts.dev-01.groups": "dev"}
     view = ask("view", edits, scope=["groups", "dev"]).json
