@@ -81,7 +81,7 @@ def _bound(port: int | None, inventory: Path) -> socket.socket:
     if port is None:
         # The browser keeps unsaved work by port, so each inventory has a usual one.
         with suppress(OSError):
-            usual = _USUAL_PORTS[crc32(bytes(inventory.absolute())) % len(_USUAL_PORTS)]
+            usual = _USUAL_PORTS[crc32(bytes(inventory.resolve())) % len(_USUAL_PORTS)]
             return socket.create_server((_LOOPBACK, usual))
     try:
         return socket.create_server((_LOOPBACK, port or 0))

@@ -31,6 +31,16 @@ def test_tabs_share_one_draft_and_its_history_outlasts_a_reload(designer, open_d
     expect(designer.page.locator("#save")).to_have_text("Saved")
     assert tomllib.loads(inventory.read_text())["groups"]["prod"] == {"badge": "EU", "layout": "minimal"}
 
+    second.button("Done").click()
+    for tab, segment in (designer, "cost"), (second, "effort"):
+        tab.design_for("dev-01")
+        tab.offer(segment).click()
+    second.button("Change it for all").click()
+    expect(designer.page.locator("#save")).to_have_text("Save 1 change")
+    designer.button("Change it for all").click()
+    expect(designer.page.get_by_text("so make yours again")).to_be_visible()
+    assert designer.words() == ["dev-01 ~/api high Opus"]
+
 
 def test_work_outlasts_the_server_and_a_dead_tab_brings_nothing_back(inventory, open_designer):
     dead = open_designer("-i", inventory, device={"viewport": {"width": 800, "height": 600}})
@@ -49,7 +59,7 @@ def test_work_outlasts_the_server_and_a_dead_tab_brings_nothing_back(inventory, 
     dead.page.keyboard.press("Escape")
 
     inventory.write_text(INVENTORY.replace("# one each", '\ntheme = "nord"'))
-    alive = open_designer("-i", inventory, context=dead.page.context)
+    alive = open_designer("-i", f"../{inventory.parent.name}/{inventory.name}", context=dead.page.context)
     expect(alive.textbox("badge")).to_have_value("OLD")
     alive.textbox("badge").fill("NEW")
     alive.save()
@@ -94,6 +104,24 @@ def test_an_editors_changes_are_merged_and_only_a_collision_is_asked(inventory, 
     )
 
 
+def test_each_row_that_collides_is_settled_on_its_own(inventory, open_designer):
+    inventory.write_text(TWO_ROWS.replace('[hosts.dev-02]\nlayout = "review"\n', ""))
+    designer = open_designer()
+    designer.design_for("dev-01")
+    for row, segment in {2: "effort", 3: "clock"}.items():
+        designer.button(f"Add to row {row}, left side").click()
+        designer.offer(segment).click()
+        designer.settle()
+    inventory.write_text(INVENTORY)
+
+    designer.button("Load it, and keep my changes").click()
+    designer.dialog.get_by_label("model effort").check()
+    designer.dialog.get_by_label("The file's").last.check()
+    designer.button("Keep these").click()
+
+    expect(designer.line).to_have_accessible_name("dev-01 ~/api Opus Opus high")
+
+
 def test_comments_stay_with_their_row_and_their_renamed_table(inventory, open_designer):
     text = TWO_ROWS.replace('[hosts.dev-02]\nlayout = "review"\n', "") + "\n[layouts.last]\nrows = ['dir']\n"
     inventory.write_text(text)
@@ -133,3 +161,38 @@ def test_a_save_without_an_answer_says_only_what_is_known(designer, inventory):
     designer.page.reload()
     expect(designer.page.locator("#save")).to_have_text("Saved")
     assert 'layout = "compact"' in inventory.read_text()
+
+
+CUT_OFF_THE_NEXT_VIEW = """{
+  const whole = fetch;
+  window.fetch = async (address, options) => {
+    if (address !== "api/view") return whole(address, options);
+    window.fetch = whole;
+    return new Response(new ReadableStream({ start: (body) => body.error() }));
+  };
+}"""
+
+
+def test_a_late_or_cut_off_answer_costs_no_change_and_no_comment(designer, inventory):
+    page, held = designer.page, []
+    page.evaluate(CUT_OFF_THE_NEXT_VIEW)
+    designer.design_for("prod")
+    designer.rename("group", "live")
+    page.route("**/api/save", lambda route: held.append((route, route.fetch())), times=1)
+    page.locator("#save").click()
+    designer.dialog.locator(".primary").click()
+    page.keyboard.press("Escape")
+    designer.textbox("badge").fill("LIVE")
+    designer.button("Load it, and keep my changes").click()
+    expect(page.locator("#save")).to_have_text("Save 1 change")
+
+    ((route, answer),) = held
+    route.fulfill(response=answer)
+    designer.button("Done").click()
+    page.add_init_script(f"if (!sessionStorage.cut) {{ sessionStorage.cut = 1; {CUT_OFF_THE_NEXT_VIEW} }}")
+    page.reload()
+    expect(page.get_by_text("The designer has stopped")).to_be_visible()
+    page.reload()
+
+    designer.save()
+    assert inventory.read_text() == INVENTORY.replace("prod", "live").replace("PROD", "LIVE")

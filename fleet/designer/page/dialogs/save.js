@@ -58,9 +58,11 @@ export async function review() {
     confirm.disabled = true;
     const [saving] = await Promise.allSettled([ask("save", question)]);
     dialog.close();
-    if (saving.status === "fulfilled") saved(saving.value, draft);
-    else if (String(saving.reason.status).startsWith("4")) refused(saving.reason);
-    else unanswered(draft);
+    if (saving.status === "rejected" && String(saving.reason.status).startsWith("4")) return refused(saving.reason);
+    const file = saving.status === "fulfilled" ? saving.value : await fileWith(draft);
+    if (!file) return unanswered();
+    markSaved(file, draft, question.version);
+    showNextCommands(file);
   }
 }
 
@@ -94,17 +96,19 @@ async function refused(error) {
 }
 
 /** The file may have been written before the answer was lost. @param {Table} draft */
-async function unanswered(draft) {
+async function fileWith(draft) {
   /** @type {InventoryFile | null} */
   const file = await ask("file").catch(() => null);
-  if (file?.version && !editsBetween(file.document, tablesOf(draft)).length) return saved(file, draft);
+  return file?.version && !editsBetween(file.document, tablesOf(draft)).length ? file : null;
+}
+
+async function unanswered() {
   const text = "The designer did not answer. This browser keeps your changes until it has seen them in the file.";
   await choose("It may not have been saved", text, ["OK"]);
 }
 
-/** @param {InventoryFile} file @param {Table} draft */
-function saved(file, draft) {
-  markSaved(file, draft);
+/** @param {InventoryFile} file */
+function showNextCommands(file) {
   const dialog = openDialog(
     "Saved",
     [

@@ -84,8 +84,7 @@ function add(what, label, help, section) {
   const name = textInput({ required: true });
   openForm(`Add a ${what}`, [labelled(label, name, help)], "Add", async () => {
     const scope = [...section, name.value.trim()];
-    const draft = put(state.draft, scope, {});
-    await checkNew(draft, scope);
-    return () => change(draft, { scope, host: null, selected: null });
+    await checkNew(put(state.draft, scope, {}), scope);
+    return () => change(put(state.draft, scope, {}), { scope, host: null, selected: null });
   });
 }

@@ -63,6 +63,7 @@ export function scopeWord() {
  */
 export async function withLayoutKey(key, value) {
   const { scope, layouts, unwraps } = state.view;
+  const before = state.draft;
   const name = layoutName();
   const table = ["layouts", name];
   const sharers = layouts.find((layout) => layout.name === name)?.sharers;
@@ -81,6 +82,10 @@ export async function withLayoutKey(key, value) {
     if (answer === null) return null;
     copy = answer === 1;
     if (!copy) agreeToChange(table);
+  }
+  if (state.draft !== before) {
+    toast("Another tab made a change while this one was asking, so make yours again.");
+    return null;
   }
   if (!copy) {
     const changed = put(tableAt(state.draft, table), [key], value);

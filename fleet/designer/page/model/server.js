@@ -20,13 +20,11 @@ const FORBIDDEN = 403;
 export async function ask(route, question) {
   const options = question && { method: "POST", body: JSON.stringify(question) };
   const response = await fetch(`api/${route}`, options).catch(() => null);
-  // A designer that was started again on this port has another secret.
-  const serverGone = !response || response.status === FORBIDDEN;
+  const text = await response?.text().catch(() => undefined);
+  // An answer that is cut off is none. A designer that was started again on this port has another secret.
+  const serverGone = !response || text === undefined || response.status === FORBIDDEN;
   if (serverGone !== state.serverGone) update({ serverGone });
   if (serverGone) throw new Refusal(0, "The designer has stopped.");
-  const text = await response.text().catch(() => {
-    throw new Refusal(0, "The designer's answer was cut off.");
-  });
   if (response.ok) return JSON.parse(text);
   if (response.headers.get("Content-Type") !== "application/json") throw new Refusal(response.status, text);
   /** @type {{mistakes: Mistake[]}} */

@@ -50,9 +50,9 @@ async function load() {
   const lost = collisions.length ? await settleCollisions(collisions) : [];
   if (!lost || draft !== state.draft) return false;
 
-  /** @param {Collision} collision */
-  const settle = ({ keys, mine, theirs }) =>
-    lost.some((each) => same([each.keys, each.theirs], [keys, theirs])) ? theirs : mine;
+  /** The items of a list share their keys, and `mine` differs from step to step. @param {Collision} collision */
+  const settle = ({ keys, base, mine, theirs }) =>
+    lost.some((each) => same([each.keys, each.base, each.theirs], [keys, base, theirs])) ? theirs : mine;
   /** @param {Step} step */
   function onto(step) {
     const { draft, followed } = merge(base.document, step.draft, file.document, settle);
@@ -71,8 +71,9 @@ async function load() {
   return true;
 }
 
-/** @param {InventoryFile} file @param {Table} saved the draft that it was written from */
-export function markSaved(file, saved) {
+/** @param {InventoryFile} file @param {Table} saved the draft that it was written from @param {string} replaced a version */
+export function markSaved(file, saved, replaced) {
+  if (state.file.version !== replaced) return; // the answer was slow, and a tab has loaded the new file meanwhile
   // The file has the new names now, so going back is a rename too.
   const back = reversed(renamesOf(saved));
   /** @param {Table} draft */
