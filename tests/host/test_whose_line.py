@@ -11,6 +11,7 @@ from fleet.host.facts.observe import observe
 from fleet.host.items.status_line import runs_fleets_script
 from fleet.host.outcome import Failed
 from fleet.host.planning.changes import differences
+from fleet.host.planning.replacing import after_replacing
 from fleet.host.scope import Scope
 from fleet.rendering.command import command_for, invocation_in, mentions
 from fleet.rendering.seal import sealed
@@ -323,6 +324,15 @@ def test_remove_points_to_a_later_line_only_if_there_is_one(story, warns):
     story(home)
 
     assert any("your later line" in each.message for each in home.remove().findings) == warns
+
+
+def test_a_line_that_remove_unwraps_is_not_called_replaced_when_the_state_is_gone():
+    home = PaperHome()
+    the_state_is_gone(home)
+
+    plan = home.remove()
+
+    assert [after_replacing(step, plan, "").check for step in plan.steps] == ["state", "state"]
 
 
 def test_a_new_line_in_fleets_script_is_not_blamed_on_the_inventory():

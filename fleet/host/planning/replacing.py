@@ -38,10 +38,11 @@ def _if_nothing_is_lost(step: Step, plan: Plan, when: str) -> Finding | None:
         return Finding(
             "drift", "note", "a deploy takes over from the files of fleet export", agent=item.agent
         )
-    if item.is_unrecorded(plan.facts) and not item.theirs_now(plan.facts):
+    theirs = item.theirs_now(plan.facts)
+    if item.is_unrecorded(plan.facts) and (not theirs or theirs.same_as(step.after)):
         message = f"fleet has no record of its files here; {when}copies are in {BACKUP_DIR}, in case of edits"
         return Finding("state", "warning", message, agent=item.agent)
-    if step.keeps and step.keeps.same_as(item.theirs_now(plan.facts)):
+    if step.keeps and step.keeps.same_as(theirs):
         return Finding("drift", "note", when + item.what_it_keeps(step.keeps), agent=item.agent)
     return None
 
