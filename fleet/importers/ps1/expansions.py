@@ -22,7 +22,7 @@ _VARIABLES = (
 )
 _COMMANDS = (
     (r"(whoami|logname|id -[un]{2}|id -[un] -[un])", "user"),
-    (r"(hostname|uname -n|box_name)\b.*", "host"),
+    (r"(hostname(?! +-(-ip|-all|-domain|[iIAd]))|uname -n|box_name)\b.*", "host"),
     (r"basename .*(PWD|pwd).*", "folder"),
     (r"(pwd|dirs)\b.*|\w*(collapsed?_p?wd|shrink_path|short_?p?wd)\b.*", "dir"),
     (r"git rev-parse --short.*|git_prompt_(short|long)_sha", "commit"),
@@ -34,7 +34,7 @@ _COMMANDS = (
 # The spellings that show just what their segment does. The others are recognised too, and get a note.
 _EXACT = re.compile(
     r"(?!\w*(collapse|shrink|short_?p?wd))\w+|(HOST(NAME)?|SHORT_HOST|hostname|uname|id)\b.*|PWD(##\*/|:t)"
-    r"|basename \S+|git (branch|symbolic-ref|rev-parse) .*",
+    r"|basename \S+|git (branch|symbolic-ref|rev-parse) (?!.*\| *(wc|sort|tail|xargs)\b).*",
     re.DOTALL,
 )
 _MARKS = (
@@ -42,6 +42,10 @@ _MARKS = (
     (r"(?i)virtual_?env|venv|conda", "the virtualenv mark"),
     (r"(?i)^\?|\$\?|exit_?(code|status)|return_?(code|status)|retval", "the exit status"),
 )
+_GIT_PS1_MARKS = [
+    f"GIT_PS1_SHOW{what}"
+    for what in ("DIRTYSTATE", "STASHSTATE", "UNTRACKEDFILES", "UPSTREAM", "CONFLICTSTATE")
+]
 _TPUT = {"sgr0": "0", "sgr": "0", "reset": "0", "op": "39;49", "bold": "1", "dim": "2", "sitm": "3"}
 _TPUT |= {"smul": "4", "blink": "5", "rev": "7", "smso": "7", "ritm": "23", "rmul": "24", "rmso": "27"}
 _ZSH_COLOR = re.compile(r"((?:fg|bg|FG|BG|FX|terminfo)\w*)\[(\$?[\w-]+)\]")
@@ -112,6 +116,8 @@ class Expander:
         simple = [words for _, words, _ in commands(command) if words]
         program, *words = simple[0] if simple else [""]
         if program == "__git_ps1":
+            if marks := list(filter(self.value_of, _GIT_PS1_MARKS)):
+                self.notes.append(f"left out the marks of {', '.join(marks)}: see git_status")
             return self._branch((self._arguments(words) or [" (%s)"])[0], "%s")
         if program == "git_prompt_info":
             return self._oh_my_zsh_branch()
