@@ -7,7 +7,16 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.script.harness import BASH, CODES, Script, cells, eventually, living_in_session, plain
+from tests.script.harness import (
+    BASH,
+    CODES,
+    Script,
+    cells,
+    eventually,
+    living_in_session,
+    only_programs,
+    plain,
+)
 from tests.support.results import write
 
 LAYOUT = "web-01 ~/api Opus"
@@ -163,10 +172,11 @@ def test_a_line_that_reads_no_stdin_needs_none(tmp_path):
         assert plain(process.stdout.read().decode()) == "web-01 mine\n"
 
 
-def test_a_line_that_hangs_is_ended_with_its_children(tmp_path):
+@pytest.mark.parametrize("lister", ["ps", "sed"])
+def test_a_line_that_hangs_is_ended_with_its_children(tmp_path, lister):
     script = wrapping(tmp_path, "sleep 600 & sleep 600", seconds=1)
 
-    with script.start() as process:
+    with script.start(PATH=only_programs(tmp_path, "jq", "sh", "sleep", lister)) as process:
         assert plain(process.communicate(b"{}\n")[0].decode()) == "web-01 ~ claude\n"
 
     eventually(lambda: not living_in_session(process.pid))
