@@ -26,10 +26,11 @@ def diff_lines(outcomes: Sequence[Outcome], *, whole: bool) -> Iterator[str]:
 
 
 def _worth_reading(change: Change) -> list[str]:
-    """Of a script only a hand edit, since the rows say the rest in words; of a statusLine, what differs."""
+    """Of a script only a hand edit, since the rows say the rest in words; of a setting, what differs."""
     lines = change.edit.split("\n")[2:-1]
     if change.path.endswith("/settings.json") and change.action == "update":
-        lines = [line for line in change.diff.split("\n")[2:] if line.startswith(("+", "-"))]
+        # The first header names the member.
+        lines = [line for line in change.diff.split("\n") if line[:1] in ("+", "-") and line[:4] != "+++ "]
     if len(lines) > _MOST_LINES:
         return [*lines[:_MOST_LINES], f"({len(lines) - _MOST_LINES} more lines; -v shows them)"]
     return lines
