@@ -39,7 +39,6 @@ class Request:
     agent: Agent
     script_name: str
     script_text: str
-    script_command: str  # runs the script, and wraps nothing
     status_line: Mapping[str, object]
     their_line: Content | None  # the one that `wrap = "existing"` keeps
 

@@ -7,7 +7,7 @@ from typing import ClassVar
 from fleet.catalogue.agents import Agent
 from fleet.host.items.content import Content
 from fleet.host.items.item import Holdings, Item, Request, Wanted, Write
-from fleet.host.items.recipe import Recipe, approval_choices
+from fleet.host.items.recipe import Recipe, approval_values
 from fleet.host.items.script import Script
 from fleet.host.items.whole_file import WholeFile
 from fleet.host.outcome import Failed, Finding
@@ -79,7 +79,7 @@ class PluginFile(FileInFolder):
     def wanted(self, request: Request, held: Holdings) -> Wanted:
         files = plugin_of(request.host, request.agent, request.script_name)
         content = self.holding(files[self.name], "644")
-        return Wanted(replace(content, recipe=Recipe(approval_choices(request.host))))
+        return Wanted(replace(content, recipe=Recipe(approval_values(request.host))))
 
     def is_from_export(self, held: Holdings) -> bool:
         scripts = (each.file.excerpt for each in self._scripts(held))

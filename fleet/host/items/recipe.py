@@ -53,11 +53,11 @@ class Recipe:
 def recipe_of(host: Host) -> Recipe:
     own = _of_home(host.shared_home) if host.shared_home else Recipe(_of_one(host))
     common = {"wrap": host.wrap.summary if host.wrap else "", "padding": str(host.padding or "")}
-    common |= approval_choices(host)
+    common |= approval_values(host)
     return replace(own, values=own.values | _only_set(common))
 
 
-def approval_choices(host: Host) -> dict[str, str]:
+def approval_values(host: Host) -> dict[str, str]:
     return {"remind": "true" * host.remind, "confirm": ", ".join(sorted(host.confirm))}
 
 

@@ -55,6 +55,4 @@ def _request(host: Host, script: str, installation: Installation, facts: Facts) 
         script = with_hostname(script, facts.machine.hostname)
     command = command_for(path, wrapped)
     members = status_line_members(spec, host.refresh_interval, command, theirs if wrapped else None)
-    return Request(
-        host, installation.agent, path.rpartition("/")[2], script, command_for(path), members, line
-    )
+    return Request(host, installation.agent, path.rpartition("/")[2], script, members, line)
