@@ -22,7 +22,7 @@ def guard(app: Flask, secret: str) -> None:
     app.config["MAX_CONTENT_LENGTH"] = MOST_REQUEST_BYTES
 
     @app.before_request
-    def refuse_strangers() -> None:
+    def refuse_foreign_requests() -> None:
         host = request.headers.get("Host", "")
         if not _LOOPBACK_HOST.fullmatch(host):
             abort(403, "The designer answers only at 127.0.0.1 or localhost.")
