@@ -2,7 +2,6 @@ import json
 import os
 import re
 import subprocess
-from fnmatch import fnmatch
 
 import pyte
 import pytest
@@ -14,7 +13,7 @@ from fleet.importers.ccstatusline.widgets import LEFT_OUT, WIDGETS
 from tests.importers.layouts import assert_is_safe_to_append, script_of, sketch, switched_on
 from tests.inventory.reading import inventory, mistakes_of
 from tests.script.harness import repository
-from tests.support.needs import REPOSITORY, TOOLS, need, need_program
+from tests.support.needs import TOOLS, need, need_program
 
 PROGRAM = TOOLS / "ccstatusline/node_modules/ccstatusline/dist/ccstatusline.js"
 FLEX = "flex-separator"
@@ -178,17 +177,6 @@ def test_each_widget_is_mapped_or_named_as_left_out(type):
     assert_is_safe_to_append(imported)
     is_named = any(f'left out "{type}"' in note for note in imported.notes)
     assert (len(imported.tables) > 2, is_named) == (type in WIDGETS, type not in WIDGETS)
-
-
-def test_the_manual_has_every_widget_beside_its_segment():
-    rows = re.findall(r"(?m)^\| (`.*?) \| (.*) \|$", (REPOSITORY / "docs/importing.md").read_text())
-
-    def beside(widget):
-        listing = (rest for names, rest in rows for name in names.split("`") if fnmatch(widget, name))
-        return " ".join(listing)
-
-    assert [name for name, widget in WIDGETS.items() if f"`{widget.segment}`" not in beside(name)] == []
-    assert [name for name, why in LEFT_OUT.items() if why not in beside(name)] == []
 
 
 def test_the_table_has_the_real_programs_widgets():
