@@ -29,7 +29,7 @@ def retire(
     removal = remove_from([host for host in hosts if host.name not in outcomes])
     outcomes |= {outcome.name: outcome for outcome in removal.outcomes}
     result = replace(removal, outcomes=[outcomes[host.name] for host in hosts])
-    _forget_hosts(hosts, result.outcomes)
+    forget_hosts(hosts, result.outcomes)
     return result
 
 
@@ -46,7 +46,7 @@ def _leaving_homes_in_use(job: Job, hosts: Sequence[Host]) -> dict[str, Outcome]
     return outcomes
 
 
-def _forget_hosts(hosts: Sequence[Host], outcomes: Sequence[Outcome]) -> None:
+def forget_hosts(hosts: Sequence[Host], outcomes: Sequence[Outcome]) -> None:
     """Each outcome is told what became of its table."""
     by_inventory: dict[Path, dict[str, Outcome]] = {}
     for host, outcome in zip(hosts, outcomes, strict=True):

@@ -125,17 +125,12 @@ def test_a_missing_ssh_program_is_named(lab, monkeypatch):
     assert failure(lab, "web").message == "ssh is not on this machine's PATH"
 
 
-# Holds Paramiko's import back until a line comes on stdin.
+# Holds Paramiko's import back until stdin ends. An import finder would hold back every thread's imports.
 SLOW_IMPORT = """
 import sys
 from fleet.cli.main import main
 
-class Gate:
-    def find_spec(self, name, *_):
-        if name == "paramiko":
-            sys.stdin.readline()
-
-sys.meta_path.insert(0, Gate())
+sys.addaudithook(lambda event, about: event == "import" and about[0] == "paramiko" and sys.stdin.readline())
 main()
 """
 
