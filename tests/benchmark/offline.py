@@ -109,6 +109,7 @@ def busy(folder):
     for arguments in ["init"], ["add", "."], ["commit", "-m", "All"]:
         git(repository, "-c", "gc.auto=0", *arguments)
     write(repository / "0/0", "edited")
+    os.sync()  # or the disk is still busy with these files, and holds up every session at once
     inventory = write(folder / "inventory.toml", '[hosts.web-01]\nlayout = "ops"')
     script = write(folder / "ops.sh", run_fleet("render", "web-01", "-i", inventory).out, 0o755)
     environment = os.environ | {"PATH": f"{CURRENT_JQ.parent}:{os.environ['PATH']}"}
