@@ -79,6 +79,11 @@ class Item(ABC):
         return self.file.path
 
     @property
+    def directory(self) -> str:
+        """The config directory that it belongs to."""
+        return self.path.rpartition("/")[0]
+
+    @property
     def key(self) -> str:
         return self.path + self.key_suffix
 

@@ -94,7 +94,7 @@ class PluginFile(FileInFolder):
 
     def _scripts(self, held: Holdings) -> list[Script]:
         scripts = (each for each in held.items if isinstance(each, Script))
-        return [each for each in scripts if each.path.rpartition("/")[0] == self.directory]
+        return [each for each in scripts if each.directory == self.directory]
 
 
 class PluginManifest(PluginFile):

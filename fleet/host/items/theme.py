@@ -61,7 +61,7 @@ class Theme(Member):
         return self.settings.get(self.kind) == THEME
 
     def file_in(self, held: Holdings) -> ThemeFile | None:
-        path = f"{self.path.rpartition('/')[0]}/{THEME_FILE}"
+        path = f"{self.directory}/{THEME_FILE}"
         return next((each for each in held.items if isinstance(each, ThemeFile) and each.path == path), None)
 
     def chosen(self, held: Holdings) -> object:
@@ -76,8 +76,7 @@ class Theme(Member):
     def files_to_see(self, held: Holdings, *, undoing: bool, wrapping: bool) -> Mapping[str, Call]:
         if self.actual.exists or undoing:
             return {}
-        directory = self.path.rpartition("/")[0]
-        path = AGENTS[self.agent].trust_file_for(directory, moved="moved" in self.file.answer)
+        path = AGENTS[self.agent].trust_file_for(self.directory, moved="moved" in self.file.answer)
         return {self.key: Call("observe_saved_theme", path)}
 
     def wanted(self, request: Request, held: Holdings) -> Wanted:

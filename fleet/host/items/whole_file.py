@@ -55,7 +55,7 @@ class WholeFile(Item):
 
     def in_repository(self, repository: str) -> Finding:
         message = (
-            f"{self.path.rpartition('/')[0]} leads into the git repository {repository}, "
+            f"{self.directory} leads into the git repository {repository}, "
             "where a script for one host does not belong"
         )
         hint = "add the script to its .gitignore, or commit one for all machines from fleet export"

@@ -1,1 +1,1 @@
-"""From facts to a plan, its words and its transaction. All of it is blind to the kinds of item."""
+"""From facts to a plan, its words and its transaction. Only wanted.py knows the kinds of item."""

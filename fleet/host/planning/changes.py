@@ -1,6 +1,5 @@
 """A plan in words: its changes with their diffs, what stands in their way, and why the host differs."""
 
-import posixpath
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
@@ -114,7 +113,7 @@ def what_the_inventory_changed(step: Step, plan: Plan) -> str:
 
 
 def _place(item: Item) -> tuple[str, str]:
-    return item.kind, posixpath.dirname(item.path)
+    return item.kind, item.directory
 
 
 def _what_moved_on(step: Step, plan: Plan) -> str:

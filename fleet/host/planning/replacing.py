@@ -1,6 +1,5 @@
 """What people are told when a deploy meets work that is not fleet's, before and after."""
 
-import posixpath
 from collections.abc import Iterator
 
 from fleet.host.outcome import Finding
@@ -50,7 +49,7 @@ def _if_nothing_is_lost(step: Step, plan: Plan, when: str) -> Finding | None:
 def _how_to_keep(step: Step, plan: Plan) -> str:
     """Two items of a directory may have the same advice. Only the last gives it."""
     last = {
-        (posixpath.dirname(each.item.path), each.item.how_to_keep_theirs): each
+        (each.item.directory, each.item.how_to_keep_theirs): each
         for each in plan.steps
         if each.before.backup and not each.restores and each.item.theirs_now(plan.facts)
     }
