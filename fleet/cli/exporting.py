@@ -11,7 +11,7 @@ import click
 from fleet.cli.options import FILE, inventory_option, output_options, targets_argument
 from fleet.errors import InputError
 from fleet.inventory.wording import listed
-from fleet.report.text import inert, note_line, paint, show, show_json
+from fleet.report.text import WARNING, inert, note_line, show, show_json
 
 if TYPE_CHECKING:
     from fleet.inventory.model import Host
@@ -68,7 +68,7 @@ def _lock_colors(hosts: Sequence["Host"]) -> None:
             lock_colors(hosts[0].origin, hosts)
     except InputError as error:
         warnings = (inert(f"{why_not_locked(each)}; {each.hint}") for each in error.mistakes)
-        show([f"{paint('warning:', '1;33')} {each}" for each in warnings], sys.stderr)
+        show([f"{WARNING} {each}" for each in warnings], sys.stderr)
 
 
 def _names_inside(hosts: Sequence["Host"], verbose: bool) -> Iterator[str]:

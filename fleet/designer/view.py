@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from dataclasses import asdict, replace
 
-from fleet.catalogue.agents import CLAUDE
 from fleet.designer.drafts import Draft
 from fleet.designer.forms import hex_of, settings_of
 from fleet.designer.questions import AboutTerminal, View
@@ -14,6 +13,7 @@ from fleet.errors import InputError
 from fleet.inventory.model import Host, Theme
 from fleet.preview.scenes import Scene
 from fleet.preview.stage import Preview, Stage
+from fleet.rendering.plugin import has_frame
 from fleet.report.segments import listing
 from fleet.report.shades import faint_words
 from fleet.report.spots import cuts_the_badge, marked, spots
@@ -42,7 +42,7 @@ def view(draft: Draft, stage: Stage, question: View) -> dict[str, object]:
             "real": subject.real,
             "agent": host.agents[0].agent.title,
             "hex": hex_of(host.color),
-            "frame": question.terminal.shade(host.color) if _is_framed(host) else None,
+            "frame": question.terminal.shade(host.color) if has_frame(host, host.agents[0].agent) else None,
             "hasProjects": bool(host.projects),
             "colorFrom": _pinned_by_another_account(draft, host),
             "overrides": [key for key in settings_of(subject.scope) if key in overridden],
@@ -93,10 +93,6 @@ def _drawing(stage: Stage, place: Place, question: View) -> dict[str, object]:
         "wrapped": drawn(whole, wrapped[0], question) if shows_wrapped else None,
     }
     return {"drawing": drawn(rows, real, question) | more, "trouble": None}
-
-
-def _is_framed(host: Host) -> bool:
-    return host.frame and host.agents[0].agent is CLAUDE
 
 
 def _ranges(draft: Draft) -> list[tuple[str, list[str]]]:

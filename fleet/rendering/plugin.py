@@ -28,6 +28,10 @@ def has_plugin(host: Host, agent: Agent) -> bool:
     return bool(agent.plugins_since and (host.remind or host.confirm))
 
 
+def has_frame(host: Host, agent: Agent) -> bool:
+    return bool(agent.themes_since and host.frame)
+
+
 def plugin_of(host: Host, agent: Agent, script_name: str = "") -> Mapping[str, str]:
     """By their paths in the config directory. They hold no host's name, so machines can share them."""
     if not has_plugin(host, agent):

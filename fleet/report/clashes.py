@@ -7,7 +7,7 @@ from fleet.catalogue.colors import Color
 from fleet.inventory.coloring.clashes import Clash, clashes, helpful_pins
 from fleet.inventory.model import Host, Inventory
 from fleet.inventory.wording import header, listed
-from fleet.report.text import inert, paint
+from fleet.report.text import WARNING, inert, paint
 
 _MOST_SHOWN = 6
 _USE_DISTINCT = 'set color = "distinct" in place of "cksum", or pin one: color = 208'
@@ -20,16 +20,15 @@ def color_warnings(inventory: Inventory, selected: Sequence[Host]) -> Iterator[s
     coloring = inventory.coloring
     if not (found := clashes(coloring, {host.listed_name for host in selected})):
         return
-    warning = paint("warning:", "1;33")
     for clash in found[:_MOST_SHOWN]:
         names = [
             paint(name, coloring.colors[each.label].foreground)
             for each in clash.machines
             for name in each.wishes
         ]
-        yield f"{warning} {listed(names, most=5)} {clash.fault}"
+        yield f"{WARNING} {listed(names, most=5)} {clash.fault}"
     if (more := len(found) - _MOST_SHOWN) > 0:
-        yield f"{warning} more colours can be taken for one another: --json lists {more:,} more"
+        yield f"{WARNING} more colours can be taken for one another: --json lists {more:,} more"
     if any(map(_is_by_cksum, found)):
         yield _hint(_USE_DISTINCT)
     pins = helpful_pins(coloring, coloring.machines)

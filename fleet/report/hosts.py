@@ -12,7 +12,7 @@ from fleet.inventory.reading.resolve import origins
 from fleet.inventory.toml_text import spelled
 from fleet.inventory.wording import dotted, header, listed
 from fleet.report.clashes import color_records, color_warnings
-from fleet.report.text import inert, note_line, paint, show, show_json, without_colors
+from fleet.report.text import WARNING, inert, note_line, paint, show, show_json, without_colors
 
 _UNSET_SOURCES = {
     **dict.fromkeys(("address", "label"), "the host's name"),
@@ -104,7 +104,7 @@ def _not_given(
     for table, lacking in keys.items():
         if lacking:
             message = f"{header(*table.keys)} was not changed; set {' and '.join(lacking)} there yourself"
-            yield f"{paint('warning:', '1;33')} {inert(message)}"
+            yield f"{WARNING} {inert(message)}"
 
 
 def _with_destination(host: Host) -> str:

@@ -12,6 +12,7 @@ from rich.cells import cell_len
 from fleet.inventory.model import Segment
 from fleet.preview.scenes import Scene
 from fleet.preview.stage import Preview, with_segments
+from fleet.rendering.script import client_margin
 from fleet.report.text import plain
 
 _EDGE = "\u034f"
@@ -42,7 +43,7 @@ def marked(scene: Scene) -> Scene:
 def cuts_the_badge(scene: Scene, preview: Preview) -> bool:
     """The script never drops the name or the badge, but the client cuts a row that is too wide."""
     row, badge = plain(preview.lines[0]), scene.look.badge if scene.look else ""
-    room = preview.width - 2 * (_CLIENT_INDENT + (scene.host.padding or 0))
+    room = preview.width - client_margin(scene.host.padding)
     return bool(badge) and (badge not in row or cell_len(row[: row.rindex(badge)] + badge) > room)
 
 

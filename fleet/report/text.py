@@ -43,6 +43,9 @@ def paint(text: str, sgr: str) -> str:
     return f"\x1b[{sgr}m{text}\x1b[0m" if sgr else text
 
 
+WARNING = paint("warning:", "1;33")
+
+
 def note_line(note: str) -> str:
     return f"{paint('note:', '2')} {inert(note)}"
 

@@ -64,7 +64,7 @@ class Installation:
 
     @property
     def directory(self) -> str:
-        return self.status_line.path.rpartition("/")[0]
+        return self.status_line.directory
 
     @property
     def trust_file(self) -> str:

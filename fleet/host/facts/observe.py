@@ -147,7 +147,7 @@ def _installation(agent: Agent, places: _Places, files: Mapping[Call, File]) -> 
     items = [kind.read(agent.name, files[call]) for kind, call in places]
     [script] = [item for item in items if isinstance(item, Script)]
     [status_line] = [item for item in items if isinstance(item, StatusLine)]
-    moved = "moved" in answer or script.path.rpartition("/")[0] != f"~/{agent.folder}"
+    moved = "moved" in answer or script.directory != f"~/{agent.folder}"
     others = tuple(item for item in items if item not in (script, status_line))
     return Installation(agent, script, status_line, moved, others)
 

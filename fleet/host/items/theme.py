@@ -13,7 +13,7 @@ from fleet.host.items.plugin import FileInFolder
 from fleet.host.items.recipe import Recipe
 from fleet.host.remote.dialogue import Call
 from fleet.inventory.model import Host
-from fleet.rendering.plugin import THEME, THEME_FILE, theme_file
+from fleet.rendering.plugin import THEME, THEME_FILE, has_frame, theme_file
 
 DEFAULT_THEME = "dark"
 BASES = ("dark", "light", "dark-daltonized", "light-daltonized", "dark-ansi", "light-ansi")
@@ -28,7 +28,7 @@ class ThemeFile(FileInFolder):
 
     @classmethod
     def names_for(cls, host: Host, agent: Agent) -> Iterable[str]:
-        return [THEME_FILE] if host.frame and agent.themes_since else []
+        return [THEME_FILE] if has_frame(host, agent) else []
 
     def wanted(self, request: Request, held: Holdings) -> Wanted:
         [member] = [each for each in held.items if isinstance(each, Theme) and each.file_in(held) is self]
@@ -54,7 +54,7 @@ class Theme(Member):
 
     @classmethod
     def names_for(cls, host: Host, agent: Agent) -> Iterable[str]:
-        return super().names_for(host, agent) if ThemeFile.names_for(host, agent) else []
+        return super().names_for(host, agent) if has_frame(host, agent) else []
 
     @property
     def is_fleets(self) -> bool:

@@ -25,10 +25,10 @@ def wanted_contents(
     return wanted
 
 
-def wrapped_command(host: Host, installation: Installation, facts: Facts) -> str | None:
+def _wrapped_command(host: Host, installation: Installation, line: Content | None) -> str | None:
     if host.wrap and host.wrap.file:
         return command_for(f"{installation.directory}/{host.wrap.name_on_host}")
-    if line := _line_to_keep(host, installation, facts):
+    if line:
         return str(command_in(line))
     return (host.wrap and host.wrap.command) or None
 
@@ -46,7 +46,8 @@ def _line_to_keep(host: Host, installation: Installation, facts: Facts) -> Conte
 
 def _request(host: Host, script: str, installation: Installation, facts: Facts) -> Request:
     spec, path = ScriptSpec.deployed(host, installation.agent), installation.script.path
-    line, wrapped = _line_to_keep(host, installation, facts), wrapped_command(host, installation, facts)
+    line = _line_to_keep(host, installation, facts)
+    wrapped = _wrapped_command(host, installation, line)
     theirs = members_of(line) if line else {}
     if host.padding is None and (padding := whole_number(theirs.get("padding"), least=0)) is not None:
         spec = replace(spec, padding=padding)
