@@ -118,6 +118,10 @@ WHERE, MONEY, CLOCK = "  'host dir',  # where\n", '  # Money.\n  "model cost", #
         (["host dir", "clock", "model cost"], WHERE + CLOCK + MONEY),
         (["host dir", "pr", "model cost", "clock"], f'{WHERE}  "pr",\n{MONEY}{CLOCK}'),
         (["host model cost", "dir"], MONEY.replace('"m', '"host m') + '  "dir",  # where\n'),
+        (
+            ["host dir model cost", "clock"],
+            f'  # Money.\n  # what\n  "host dir model cost",  # where\n{CLOCK}',
+        ),
         (["host dir", "pr", "clock"], WHERE + MONEY.replace("model cost", "pr") + '  "clock"\n'),
     ],
 )
@@ -125,6 +129,24 @@ def test_a_comment_in_a_list_stays_with_its_item(rows, lines, newline):
     expected = f'[layouts.mine]\nrows = [ # all\n{lines}  # "spare",\n]  # end\n'
     result = edit(ROWS.replace("\n", newline), {("layouts", "mine", "rows"): rows}, PATH)
     assert result == expected.replace("\n", newline)
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "comments"),
+    [
+        (["dir", "rev"], ["new", "dir"], ["1", "0"]),
+        (["dir", "rev"], ["new"], ["1"]),
+        (["Bash(*migrate*)", "Bash(*drop*)"], ["Bash(*drop table*)"], ["1"]),
+        (["Bash(*migrate*)", "Bash(*drop*)"], ["Bash(*drop*)", "Bash(*rm*)"], ["1", ""]),
+    ],
+)
+def test_a_comment_follows_an_item_that_is_changed_and_moved_at_once(before, after, comments):
+    items = "".join(f'  "{item}", # {number}\n' for number, item in enumerate(before))
+    renames = [(("segments", "rev"), "between"), (("segments", "between"), "new")]
+
+    result = edit(f"list = [\n{items}]\n[segments.rev]\n", {("list",): after}, PATH, renames)
+
+    assert [line.partition("# ")[2] for line in result.splitlines()[1:-2]] == comments
 
 
 @pytest.mark.parametrize(

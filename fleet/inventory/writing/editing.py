@@ -39,6 +39,7 @@ class Editor:
         self._unended = bool(text) and not text.endswith("\n")
         text += self._newline * self._unended
         self._blocks: list[_Block] = []
+        self._new_names: dict[str, str] = {}
         last = 0
         for start, keys_start, end in table_spans(text):
             line = text[start:keys_start]
@@ -73,6 +74,8 @@ class Editor:
 
     def rename(self, old: Keys, new: Keys) -> None:
         """Respell a table's name in each header and dotted key, so that it keeps its place and comments."""
+        self._new_names = {was: new[-1] if now == old[-1] else now for was, now in self._new_names.items()}
+        self._new_names.setdefault(old[-1], new[-1])
         for block in self._blocks:
             if block.table[: len(old)] == old:
                 block.header = _respelled(block.header, old, new)
@@ -133,7 +136,7 @@ class Editor:
 
     def _rewrite(self, block: _Block, keys: Keys, value: object) -> None:
         document = tomlkit.parse(block.lines)
-        _put(document, keys, value)
+        _put(document, keys, value, self._new_names)
         before = set(block.lines.split("\n"))
         block.lines = "".join(
             f"{line}\n" if line in before else line.removesuffix("\r") + self._newline
@@ -175,14 +178,14 @@ def _respelled(text: str, old: Keys, new: Keys) -> str:
     return text
 
 
-def _put(table: Any, keys: Keys, value: object) -> None:
+def _put(table: Any, keys: Keys, value: object, new_names: Mapping[str, str]) -> None:
     key, *rest = keys
     if rest and key in table:
-        _put(table[key], tuple(rest), value)
+        _put(table[key], tuple(rest), value, new_names)
     elif value is None:
         table.pop(key, None)
     elif isinstance(value, list) and isinstance(items := table.get(key), Array):
-        table[key] = changed_list(items, value)
+        table[key] = changed_list(items, value, new_names)
     else:
         for inner in reversed(rest):
             value = {inner: value}

@@ -1,7 +1,7 @@
 """Changes a list so that each comment in it stays with its item."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from difflib import SequenceMatcher
 from itertools import product
 from typing import NamedTuple
@@ -22,15 +22,23 @@ class _Gap(NamedTuple):
     indent: str
 
 
-def changed_list(items: Array, new: Sequence[object]) -> Item:
+def changed_list(items: Array, new: Sequence[object], new_names: Mapping[str, str]) -> Item:
+    """`new_names` are those of renamed tables, which the items may mention."""
     gaps = _gaps(items)
     has_comments = any(gap.trailing or "".join(gap.lines).strip() for gap in gaps)
-    sources = _sources(items.unwrap(), new) if has_comments else []
+    sources = _sources(items.unwrap(), new, new_names) if has_comments else []
     if not has_comments or sources == list(range(len(items))):
         return _changed_in_place(items, new)
     indent = next((gap.indent for gap in gaps if gap.indent), "  ")
     lines = [f"[{gaps[0].trailing}"]
+    gone = [was for was in range(len(items)) if was not in sources]
     for source, value in zip(sources, new, strict=True):
+        gained = set(str(value).split()) - set(str("" if source is None else items[source]).split())
+        for was in [each for each in gone if set(str(items[each]).split()) <= gained]:
+            # It was joined to this item, so its comments go above.
+            trailing = gaps[was + 1].trailing.strip()
+            lines += [*gaps[was].lines, *[indent + trailing] * bool(trailing)]
+            gone.remove(was)
         if source is None:
             lines.append(f"{indent}{spelled(value)},")
         else:
@@ -62,10 +70,10 @@ def _gaps(items: Array) -> list[_Gap]:
     return gaps
 
 
-def _sources(old: Sequence[object], new: Sequence[object]) -> list[int | None]:
+def _sources(old: Sequence[object], new: Sequence[object], new_names: Mapping[str, str]) -> list[int | None]:
     """For each new item, the old one that it was: the one most like it, else the one in its place."""
     likeness = {
-        (at, was): SequenceMatcher(None, str(new[at]).split(), str(old[was]).split()).ratio()
+        (at, was): _likeness(str(old[was]), str(new[at]), new_names)
         for at, was in product(range(len(new)), range(len(old)))
     }
     sources: list[int | None] = [None] * len(new)
@@ -73,3 +81,11 @@ def _sources(old: Sequence[object], new: Sequence[object]) -> list[int | None]:
         if sources[at] is None and was not in sources and (likeness[at, was] or at == was):
             sources[at] = was
     return sources
+
+
+def _likeness(old: str, new: str, new_names: Mapping[str, str]) -> float:
+    """By the words that they share. Parts of words, as in a rule, count only if most are shared."""
+    spellings = old.split(), [new_names.get(word, word) for word in old.split()]
+    by_words = max(SequenceMatcher(None, new.split(), words).ratio() for words in spellings)
+    by_parts = SequenceMatcher(None, re.findall(r"\w+", new), re.findall(r"\w+", old)).ratio()
+    return by_words or (by_parts if by_parts > 0.5 else 0)
