@@ -122,6 +122,58 @@ def test_each_row_that_collides_is_settled_on_its_own(inventory, open_designer):
     expect(designer.line).to_have_accessible_name("dev-01 ~/api Opus Opus high")
 
 
+def test_a_deletion_outlasts_a_file_that_is_away_for_a_moment(designer, inventory):
+    designer.design_for("web-02")
+    designer.button("Delete the host").click()
+    designer.button("Delete it").click()
+    expect(designer.page.locator("#save")).to_have_text("Save 1 change")
+    away = inventory.rename(inventory.with_name("away"))
+
+    designer.page.reload()
+    expect(designer.dialog).to_contain_text("The inventory is gone")
+    away.rename(inventory)
+    designer.button("Look again").click()
+
+    designer.save()
+    assert inventory.read_text() == INVENTORY.replace('[hosts.web-02]\ngroups = ["prod"]\n\n', "")
+
+
+def test_undo_past_a_save_leaves_what_an_editor_has_changed_since(designer, inventory):
+    designer.design_for("prod")
+    designer.button("minimal").click()
+    designer.textbox("badge").fill("MINE")
+    designer.save()
+    designer.button("Done").click()
+    inventory.write_text(inventory.read_text().replace("MINE", "THEIRS"))
+    designer.button("Load it, and keep my changes").click()
+    expect(designer.textbox("badge")).to_have_value("THEIRS")
+
+    designer.button("Undo").click()
+
+    designer.save()
+    assert inventory.read_text() == INVENTORY.replace("PROD", "THEIRS")
+
+
+def test_another_tabs_change_is_its_own_undo_step_and_is_seen_after_a_question(designer, open_designer):
+    second = open_designer(server=designer.server, context=designer.page.context)
+    for tab in designer, second:
+        tab.design_for("web-01")
+    designer.textbox("badge").fill("A")
+    expect(second.textbox("badge")).to_have_value("A")
+    second.textbox("label").fill("main")
+    expect(designer.textbox("label")).to_have_value("main")
+    designer.textbox("badge").fill("AB")
+
+    designer.button("Undo").click()
+
+    expect(designer.line).to_have_accessible_name(re.compile("main A "))
+    designer.button("Delete the host").click()
+    second.rename("host", "app")
+    expect(designer.page.locator("#save")).to_have_text("Save 3 changes")
+    designer.button("Delete it").click()
+    expect(designer.page.get_by_text("Another tab has renamed or deleted")).to_be_visible()
+
+
 def test_comments_stay_with_their_row_and_their_renamed_table(inventory, open_designer):
     text = TWO_ROWS.replace('[hosts.dev-02]\nlayout = "review"\n', "") + "\n[layouts.last]\nrows = ['dir']\n"
     inventory.write_text(text)

@@ -141,6 +141,7 @@ MERGES = [
     (grouped(), {"groups.g": ">mine"}, grouped("mine"), [], grouped("mine")),
     (grouped(), {"hosts.h.port": 1}, grouped(host=""), ["hosts.h"], grouped() + "hosts.h.port = 1"),
     (grouped(), {"hosts.h": None}, grouped() + "hosts.h.port = 1", ["hosts.h"], grouped(host="")),
+    (grouped(), {"hosts.h": None}, grouped(host="new"), ["hosts.new"], grouped(host="")),
     (grouped(), {"hosts.h": ">mine"}, grouped(host=""), ["hosts.mine"], grouped(host="mine")),
     ("[hosts.a]", {"hosts.a.port": 1}, "hosts = {b={}, c={}}", ["hosts.a"], "hosts = {a.port=1, b={}, c={}}"),
     (

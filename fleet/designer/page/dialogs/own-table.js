@@ -58,6 +58,7 @@ export async function deleteTable(table) {
   const [what, name] = [kindOf(table), table.at(-1)];
   const warning = warningFor(table);
   if (warning && (await choose(`Delete the ${what} “${name}”?`, warning, ["Delete it", "Keep it"])) !== 0) return;
+  if (!has(state.draft, table)) return toast(`Another tab has renamed or deleted “${name}”.`);
   const draft = deleted(state.draft, table);
   change(draft, { selected: null, scope: has(draft, state.scope) ? state.scope : ["defaults"] });
   toast(`Deleted the ${what} “${name}”.`);

@@ -11,6 +11,8 @@ import { editsBetween, get, has, isOneValue, isTable, put, same, scopesOf, table
 
 // A table is known by its content, so those that others mention come first.
 const SECTIONS = ["segments", "themes", "layouts", "groups", "hosts"];
+// In the base, it makes the two sides collide.
+const UNLIKE_BOTH = "unlike both";
 
 /**
  * @param {Table} base the file that the draft started from @param {Table} draft @param {Table} theirs
@@ -31,16 +33,19 @@ export function merge(base, draft, theirs, settle) {
       theirs = respelled(theirs, rename);
       renames.push(rename);
     } else if (stillThere || !has(theirs, now)) {
-      base = put(base, now, "unlike both, so that they collide");
+      base = put(base, now, UNLIKE_BOTH);
     }
   }
   // Twice, since a table is also known by its mentions, and those may stand in one that was renamed too.
   const sections = [...SECTIONS.map((name) => [name]), ...scopesOf(theirs).map((each) => [...each, "projects"])];
   for (const section of [...sections, ...sections]) {
     for (const rename of renamesIn(section, base, theirs)) {
-      if (has(mine, keysAfter(rename.keys, [rename]))) continue;
+      const now = keysAfter(rename.keys, [rename]);
+      if (has(mine, now)) continue;
       [base, mine] = [respelled(base, rename), respelled(mine, rename)];
-      followed.push(rename);
+      // The rename is a guess, which must not delete a table that may be a new one.
+      if (has(mine, now)) followed.push(rename);
+      else base = put(base, now, UNLIKE_BOTH);
     }
   }
   const merged = /** @type {Table} */ (mergedValue(base, mine, theirs, [], settle));

@@ -4,6 +4,7 @@
 /** @import { InventoryFile, Table } from "./types.js" */
 /** @import { Step } from "./state.js" */
 import { settleCollisions } from "../dialogs/collisions.js";
+import { choose } from "../dialogs/dialog.js";
 import { counted, toast } from "../words.js";
 import { keepFromNowOn, restore } from "./keeping.js";
 import { merge } from "./merge.js";
@@ -19,8 +20,8 @@ export async function openSession() {
   state.draft = state.file.document;
   const { file } = state;
   restore();
-  if (state.file.version !== file.version) while (!(await load()));
   if (changeCount()) toast(`Restored ${counted(changeCount(), "unsaved change")}.`);
+  if (state.file.version !== file.version) while (!(await load()));
   const question = viewQuestion();
   const view = await ask("view", question).catch((error) => {
     if (state.serverGone) throw error;
@@ -39,20 +40,31 @@ export async function loadAgain() {
   await load().catch((error) => toast(reasonOf(error)));
 }
 
-/** Makes the draft and its history again on the file as it is now. False if the user backs out. */
+/**
+ * Makes the draft and its history again on the file as it is now. False if the user backs out.
+ * @returns {Promise<boolean>}
+ */
 async function load() {
   const { draft, file: base } = state;
   /** @type {InventoryFile} */
   const file = await ask("file");
+  if (base.version && !file.version && (changeCount() || history.past.length || history.future.length)) {
+    // Against no file, a deletion or a rename would count as done, and be forgotten.
+    const text = `If \`${file.path}\` was only moved, put it back: this browser keeps your changes.`;
+    const answer = await choose("The inventory is gone", text, ["Start a new one", "Look again"]);
+    if (answer !== 0) return answer !== null && load();
+  }
   /** @type {Collision[]} */
   const collisions = [];
   merge(base.document, draft, file.document, (collision) => (collisions.push(collision), collision.mine));
   const lost = collisions.length ? await settleCollisions(collisions) : [];
   if (!lost || draft !== state.draft) return false;
 
+  // Where only a step of the history collides, nobody was asked, so the file wins.
+  const won = collisions.filter((each) => !lost.includes(each));
   /** The items of a list share their keys, and `mine` differs from step to step. @param {Collision} collision */
   const settle = ({ keys, base, mine, theirs }) =>
-    lost.some((each) => same([each.keys, each.base, each.theirs], [keys, base, theirs])) ? theirs : mine;
+    won.some((each) => same([each.keys, each.base, each.theirs], [keys, base, theirs])) ? mine : theirs;
   /** @param {Step} step */
   function onto(step) {
     const { draft, followed } = merge(base.document, step.draft, file.document, settle);

@@ -53,6 +53,7 @@ const subscribers = [];
 /** @type {Record<"past" | "future", Step[]>} */
 export const history = { past: [], future: [] };
 let typingIn = "";
+let lastTyped = state.draft; // another tab or a save ends the typing too
 
 /** Calls it now, and after every update. @param {() => void} subscriber */
 export function subscribe(subscriber) {
@@ -84,11 +85,13 @@ export function goTo(scope, host = null) {
  */
 export function change(draft, { field = "", ...more } = {}) {
   if (editsBetween(state.draft, draft).length) {
-    if (!field || field !== typingIn) history.past.push({ draft: state.draft, scope: state.scope });
+    const goesOn = field && field === typingIn && state.draft === lastTyped;
+    if (!goesOn) history.past.push({ draft: state.draft, scope: state.scope });
     history.past.splice(0, history.past.length - MOST_UNDO_STEPS);
     history.future = [];
     typingIn = field;
   }
+  if (typingIn === field) lastTyped = draft;
   update({ ...more, draft });
 }
 
