@@ -137,6 +137,7 @@ def test_a_comment_in_a_list_stays_with_its_item(rows, lines, newline):
         (["dir", "rev"], ["new", "dir"], ["1", "0"]),
         (["dir", "rev"], ["new"], ["1"]),
         (["Bash(*migrate*)", "Bash(*drop*)"], ["Bash(*drop table*)"], ["1"]),
+        (["Bash(*migrate*)", "Bash(*drop*)"], ["Bash(*dropdb*)", "Bash(*migrate*)"], ["1", "0"]),
         (["Bash(*migrate*)", "Bash(*drop*)"], ["Bash(*drop*)", "Bash(*rm*)"], ["1", ""]),
     ],
 )

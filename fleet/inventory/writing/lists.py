@@ -84,8 +84,9 @@ def _sources(old: Sequence[object], new: Sequence[object], new_names: Mapping[st
 
 
 def _likeness(old: str, new: str, new_names: Mapping[str, str]) -> float:
-    """By the words that they share. Parts of words, as in a rule, count only if most are shared."""
+    """By the words that they share. Two rules are also alike if most letters of their patterns are."""
     spellings = old.split(), [new_names.get(word, word) for word in old.split()]
     by_words = max(SequenceMatcher(None, new.split(), words).ratio() for words in spellings)
-    by_parts = SequenceMatcher(None, re.findall(r"\w+", new), re.findall(r"\w+", old)).ratio()
-    return by_words or (by_parts if by_parts > 0.5 else 0)
+    one, other = (re.sub(r"\W", "", each.partition("(")[2]) for each in (old, new))
+    by_letters = SequenceMatcher(None, one, other).ratio() if one else 0
+    return by_words or (by_letters if by_letters > 0.5 else 0)
