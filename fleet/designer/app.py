@@ -50,7 +50,7 @@ def _routes(drafts: Drafts, stage: Stage) -> Blueprint:
     def get_file() -> Answer:
         version, document = drafts.open()
         return {
-            "path": str(drafts.path.resolve()),
+            "path": str(drafts.identity),
             "version": version,
             "document": document,
             "commands": [command_line([name], drafts.named) for name in ("diff", "deploy")],

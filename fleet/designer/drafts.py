@@ -49,6 +49,8 @@ class Drafts:
     def __init__(self, named: Path | None) -> None:
         self.named = named  # the path given with -i, if any
         self.path = named or find_inventory() or LOCAL_INVENTORY
+        # The browser keeps its work under this. An editor may replace a link, so that is not followed.
+        self.identity = self.path.parent.resolve() / self.path.name
         self._versions: dict[str, _Version] = {}
         self._latest: tuple[str, Draft] | None = None
         self._lock = Lock()
@@ -67,11 +69,11 @@ class Drafts:
 
     def draft(self, question: AboutDraft) -> Draft:
         """The latest draft is cached, because the page sends several requests after each edit."""
-        identity = json.dumps([question.version, question.new_names, list(question.changes.items())])
+        asked = json.dumps([question.version, question.new_names, list(question.changes.items())])
         document = self._version(question).document
         with self._lock:
-            if not self._latest or self._latest[0] != identity:
-                self._latest = identity, _drafted(document, question, self.path)
+            if not self._latest or self._latest[0] != asked:
+                self._latest = asked, _drafted(document, question, self.path)
             return self._latest[1]
 
     def saved(self, question: AboutDraft) -> Draft:

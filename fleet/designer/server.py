@@ -67,7 +67,7 @@ def listening(named_inventory: Path | None, port: int | None) -> Iterator[Design
     drafts = Drafts(named_inventory)
     drafts.open()  # so that a mistaken inventory is reported here, like by any other command
     secret = secrets.token_urlsafe(24)
-    with open_stage() as stage, _bound(port, drafts.path) as listener:
+    with open_stage() as stage, _bound(port, drafts.identity) as listener:
         port = listener.getsockname()[1]
         app = _Answering(create_app(drafts, stage, secret))
         server = make_server(
@@ -81,7 +81,7 @@ def _bound(port: int | None, inventory: Path) -> socket.socket:
     if port is None:
         # The browser keeps unsaved work by port, so each inventory has a usual one.
         with suppress(OSError):
-            usual = _USUAL_PORTS[crc32(bytes(inventory.resolve())) % len(_USUAL_PORTS)]
+            usual = _USUAL_PORTS[crc32(bytes(inventory)) % len(_USUAL_PORTS)]
             return socket.create_server((_LOOPBACK, usual))
     try:
         return socket.create_server((_LOOPBACK, port or 0))

@@ -4,6 +4,7 @@ import re
 import signal
 import tomllib
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.designer.driving import INVENTORY
@@ -122,12 +123,15 @@ def test_each_row_that_collides_is_settled_on_its_own(inventory, open_designer):
     expect(designer.line).to_have_accessible_name("dev-01 ~/api Opus Opus high")
 
 
-def test_a_deletion_outlasts_a_file_that_is_away_for_a_moment(designer, inventory):
+@pytest.mark.parametrize("is_emptied", [False, True])
+def test_a_deletion_outlasts_a_file_that_is_away_for_a_moment(designer, inventory, is_emptied):
     designer.design_for("web-02")
     designer.button("Delete the host").click()
     designer.button("Delete it").click()
     expect(designer.page.locator("#save")).to_have_text("Save 1 change")
     away = inventory.rename(inventory.with_name("away"))
+    if is_emptied:
+        inventory.touch()
 
     designer.page.reload()
     expect(designer.dialog).to_contain_text("The inventory is gone")
@@ -136,6 +140,21 @@ def test_a_deletion_outlasts_a_file_that_is_away_for_a_moment(designer, inventor
 
     designer.save()
     assert inventory.read_text() == INVENTORY.replace('[hosts.web-02]\ngroups = ["prod"]\n\n', "")
+
+
+def test_work_outlasts_a_replaced_link_and_what_the_file_has_too_is_said(inventory, open_designer):
+    inventory.symlink_to(inventory.rename(inventory.with_name("dotfiles.toml")))
+    designer = open_designer()
+    designer.textbox("badge").fill("MINE")
+    designer.button("minimal").click()
+    expect(designer.page.locator("#save")).to_have_text("Save 2 changes")
+    inventory.unlink()
+    inventory.write_text(INVENTORY.replace("# one each", '\nlayout = "minimal"'))
+
+    designer.page.reload()
+
+    expect(designer.page.get_by_text("The file already has some of your changes")).to_be_visible()
+    expect(designer.page.locator("#save")).to_have_text("Save 1 change")
 
 
 def test_undo_past_a_save_leaves_what_an_editor_has_changed_since(designer, inventory):

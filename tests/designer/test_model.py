@@ -128,6 +128,13 @@ MERGES = [
     (rows("abc"), {"layouts.l.rows": ["a", "x", "b d", "c"]}, rows("ab"), [], rows(["a", "x", "b d"])),
     (rows("ab"), {"layouts.l.rows": [*"abxx"]}, rows("Abx"), [], rows("Abxx")),
     (rows("abc"), {"layouts.l.rows": [*"bac"]}, rows("acb"), ["layouts.l.rows"], rows("bac")),
+    (
+        rows(["a b", "c"]),
+        {"layouts.l.rows": ["a b", "c d"]},
+        rows(["a", "c b"]),
+        ["layouts.l.rows"],
+        rows(["a b", "c d"]),
+    ),
     (grouped(), {"groups.g.badge": "M"}, grouped("new"), [], grouped("new", "M")),
     (grouped(), {"groups.g.port": 1}, grouped("new", "T"), [], grouped("new", "T") + "groups.new.port = 1"),
     (

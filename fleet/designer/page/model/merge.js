@@ -117,7 +117,18 @@ function mergedList(base, mine, theirs, keys, settle) {
     if (order.includes(id)) next = order.indexOf(id);
     else order.splice(next, 0, id);
   }
-  return order.flatMap((id) => mergedValue(was.get(id), my.get(id), their.get(id), keys, settle) ?? []);
+  /** @param {number | string} id @param {Settle} choice */
+  const item = (id, choice) => mergedValue(was.get(id), my.get(id), their.get(id), keys, choice);
+  // A segment that was moved into an item which collides must not vanish with half of its move.
+  const inBoth = (/** @type {unknown} */ one, /** @type {unknown} */ other) =>
+    [...wordsOf(one)].filter((word) => wordsOf(other).has(word));
+  const outcomes = order.map((id) => [item(id, (each) => each.mine), item(id, (each) => each.theirs)]);
+  const safe = outcomes.flatMap(([one, other]) => inBoth(one, other));
+  const collides = outcomes.some(([one, other]) => !same(one, other));
+  if (collides && inBoth(mine.join(" "), theirs.join(" ")).some((word) => !safe.includes(word))) {
+    return settle({ keys, base, mine, theirs });
+  }
+  return order.flatMap((id) => item(id, settle) ?? []);
 }
 
 /**
@@ -137,9 +148,14 @@ function byIdentity(old, list) {
   return new Map(list.map((item, at) => [sources[at] ?? newId(at), item]));
 }
 
+/** @param {unknown} item */
+function wordsOf(item) {
+  return new Set(String(item ?? "").match(/[^\s>]+/g));
+}
+
 /** 1 for the same text, else less, by the words that they share. @param {unknown} one @param {unknown} other */
 function likeness(one, other) {
   if (same(one, other)) return 1;
-  const [ones, others] = [one, other].map((each) => new Set(String(each).match(/[^\s>]+/g)));
+  const [ones, others] = [one, other].map(wordsOf);
   return [...ones].filter((word) => others.has(word)).length / (ones.size + others.size + 1);
 }

@@ -48,9 +48,10 @@ async function load() {
   const { draft, file: base } = state;
   /** @type {InventoryFile} */
   const file = await ask("file");
-  if (base.version && !file.version && (changeCount() || history.past.length || history.future.length)) {
+  const changes = changeCount();
+  if (isThere(base) && !isThere(file) && (changes || history.past.length || history.future.length)) {
     // Against no file, a deletion or a rename would count as done, and be forgotten.
-    const text = `If \`${file.path}\` was only moved, put it back: this browser keeps your changes.`;
+    const text = `If \`${file.path}\` was moved or emptied by mistake, put it back: this browser keeps your changes.`;
     const answer = await choose("The inventory is gone", text, ["Start a new one", "Look again"]);
     if (answer !== 0) return answer !== null && load();
   }
@@ -71,8 +72,6 @@ async function load() {
     return { step: { draft, scope: keysAfter(step.scope, followed) }, followed };
   }
   const now = onto({ draft, scope: state.scope });
-  const news = now.followed.map(({ keys, name }) => `${keys.at(-1)} is now ${name}`);
-  if (news.length && changeCount()) toast(`In the file, ${news.join(", ")}. Your changes went along.`);
   state.file = file;
   for (const way of /** @type {const} */ (["past", "future"])) {
     const steps = history[way].map((step) => onto(step).step);
@@ -80,7 +79,18 @@ async function load() {
     history[way] = steps.filter((step, at) => !same(unsaved(step.draft), unsaved((steps[at + 1] ?? now.step).draft)));
   }
   update({ ...now.step, fileChanged: false });
+  const renames = now.followed.map(({ keys, name }) => `${keys.at(-1)} is now ${name}`);
+  const news = [
+    changes && renames.length && `In the file, ${renames.join(", ")}. Your changes went along.`,
+    changeCount() < changes - lost.length && "The file already has some of your changes, so they are no longer pending.",
+  ].filter(Boolean);
+  if (news.length) toast(news.join(" "));
   return true;
+}
+
+/** @param {InventoryFile} file */
+function isThere(file) {
+  return Boolean(file.version && Object.keys(file.document).length);
 }
 
 /** @param {InventoryFile} file @param {Table} saved the draft that it was written from @param {string} replaced a version */
