@@ -108,6 +108,7 @@ rows = [ # all
 ]  # end
 """
 WHERE, MONEY, CLOCK = "  'host dir',  # where\n", '  # Money.\n  "model cost", # what\n', '  "clock",\n'
+SPLIT = '  "host dir > model",  # where\n  "clock > cost",\n'
 
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
@@ -122,6 +123,7 @@ WHERE, MONEY, CLOCK = "  'host dir',  # where\n", '  # Money.\n  "model cost", #
             ["host dir model cost", "clock"],
             f'  # Money.\n  # what\n  "host dir model cost",  # where\n{CLOCK}',
         ),
+        (["host dir > model", "clock > cost"], f"  # Money.\n  # what\n{SPLIT}"),
         (["host dir", "pr", "clock"], WHERE + MONEY.replace("model cost", "pr") + '  "clock"\n'),
     ],
 )

@@ -33,9 +33,9 @@ def changed_list(items: Array, new: Sequence[object], new_names: Mapping[str, st
     lines = [f"[{gaps[0].trailing}"]
     gone = [was for was in range(len(items)) if was not in sources]
     for source, value in zip(sources, new, strict=True):
-        gained = set(str(value).split()) - set(str("" if source is None else items[source]).split())
-        for was in [each for each in gone if set(str(items[each]).split()) <= gained]:
-            # It was joined to this item, so its comments go above.
+        gained = set(str(value).split()) - {">", *str("" if source is None else items[source]).split()}
+        for was in [each for each in gone if gained.intersection(str(items[each]).split())]:
+            # It was joined to this item, in whole or in part, so its comments go above.
             trailing = gaps[was + 1].trailing.strip()
             lines += [*gaps[was].lines, *[indent + trailing] * bool(trailing)]
             gone.remove(was)
