@@ -135,6 +135,14 @@ MERGES = [
         ["layouts.l.rows"],
         rows(["a b", "c d"]),
     ),
+    (rows(["a b", "c"]), {"layouts.l.rows": [*"ac"]}, rows(["a", "c b"]), ["layouts.l.rows"], rows("ac")),
+    (
+        rows(["a b", "c", "d"]),
+        {"layouts.l.rows": ["a", "c b", "d"]},
+        rows(["a", "c", "d b"]),
+        ["layouts.l.rows"],
+        rows(["a", "c b", "d"]),
+    ),
     (grouped(), {"groups.g.badge": "M"}, grouped("new"), [], grouped("new", "M")),
     (grouped(), {"groups.g.port": 1}, grouped("new", "T"), [], grouped("new", "T") + "groups.new.port = 1"),
     (

@@ -119,16 +119,25 @@ function mergedList(base, mine, theirs, keys, settle) {
   }
   /** @param {number | string} id @param {Settle} choice */
   const item = (id, choice) => mergedValue(was.get(id), my.get(id), their.get(id), keys, choice);
-  // A segment that was moved into an item which collides must not vanish with half of its move.
-  const inBoth = (/** @type {unknown} */ one, /** @type {unknown} */ other) =>
-    [...wordsOf(one)].filter((word) => wordsOf(other).has(word));
   const outcomes = order.map((id) => [item(id, (each) => each.mine), item(id, (each) => each.theirs)]);
-  const safe = outcomes.flatMap(([one, other]) => inBoth(one, other));
-  const collides = outcomes.some(([one, other]) => !same(one, other));
-  if (collides && inBoth(mine.join(" "), theirs.join(" ")).some((word) => !safe.includes(word))) {
-    return settle({ keys, base, mine, theirs });
-  }
+  if (breaksAMove([base, mine, theirs], outcomes)) return settle({ keys, base, mine, theirs });
   return order.flatMap((id) => item(id, settle) ?? []);
+}
+
+/**
+ * A segment that moves changes two items, so a merge item by item may lose it, double it, or undo its removal.
+ * @param {unknown[][]} lists the base, mine and theirs
+ * @param {unknown[][]} outcomes for each item, what it becomes if mine wins, and if theirs does
+ */
+function breaksAMove(lists, outcomes) {
+  const collides = outcomes.some(([one, other]) => !same(one, other));
+  return [...wordsOf(lists.flat().join(" "))].some((word) => {
+    const holds = (/** @type {unknown} */ item) => wordsOf(item).has(word);
+    const [was, my, their] = lists.map((list) => list.filter(holds).length);
+    const certain = outcomes.filter((both) => both.every(holds)).length;
+    if (collides) return my && their && !certain;
+    return my === was ? certain !== their : [was, my].includes(their) && certain !== my;
+  });
 }
 
 /**
