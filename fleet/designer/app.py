@@ -13,7 +13,7 @@ from fleet.designer.drafts import Drafts
 from fleet.designer.forms import catalogue
 from fleet.designer.guard import MOST_REQUEST_BYTES, guard
 from fleet.designer.pins import pins
-from fleet.designer.review import changed_lines
+from fleet.designer.review import changed_lines, changed_text
 from fleet.designer.view import view
 from fleet.errors import InputError, Mistake
 from fleet.hints import command_line
@@ -97,8 +97,8 @@ def _routes(drafts: Drafts, stage: Stage) -> Blueprint:
     @routes.post("/diff")
     def get_diff() -> Answer:
         question = _asked(questions.AboutDraft)
-        diff = drafts.diff(question)
-        return {"diff": diff, **changed_lines(drafts.saved(question).places, drafts.draft(question).places)}
+        text = changed_text(*drafts.texts(question))
+        return {**text, **changed_lines(drafts.saved(question).places, drafts.draft(question).places)}
 
     @routes.post("/save")
     def save() -> Answer:

@@ -3,7 +3,6 @@
 import json
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from difflib import unified_diff
 from functools import cached_property
 from pathlib import Path
 from threading import Lock
@@ -95,11 +94,9 @@ class Drafts:
     def version_on_disk(self) -> str:
         return InventoryFile.open(self.path).version
 
-    def diff(self, question: AboutDraft) -> list[str]:
-        """What saving would do, as the hunks of a unified diff."""
-        file = self._version(question).file
-        lines = unified_diff(file.text.splitlines(), self._edited(question).splitlines(), lineterm="")
-        return list(lines)[2:]
+    def texts(self, question: AboutDraft) -> tuple[str, str]:
+        """The file's, and what saving would make of it."""
+        return self._version(question).file.text, self._edited(question)
 
     def save(self, question: AboutDraft) -> None:
         self._version(question).file.save(self._edited(question))

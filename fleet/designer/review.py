@@ -1,8 +1,20 @@
-"""Whose line a draft changes."""
+"""What saving a draft would change: in the file, and in whose line."""
+
+from collections import Counter
+from difflib import unified_diff
 
 from fleet.catalogue.bundled import palette
 from fleet.designer.scopes import Place, Places
 from fleet.inventory.model import Look, Segment
+from fleet.inventory.toml_text import comments_in
+
+
+def changed_text(old: str, new: str) -> dict[str, list[str]]:
+    """The hunks of a unified diff, and the comments that go, of which the page knows nothing."""
+    return {
+        "diff": list(unified_diff(old.splitlines(), new.splitlines(), lineterm=""))[2:],
+        "comments": list((Counter(comments_in(old)) - Counter(comments_in(new))).elements()),
+    }
 
 
 def changed_lines(saved: Places, draft: Places) -> dict[str, list[str]]:

@@ -1,4 +1,4 @@
-"""TOML as text: where its tables start, how long its keys are, and how to spell it."""
+"""TOML as text: where its tables start, its comments, how long its keys are, and how to spell it."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -44,6 +44,10 @@ def table_spans(text: str) -> Iterator[tuple[int, int, int]]:
         if token.end() > end:
             end = _end_of_line(text, token.end())
     yield start, keys_start, end
+
+
+def comments_in(text: str) -> list[str]:
+    return [token["comment"].rstrip() for token in _TOKEN.finditer(text) if token["comment"]]
 
 
 def newline_of(text: str) -> str:

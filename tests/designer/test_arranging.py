@@ -57,7 +57,9 @@ def test_a_layout_is_built_and_saved_by_keyboard_alone(designer, inventory):
     expect(designer.chip("context")).to_be_focused()
     designer.settle()
     press("Control+s")
-    expect(designer.dialog.get_by_role("button", name="Save")).to_be_focused()
+    expect(designer.dialog.get_by_role("group", name="The changes to the file")).to_be_focused()
+    press("Space", "Enter")  # typing on saves nothing
+    tab_to(designer.dialog.get_by_role("button", name="Save"))
     press("Enter")
 
     expect(designer.dialog).to_contain_text("fleet deploy")

@@ -88,11 +88,10 @@ def test_an_editors_changes_are_merged_and_only_a_collision_is_asked(inventory, 
     theirs = TWO_ROWS.replace("web-02", "web-03").replace("review", "short").replace("PROD", "THEIRS")
     inventory.write_text(theirs := theirs.replace('"model"', '"model effort"'))
 
-    designer.button("Load it, and keep my changes").click()
+    designer.load()
 
     expect(designer.dialog.locator("legend")).to_have_text(["[groups.prod] badge"])
-    designer.dialog.get_by_label("THEIRS").check()
-    designer.button("Keep these").click()
+    designer.keep("THEIRS")
     expect(designer.line).to_have_accessible_name(re.compile(r"web-03 THEIRS ~/api \S+ Opus high"))
     designer.button("Undo").click()
     expect(designer.textbox("color")).to_have_value("distinct")
@@ -115,10 +114,8 @@ def test_each_row_that_collides_is_settled_on_its_own(inventory, open_designer):
         designer.settle()
     inventory.write_text(INVENTORY)
 
-    designer.button("Load it, and keep my changes").click()
-    designer.dialog.get_by_label("model effort").check()
-    designer.dialog.get_by_label("The file's").last.check()
-    designer.button("Keep these").click()
+    designer.load()
+    designer.keep("model effort", "The file's")
 
     expect(designer.line).to_have_accessible_name("dev-01 ~/api Opus Opus high")
 
@@ -164,13 +161,112 @@ def test_undo_past_a_save_leaves_what_an_editor_has_changed_since(designer, inve
     designer.save()
     designer.button("Done").click()
     inventory.write_text(inventory.read_text().replace("MINE", "THEIRS"))
-    designer.button("Load it, and keep my changes").click()
+    designer.load()
     expect(designer.textbox("badge")).to_have_value("THEIRS")
 
+    designer.button("Undo").click()
+    designer.keep("THEIRS")
     designer.button("Undo").click()
 
     designer.save()
     assert inventory.read_text() == INVENTORY.replace("PROD", "THEIRS")
+
+
+def test_discarded_work_outlasts_a_file_that_collides_with_it(designer, inventory):
+    designer.design_for("prod")
+    designer.textbox("badge").fill("MINE")
+    designer.page.locator("#save").click()
+    designer.button("Discard them").click()
+    inventory.write_text(INVENTORY.replace("PROD", "THEIRS"))
+    designer.page.reload()
+    expect(designer.textbox("badge")).to_have_value("THEIRS")
+
+    designer.button("Undo").click()
+    designer.keep("MINE")
+
+    expect(designer.textbox("badge")).to_have_value("MINE")
+
+
+def test_undo_takes_back_the_overruling_of_the_file(designer, inventory):
+    designer.design_for("prod")
+    designer.textbox("badge").fill("MINE")
+    inventory.write_text(INVENTORY.replace("PROD", "THEIRS"))
+    designer.load()
+    designer.keep("MINE")
+
+    designer.button("Undo").click()
+
+    expect(designer.textbox("badge")).to_have_value("THEIRS")
+    expect(designer.page.locator("#save")).to_have_text("Saved")
+
+
+def test_a_save_that_an_editors_older_copy_overwrites_is_made_again(designer, inventory):
+    designer.design_for("prod")
+    designer.rename("group", "live")
+    designer.textbox("badge").fill("LIVE")
+    designer.save()
+    inventory.write_text(older := INVENTORY + "\n[hosts.theirs]\n")
+
+    designer.page.reload()
+    expect(designer.dialog).to_contain_text("It no longer has what you changed in")
+    designer.button("Make my changes again").click()
+
+    designer.save()
+    assert inventory.read_text() == older.replace("prod", "live").replace("PROD", "LIVE")
+
+
+def test_a_file_that_was_meant_to_go_back_stays_so_and_redo_still_has_the_change(designer, inventory):
+    designer.textbox("badge").fill("MINE")
+    designer.save()
+    designer.button("Done").click()
+    inventory.write_text(INVENTORY)
+    designer.load()
+    designer.button("Leave it so").click()
+    expect(designer.textbox("badge")).to_have_value("")
+
+    designer.button("Undo").click()
+    expect(designer.page.get_by_text("The file has undone that already")).to_be_visible()
+    designer.page.reload()
+    designer.button("Redo").click()
+
+    expect(designer.textbox("badge")).to_have_value("MINE")
+
+
+def test_a_deletion_outlasts_a_table_that_is_cut_and_pasted(designer, inventory):
+    designer.design_for("web-01")
+    designer.button("Delete the host").click()
+    designer.button("Delete it").click()
+    table = '[hosts.web-01]\ngroups = ["prod"]  # the old one\n\n'
+    inventory.write_text(without := INVENTORY.replace(table, ""))
+    designer.load()
+    expect(designer.page.locator("#save")).to_have_text("Saved")
+    inventory.write_text(INVENTORY.replace("old one", "very old one"))
+
+    designer.load()
+    designer.button("Make my changes again").click()
+
+    designer.page.locator("#save").click()
+    expect(designer.dialog).to_contain_text("Deletes 1 comment: “# the very old one”")
+    designer.dialog.locator(".primary").click()
+    designer.button("Done").click()
+    assert inventory.read_text() == without
+
+
+@pytest.mark.parametrize(("choice", "name"), [("Mine", "live"), ("The file's", "production")])
+def test_a_table_that_both_have_renamed_stays_one_table(designer, inventory, choice, name):
+    designer.design_for("prod")
+    designer.rename("group", "live")
+    designer.textbox("badge").fill("MINE")
+    inventory.write_text(INVENTORY.replace("prod", "production").replace("PROD", "THEIRS"))
+
+    designer.load()
+    expect(designer.dialog.locator("legend")).to_have_text("The name of [groups.prod]")
+    designer.keep(choice)
+    expect(designer.dialog.locator("legend")).to_have_text(f"[groups.{name}] badge")
+    designer.keep("Mine")
+
+    designer.save()
+    assert inventory.read_text() == INVENTORY.replace("prod", name).replace("PROD", "MINE")
 
 
 def test_another_tabs_change_is_its_own_undo_step_and_is_seen_after_a_question(designer, open_designer):
@@ -254,7 +350,7 @@ def test_a_late_or_cut_off_answer_costs_no_change_and_no_comment(designer, inven
     designer.dialog.locator(".primary").click()
     page.keyboard.press("Escape")
     designer.textbox("badge").fill("LIVE")
-    designer.button("Load it, and keep my changes").click()
+    designer.load()
     expect(page.locator("#save")).to_have_text("Save 1 change")
 
     ((route, answer),) = held

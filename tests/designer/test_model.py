@@ -4,7 +4,7 @@ import tomllib
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, example, given, settings
 from hypothesis import strategies as st
 
 from fleet.designer.questions import AboutDraft
@@ -154,10 +154,20 @@ MERGES = [
     ),
     (grouped(host=""), {"groups.g": ">mine"}, grouped(), [], grouped("mine")),
     (grouped(), {"groups.g": ">mine"}, grouped("mine"), [], grouped("mine")),
+    (grouped(), {"groups.g": ">mine"}, grouped("other"), ["groups.g"], grouped("mine")),
+    (grouped(), {"groups.g": ">mine"}, grouped() + "groups.mine.port = 1", ["groups.g"], grouped("mine")),
+    (
+        grouped(),
+        {"hosts.h": ">mine", "hosts.mine": None},
+        grouped() + "hosts.mine.port = 1",
+        ["hosts.mine"],
+        grouped(host=""),
+    ),
     (grouped(), {"hosts.h.port": 1}, grouped(host=""), ["hosts.h"], grouped() + "hosts.h.port = 1"),
     (grouped(), {"hosts.h": None}, grouped() + "hosts.h.port = 1", ["hosts.h"], grouped(host="")),
     (grouped(), {"hosts.h": None}, grouped(host="new"), ["hosts.new"], grouped(host="")),
     (grouped(), {"hosts.h": ">mine"}, grouped(host=""), ["hosts.mine"], grouped(host="mine")),
+    ("hosts = {a.port=1, b={}}", {"hosts.b": ">a"}, "hosts.a.port=1", ["hosts.a"], "[hosts.a]"),
     ("[hosts.a]", {"hosts.a.port": 1}, "hosts = {b={}, c={}}", ["hosts.a"], "hosts = {a.port=1, b={}, c={}}"),
     (
         "",
@@ -176,6 +186,47 @@ def test_a_merge_keeps_both_sides_and_asks_only_where_they_collide(page):
         question = [tomllib.loads(base), renames, edits, tomllib.loads(theirs)]
         merged, asked = page.evaluate(MERGE, question)
         assert (asked, without_empty_sections(merged)) == (collisions, tomllib.loads(result))
+
+
+# The file loses some keys and tables, and gets them back. The page loads both, and mine always wins.
+THERE_AND_BACK = """async ([file, changes, cuts]) => {
+  const { landedIn, takenBack } = await import("./model/landed.js");
+  const { merge } = await import("./model/merge.js");
+  const { changesBetween, draftFrom, tablesOf } = await import("./model/names.js");
+  const { put } = await import("./model/tables.js");
+  const [draft, cut] = [draftFrom(file, changes), cuts.reduce((left, keys) => put(left, keys, null), file)];
+  const between = merge(file, draft, cut, ({ mine }) => mine);
+  const landed = landedIn({ renames: [], edits: [] }, file, draft, cut, between);
+  const again = takenBack(landed, cut, between.draft, file);
+  const end = merge(again.base, again.draft, file, ({ mine }) => mine).draft;
+  return [changesBetween(file, end).renames, tablesOf(end)];
+}"""
+
+
+def test_no_change_is_lost_to_a_file_that_lacks_something_for_a_while(page):
+    file = tomllib.loads(NAMED)
+    tables = [[section, name] for section in file for name in file[section]]
+    keys = [[section, name, key] for section, name in tables for key in file[section][name]]
+    names = st.sampled_from("abcd")
+
+    @settings(max_examples=200)
+    @given(
+        st.lists(st.tuples(st.sampled_from(list(file)), names, names), max_size=4),
+        st.lists(st.sampled_from(tables + keys), max_size=4),
+    )
+    @example([("groups", "b", "c"), ("groups", "a", "b")], [["groups", "a"], ["hosts", "a"]])
+    def check(steps, cuts):
+        changes, shown = page.evaluate(NAMING, [file, list(map(list, steps))])
+        renamed = [(*each["keys"], each["name"]) for each in changes["renames"]]
+        cut_tables = set(map(tuple, cuts))
+        # A mention that comes back means whichever table has that name now.
+        assume(not any(each[:2] in cut_tables and each[1] in shown[each[0]] for each in renamed))
+        renames, tables = page.evaluate(THERE_AND_BACK, [file, changes, cuts])
+        assert without_empty_sections(tables) == without_empty_sections(shown)
+        for section, old, new in renamed:
+            assert new not in shown[section] or {"keys": [section, old], "name": new} in renames
+
+    check()
 
 
 def test_moving_a_segment_keeps_the_others_in_order_and_leaves_no_empty_row(page):

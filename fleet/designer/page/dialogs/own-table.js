@@ -4,7 +4,7 @@
 import { textInput } from "../controls/basic.js";
 import { button, h } from "../dom.js";
 import { layoutNames } from "../model/layouts.js";
-import { deleted, keysAfter, renamed } from "../model/names.js";
+import { deleted, keysAfter, newKeys, renamed } from "../model/names.js";
 import { Refusal } from "../model/server.js";
 import { change, state } from "../model/state.js";
 import { has } from "../model/tables.js";
@@ -41,7 +41,7 @@ function renameTable(table) {
     if (rename.name === old) return;
     const builtIn = { layout: layoutNames(), segment: state.view.segments.map(({ name }) => name) }[what];
     if (builtIn?.includes(rename.name)) throw new Refusal(0, `There is a ${what} named ${rename.name} already.`);
-    await checkNew(renamed(state.draft, rename), keysAfter(table, [rename]));
+    await checkNew(renamed(state.draft, rename), newKeys(rename));
     return () => {
       const { selected } = state;
       change(renamed(state.draft, rename), {

@@ -6,11 +6,11 @@ import { tablesOf } from "../model/names.js";
 import { FILE_CHANGED, Refusal, about, ask, reasonOf } from "../model/server.js";
 import { loadAgain, markSaved } from "../model/session.js";
 import { change, changeCount, state } from "../model/state.js";
-import { editsBetween } from "../model/tables.js";
+import { equal } from "../model/tables.js";
 import { counted, toast } from "../words.js";
 import { choose, copyButton, openDialog } from "./dialog.js";
 
-/** @typedef {{diff: string[], changed: string[], added: string[], removed: string[]}} Review */
+/** @typedef {{diff: string[], changed: string[], added: string[], removed: string[], comments: string[]}} Review */
 
 /** @type {Record<string, string>} */
 const LINE_STYLES = { "+": "added", "-": "removed", "@": "gap" };
@@ -29,16 +29,15 @@ export async function review() {
   if (!answer) return;
   if (draft !== state.draft) return review();
   const lines = answer.diff.map((line) => h("span", { class: LINE_STYLES[line[0]] }, `${shown(line)}\n`));
-  const confirm = button(state.file.version ? "Save" : "Write the inventory", save, {
-    class: "primary",
-    autofocus: true,
-  });
+  const confirm = button(state.file.version ? "Save" : "Write the inventory", save, { class: "primary" });
+  // It has the focus, so that typing on after Ctrl-S saves nothing unread.
+  const diff = { class: "diff", tabindex: 0, autofocus: true, role: "group", "aria-label": "The changes to the file" };
   const dialog = openDialog(
     "Review the changes",
     [
       reach(answer),
       h("p", { class: "note" }, h("code", {}, state.file.path)),
-      h("pre", { class: "diff", tabindex: 0, role: "group", "aria-label": "The changes to the file" }, lines),
+      h("pre", diff, lines),
     ],
     [
       changeCount() > 0 && button("Discard them", discard, { class: "quiet apart" }),
@@ -67,7 +66,7 @@ export async function review() {
 }
 
 /** @param {Review} review */
-function reach({ changed, added, removed }) {
+function reach({ changed, added, removed, comments }) {
   /** @param {string} lead @param {string[]} names */
   const list = (lead, names) => names.length > 0 && h("p", {}, h("strong", {}, lead), `: ${names.join(", ")}.`);
   return h(
@@ -77,6 +76,7 @@ function reach({ changed, added, removed }) {
     list(`Adds ${counted(added.length, "host")}`, added),
     list(`Drops ${counted(removed.length, "host")}`, removed),
     !(changed.length + added.length + removed.length) && h("p", {}, "No host's line changes."),
+    list(`Deletes ${counted(comments.length, "comment")}`, comments.map((each) => `“${each}”`)),
   );
 }
 
@@ -99,7 +99,7 @@ async function refused(error) {
 async function fileWith(draft) {
   /** @type {InventoryFile | null} */
   const file = await ask("file").catch(() => null);
-  return file?.version && !editsBetween(file.document, tablesOf(draft)).length ? file : null;
+  return file?.version && equal(file.document, tablesOf(draft)) ? file : null;
 }
 
 async function unanswered() {

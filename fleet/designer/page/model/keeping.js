@@ -6,25 +6,37 @@
 /** @import { Changes, Keys, Table } from "./types.js" */
 /** @import { Step } from "./state.js" */
 import { toast } from "../words.js";
-import { draftFrom } from "./names.js";
+import { draftFrom, renamesOf, tablesOf, withRenames } from "./names.js";
 import { changeCount, history, state, subscribe, unsaved, update } from "./state.js";
+import { applied, editsBetween } from "./tables.js";
+
+// After that long, a file that goes back was meant to.
+const LANDED_MILLISECONDS = 24 * 60 * 60 * 1000;
 
 /**
- * @typedef {Changes & {scope: Keys}} KeptStep
- * @typedef {Changes & {version: string, document?: Table, past?: KeptStep[], future?: KeptStep[]}} Work
+ * @typedef {{before: Changes, after: Changes, scope: Keys}} KeptStep each draft as it differs from the one before
+ *
+ * @typedef {object} Context
+ * @property {Table} document
+ * @property {KeptStep[]} steps the past and then the future, in the order in which they were made
+ * @property {number} undone
+ * @property {Changes} landed
+ * @property {number} time
+ *
+ * @typedef {Changes & {version: string} & Partial<Context>} Work
  */
 
 const workKey = () => `fleet design ${state.file.path}`;
 const outlookKey = () => `fleet design outlook ${state.file.path}`;
 
 /** What this tab last stored or took over. */
-let kept = { text: "", file: state.file, draft: state.draft };
+let kept = { text: "", marks: marks() };
 let keptOutlook = "";
 let refused = false;
 
 /** Takes over the stored work, with the version of the file that it started from. */
 export function restore() {
-  kept = { text: "", file: state.file, draft: state.draft };
+  kept = { text: "", marks: marks() };
   // A tab's own outlook outlasts a reload. A new tab starts with the latest.
   const outlook = JSON.parse(read("sessionStorage", outlookKey()) || read("localStorage", outlookKey()) || "{}");
   update({ scope: outlook.scope ?? state.scope, terminal: { ...state.terminal, ...outlook.terminal } });
@@ -44,24 +56,56 @@ function takeOver() {
   /** @type {Work} */
   const work = JSON.parse(text);
   const file = work.document ? { ...state.file, version: work.version, document: work.document } : state.file;
-  for (const way of /** @type {const} */ (["past", "future"])) {
-    history[way] = (work[way] ?? []).map((step) => ({ draft: draftFrom(file.document, step), scope: step.scope }));
-  }
-  kept = { text, file, draft: draftFrom(file.document, work) };
-  update({ file, draft: kept.draft, fileChanged: false });
+  const steps = unpacked(work.steps ?? [], file.document);
+  history.past = steps.splice(0, steps.length - (work.undone ?? 0));
+  history.future = steps.reverse();
+  const isRecent = work.landed && Date.now() - (work.time ?? 0) < LANDED_MILLISECONDS;
+  const landed = (isRecent && work.landed) || { renames: [], edits: [] };
+  Object.assign(state, { file, draft: draftFrom(file.document, work), landed });
+  kept = { text, marks: marks() };
+  update({ fileChanged: false });
+}
+
+/** One of these is another object after any change to the work. */
+function marks() {
+  return [state.file, state.draft, history.past.at(-1)];
 }
 
 function keepWork() {
-  const { file, draft } = state;
-  if (file === kept.file && draft === kept.draft) return;
-  /** @param {Step[]} steps */
-  const changes = (steps) => steps.map((step) => ({ ...unsaved(step.draft), scope: step.scope }));
+  if (marks().every((mark, at) => mark === kept.marks[at])) return;
+  const { file, draft, landed } = state;
   const { version, document } = file;
-  const steps = { past: changes(history.past), future: changes(history.future) };
-  const text = JSON.stringify({ version, document, ...unsaved(), ...steps });
+  const steps = packed([...history.past, ...history.future.toReversed()], document);
+  /** @type {Context} */
+  const context = { document, steps, undone: history.future.length, landed, time: Date.now() };
+  const text = JSON.stringify({ version, edits: unsaved().edits, renames: renamesOf(draft), ...context });
   refused = !write("localStorage", workKey(), text);
-  kept = { text: refused ? kept.text : text, file, draft };
+  kept = { text: refused ? kept.text : text, marks: marks() };
   if (refused) toast("This browser will not store your changes, so a reload would lose them.");
+}
+
+/** Every step is stored after every change. @type {WeakMap<Step, [Table, KeptStep]>} */
+const alreadyPacked = new WeakMap();
+
+/** @param {Step[]} steps @param {Table} document @returns {KeptStep[]} */
+function packed(steps, document) {
+  /** @param {Table} old @param {Table} draft */
+  const since = (old, draft) => ({ renames: renamesOf(draft), edits: editsBetween(tablesOf(old), tablesOf(draft)) });
+  return steps.map((step, at) => {
+    const last = steps[at - 1]?.after ?? document;
+    const [follows, known] = alreadyPacked.get(step) ?? [];
+    if (known && follows === last) return known;
+    const made = { before: since(last, step.before), after: since(step.before, step.after), scope: step.scope };
+    alreadyPacked.set(step, [last, made]);
+    return made;
+  });
+}
+
+/** @param {KeptStep[]} steps @param {Table} document @returns {Step[]} */
+function unpacked(steps, document) {
+  let draft = document;
+  const next = (/** @type {Changes} */ { edits, renames }) => (draft = withRenames(applied(draft, edits), renames));
+  return steps.map(({ before, after, scope }) => ({ before: next(before), after: next(after), scope }));
 }
 
 function keepOutlook() {

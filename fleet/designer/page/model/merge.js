@@ -1,18 +1,20 @@
 // Makes a draft's changes again on a file that someone else has changed.
 
 /** @import { Keys, Rename, Table } from "./types.js" */
-import { keysAfter, renamesOf, respelled, tablesOf, withMentions, withRenames } from "./names.js";
-import { editsBetween, get, has, isOneValue, isTable, put, same, scopesOf, tableAt } from "./tables.js";
+import { followMyRename, followTheirRenames } from "./merge-names.js";
+import { renamesOf, tablesOf, withRenames } from "./names.js";
+import { equal, get, isOneValue, isTable, same } from "./tables.js";
 
 /**
- * @typedef {{keys: Keys, base: unknown, mine: unknown, theirs: unknown}} Collision undefined stands for no value
+ * @typedef {object} Collision undefined stands for no value
+ * @property {Keys} keys
+ * @property {unknown} base
+ * @property {unknown} mine
+ * @property {unknown} theirs
+ * @property {{replaces?: Table}} [naming] the values are names for the table; the file may have given mine to another
+ *
  * @typedef {(collision: Collision) => unknown} Settle gives one of its two values
  */
-
-// A table is known by its content, so those that others mention come first.
-const SECTIONS = ["segments", "themes", "layouts", "groups", "hosts"];
-// In the base, it makes the two sides collide.
-const UNLIKE_BOTH = "unlike both";
 
 /**
  * @param {Table} base the file that the draft started from @param {Table} draft @param {Table} theirs
@@ -20,63 +22,11 @@ const UNLIKE_BOTH = "unlike both";
  * @returns {{draft: Table, followed: Rename[]}} `followed` are the renames that were made in the file
  */
 export function merge(base, draft, theirs, settle) {
-  // First give each table the same name in all three.
-  let mine = tablesOf(draft);
-  const [renames, followed] = /** @type {Rename[][]} */ ([[], []]);
-  for (const rename of renamesOf(draft)) {
-    if (!has(base, rename.keys)) continue;
-    const now = keysAfter(rename.keys, [rename]);
-    const stillThere = has(theirs, rename.keys);
-    const possible = stillThere && same(get(theirs, now), get(base, now));
-    base = respelled(base, rename);
-    if (possible) {
-      theirs = respelled(theirs, rename);
-      renames.push(rename);
-    } else if (stillThere || !has(theirs, now)) {
-      base = put(base, now, UNLIKE_BOTH);
-    }
-  }
-  // Twice, since a table is also known by its mentions, and those may stand in one that was renamed too.
-  const sections = [...SECTIONS.map((name) => [name]), ...scopesOf(theirs).map((each) => [...each, "projects"])];
-  for (const section of [...sections, ...sections]) {
-    for (const rename of renamesIn(section, base, theirs)) {
-      const now = keysAfter(rename.keys, [rename]);
-      if (has(mine, now)) continue;
-      [base, mine] = [respelled(base, rename), respelled(mine, rename)];
-      // The rename is a guess, which must not delete a table that may be a new one.
-      if (has(mine, now)) followed.push(rename);
-      else base = put(base, now, UNLIKE_BOTH);
-    }
-  }
-  const merged = /** @type {Table} */ (mergedValue(base, mine, theirs, [], settle));
+  const sides = { base, mine: tablesOf(draft), theirs };
+  const renames = renamesOf(draft).flatMap((rename) => followMyRename(sides, rename, settle));
+  const followed = followTheirRenames(sides);
+  const merged = /** @type {Table} */ (mergedValue(sides.base, sides.mine, sides.theirs, [], settle));
   return { draft: withRenames(merged, renames), followed };
-}
-
-/**
- * A table that went was renamed if just one that came has taken over its content or its mentions, and no other's.
- * @param {Keys} section @param {Table} base @param {Table} theirs @returns {Rename[]}
- */
-function renamesIn(section, base, theirs) {
-  const [old, now] = [tableAt(base, section), tableAt(theirs, section)];
-  const came = Object.keys(now).filter((name) => !has(old, [name]));
-  /** @param {{went: string, name: string}} pair */
-  function isLikely({ went, name }) {
-    const mentions = editsBetween(base, withMentions(base, [...section, went], name));
-    return alike(old[went], now[name]) || mentions.some(({ keys, value }) => same(get(theirs, keys), value));
-  }
-  const pairs = Object.keys(old)
-    .filter((name) => !has(now, [name]))
-    .flatMap((went) => came.map((name) => ({ went, name })).filter(isLikely));
-  return pairs
-    .filter((pair) => pairs.every((other) => other === pair || (other.went !== pair.went && other.name !== pair.name)))
-    .map(({ went, name }) => ({ keys: [...section, went], name }));
-}
-
-/** Whether most of their keys have the same value. @param {unknown} one @param {unknown} other */
-function alike(one, other) {
-  if (!isTable(one) || !isTable(other)) return false;
-  const keys = Object.keys({ ...one, ...other });
-  return !keys.length || keys.filter((key) => same(one[key], other[key])).length > keys.length / 2;
 }
 
 /**
@@ -84,10 +34,8 @@ function alike(one, other) {
  * @returns {unknown}
  */
 function mergedValue(base, mine, theirs, keys, settle) {
-  /** @param {unknown} one @param {unknown} other */
-  const equal = (one, other) => !editsBetween(one, other, keys).length;
-  if (equal(base, mine) || equal(theirs, mine)) return theirs;
-  if (equal(base, theirs)) return mine;
+  if (equal(base, mine, keys) || equal(theirs, mine, keys)) return theirs;
+  if (equal(base, theirs, keys)) return mine;
   if (Array.isArray(base) && Array.isArray(mine) && Array.isArray(theirs)) {
     return mergedList(base, mine, theirs, keys, settle);
   }

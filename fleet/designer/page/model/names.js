@@ -23,7 +23,7 @@ export function withRenames(draft, renames) {
   const kept = [];
   for (const { keys, name } of renames) {
     const last = kept.at(-1);
-    const first = last && same(keysAfter(last.keys, [last]), keys) ? kept.splice(-1)[0].keys : keys;
+    const first = last && same(newKeys(last), keys) ? kept.splice(-1)[0].keys : keys;
     if (first.at(-1) !== name) kept.push({ keys: first, name });
   }
   return put(draft, ["renames"], kept.length ? kept : null);
@@ -31,12 +31,17 @@ export function withRenames(draft, renames) {
 
 /** @param {Rename[]} renames @returns {Rename[]} */
 export function reversed(renames) {
-  return renames.map((each) => ({ keys: keysAfter(each.keys, [each]), name: each.keys.slice(-1)[0] })).reverse();
+  return renames.map((each) => ({ keys: newKeys(each), name: each.keys.slice(-1)[0] })).reverse();
 }
 
 /** @param {Keys} keys @param {Rename[]} renames @returns {Keys} */
 export function keysAfter(keys, renames) {
   return renames.reduce((now, each) => (startsWith(now, each.keys) ? now.with(each.keys.length - 1, each.name) : now), keys);
+}
+
+/** @param {Rename} rename */
+export function newKeys({ keys, name }) {
+  return keys.with(-1, name);
 }
 
 /** @param {Table} draft @param {Rename} rename */

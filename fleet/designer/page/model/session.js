@@ -1,17 +1,16 @@
 // Loads the inventory, keeps the view up to date, and moves the draft on to each new version of the file.
 
-/** @import { Collision } from "./merge.js" */
-/** @import { InventoryFile, Table } from "./types.js" */
-/** @import { Step } from "./state.js" */
-import { settleCollisions } from "../dialogs/collisions.js";
+/** @import { InventoryFile, Keys, Table } from "./types.js" */
+import { mergedByChoice } from "../dialogs/collisions.js";
 import { choose } from "../dialogs/dialog.js";
-import { counted, toast } from "../words.js";
+import { counted, header, named, toast } from "../words.js";
 import { keepFromNowOn, restore } from "./keeping.js";
+import { landedIn, takenBack } from "./landed.js";
 import { merge } from "./merge.js";
 import { keysAfter, renamesOf, reversed, withRenames } from "./names.js";
 import { about, ask, follow, reasonOf } from "./server.js";
-import { changeCount, history, state, subscribe, unsaved, update } from "./state.js";
-import { has, same } from "./tables.js";
+import { changeCount, history, state, subscribe, update } from "./state.js";
+import { equal, has, same } from "./tables.js";
 
 const WATCH_MILLISECONDS = 2000;
 
@@ -26,7 +25,7 @@ export async function openSession() {
   const view = await ask("view", question).catch((error) => {
     if (state.serverGone) throw error;
     toast(`The work that this browser had kept could not be restored. ${reasonOf(error)}`);
-    history.past.push({ draft: state.draft, scope: state.scope });
+    history.past.push({ before: state.draft, after: state.file.document, scope: state.scope });
     state.draft = state.file.document;
     return ask("view", viewQuestion());
   });
@@ -41,51 +40,55 @@ export async function loadAgain() {
 }
 
 /**
- * Makes the draft and its history again on the file as it is now. False if the user backs out.
+ * Makes the draft again on the file as it is now. False if the user backs out.
  * @returns {Promise<boolean>}
  */
 async function load() {
-  const { draft, file: base } = state;
   /** @type {InventoryFile} */
   const file = await ask("file");
   const changes = changeCount();
-  if (isThere(base) && !isThere(file) && (changes || history.past.length || history.future.length)) {
-    // Against no file, a deletion or a rename would count as done, and be forgotten.
+  if (isThere(state.file) && !isThere(file) && (changes || history.past.length || history.future.length)) {
+    // Against no file, every change would collide.
     const text = `If \`${file.path}\` was moved or emptied by mistake, put it back: this browser keeps your changes.`;
     const answer = await choose("The inventory is gone", text, ["Start a new one", "Look again"]);
     if (answer !== 0) return answer !== null && load();
   }
-  /** @type {Collision[]} */
-  const collisions = [];
-  merge(base.document, draft, file.document, (collision) => (collisions.push(collision), collision.mine));
-  const lost = collisions.length ? await settleCollisions(collisions) : [];
-  if (!lost || draft !== state.draft) return false;
+  const pending = await pendingFor(file.document);
+  const merged = pending && (await mergedByChoice(pending.base, pending.draft, file.document));
+  if (!merged) return false;
 
-  // Where only a step of the history collides, nobody was asked, so the file wins.
-  const won = collisions.filter((each) => !lost.includes(each));
-  /** The items of a list share their keys, and `mine` differs from step to step. @param {Collision} collision */
-  const settle = ({ keys, base, mine, theirs }) =>
-    won.some((each) => same([each.keys, each.base, each.theirs], [keys, base, theirs])) ? mine : theirs;
-  /** @param {Step} step */
-  function onto(step) {
-    const { draft, followed } = merge(base.document, step.draft, file.document, settle);
-    return { step: { draft, scope: keysAfter(step.scope, followed) }, followed };
-  }
-  const now = onto({ draft, scope: state.scope });
-  state.file = file;
-  for (const way of /** @type {const} */ (["past", "future"])) {
-    const steps = history[way].map((step) => onto(step).step);
-    // A step that the file has made too would now undo nothing.
-    history[way] = steps.filter((step, at) => !same(unsaved(step.draft), unsaved((steps[at + 1] ?? now.step).draft)));
-  }
-  update({ ...now.step, fileChanged: false });
-  const renames = now.followed.map(({ keys, name }) => `${keys.at(-1)} is now ${name}`);
+  const { base, draft } = pending;
+  const scope = keysAfter(state.scope, merged.followed);
+  // Overruling the file is a change like any other, so Undo gives the file's values back.
+  const yielding = merge(base, draft, file.document, ({ theirs }) => theirs).draft;
+  if (!equal(yielding, merged.draft)) history.past.push({ before: yielding, after: merged.draft, scope });
+  const landed = landedIn(state.landed, base, draft, file.document, merged);
+  update({ file, draft: merged.draft, landed, scope, fileChanged: false });
+  const renames = merged.followed.map(({ keys, name }) => `${keys.at(-1)} is now ${name}`);
   const news = [
     changes && renames.length && `In the file, ${renames.join(", ")}. Your changes went along.`,
-    changeCount() < changes - lost.length && "The file already has some of your changes, so they are no longer pending.",
+    changeCount() < changes && !merged.asked && "The file already has some of your changes, so they are no longer pending.",
   ].filter(Boolean);
   if (news.length) toast(news.join(" "));
   return true;
+}
+
+/**
+ * The draft and its base, with any changes that the file has taken back and the user still wants.
+ * @param {Table} theirs @returns {Promise<{base: Table, draft: Table} | null>}
+ */
+async function pendingFor(theirs) {
+  const { draft, file } = state;
+  const again = takenBack(state.landed, file.document, draft, theirs);
+  if (!again.places.length) return { base: file.document, draft };
+  const tableOf = (/** @type {Keys} */ keys) => header(keys.slice(0, keys[0] === "defaults" ? 1 : 2));
+  const names = [...new Set(again.places.map(tableOf))];
+  const text =
+    `It no longer has what you changed in ${named({ count: names.length, names }, 5)}. ` +
+    "That also happens when an editor saves an older copy.";
+  const answer = await choose("The file has gone back", text, ["Leave it so", "Make my changes again"]);
+  if (answer === null || draft !== state.draft) return null;
+  return answer ? again : { base: file.document, draft };
 }
 
 /** @param {InventoryFile} file */
@@ -98,10 +101,9 @@ export function markSaved(file, saved, replaced) {
   if (state.file.version !== replaced) return; // the answer was slow, and a tab has loaded the new file meanwhile
   // The file has the new names now, so going back is a rename too.
   const back = reversed(renamesOf(saved));
-  /** @param {Table} draft */
-  const onto = (draft) => (draft === saved ? file.document : withRenames(draft, [...back, ...renamesOf(draft)]));
-  for (const step of [...history.past, ...history.future]) step.draft = onto(step.draft);
-  update({ file, draft: onto(state.draft), fileChanged: false });
+  const draft = state.draft === saved ? file.document : withRenames(state.draft, [...back, ...renamesOf(state.draft)]);
+  const landed = landedIn(state.landed, state.file.document, saved, file.document, { draft: file.document, followed: [] });
+  update({ file, draft, landed, fileChanged: false });
 }
 
 function viewQuestion() {

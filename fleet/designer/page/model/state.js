@@ -2,14 +2,13 @@
 
 /** @import { Catalogue, Changes, InventoryFile, Keys, Table, View } from "./types.js" */
 /** @import { Mark, Side } from "./rows.js" */
-import { toast } from "../words.js";
 import { changesBetween, draftFrom, renamesOf } from "./names.js";
-import { editsBetween, get, put, same } from "./tables.js";
+import { equal, get, put, same } from "./tables.js";
 
 const MOST_UNDO_STEPS = 100;
 
 /**
- * @typedef {{draft: Table, scope: Keys}} Step
+ * @typedef {{before: Table, after: Table, scope: Keys}} Step one change, as the drafts were when it was made
  *
  * @typedef {object} Terminal
  * @property {number} width
@@ -31,6 +30,8 @@ export const state = {
   view: /** @type {View} */ ({}),
   /** The file's tables, with the unsaved changes and a list of the renames. @type {Table} */
   draft: {},
+  /** What landed.js remembers. @type {Changes} */
+  landed: { renames: [], edits: [] },
   /** The table that is being designed. @type {Keys} */
   scope: ["defaults"],
   /** Which of the scope's hosts to preview. @type {string | null} */
@@ -53,7 +54,7 @@ const subscribers = [];
 /** @type {Record<"past" | "future", Step[]>} */
 export const history = { past: [], future: [] };
 let typingIn = "";
-let lastTyped = state.draft; // another tab or a save ends the typing too
+let lastTyped = state.draft; // an undo, a save or another tab ends the typing too
 
 /** Calls it now, and after every update. @param {() => void} subscriber */
 export function subscribe(subscriber) {
@@ -84,9 +85,10 @@ export function goTo(scope, host = null) {
  * @param {Partial<typeof state> & {field?: string}} more
  */
 export function change(draft, { field = "", ...more } = {}) {
-  if (editsBetween(state.draft, draft).length) {
+  if (!equal(state.draft, draft)) {
     const goesOn = field && field === typingIn && state.draft === lastTyped;
-    if (!goesOn) history.past.push({ draft: state.draft, scope: state.scope });
+    const step = (goesOn && history.past.pop()) || { before: state.draft, scope: state.scope };
+    history.past.push({ ...step, after: draft });
     history.past.splice(0, history.past.length - MOST_UNDO_STEPS);
     history.future = [];
     typingIn = field;
@@ -111,17 +113,7 @@ export function savedValue(keys) {
   return get(draftFrom(state.file.document, { renames: renamesOf(state.draft), edits: [] }), keys);
 }
 
-/** @param {"past" | "future"} to */
-export function travel(to) {
-  const step = history[to].pop();
-  if (!step) return;
-  history[to === "past" ? "future" : "past"].push({ draft: state.draft, scope: step.scope });
-  typingIn = "";
-  toast(""); // what it said may no longer be so
-  update(same(step.scope, state.scope) ? step : { ...step, host: null, selected: null });
-}
-
-/** Each step of the history is asked for after every change. @type {WeakMap<Table, [Table, Changes]>} */
+/** Many parts ask after every update. @type {WeakMap<Table, [Table, Changes]>} */
 const knownChanges = new WeakMap();
 
 export function unsaved(draft = state.draft) {

@@ -12,6 +12,11 @@ export function same(one, other) {
   return JSON.stringify(one) === JSON.stringify(other);
 }
 
+/** As `same`, in any order of keys. @param {unknown} one @param {unknown} other @param {Keys} keys where they stand */
+export function equal(one, other, keys = []) {
+  return !editsBetween(one, other, keys).length;
+}
+
 /** @param {Keys} keys @param {Keys} start */
 export function startsWith(keys, start) {
   return start.every((key, index) => keys[index] === key);

@@ -5,8 +5,9 @@ import { review } from "../dialogs/save.js";
 import { addHost } from "../dialogs/scopes.js";
 import { button, h, redraw } from "../dom.js";
 import { loadAgain } from "../model/session.js";
-import { change, history, savedValue, state, travel, unsaved } from "../model/state.js";
+import { change, history, savedValue, state, unsaved } from "../model/state.js";
 import { put, same, tableAt } from "../model/tables.js";
+import { travel } from "../model/travel.js";
 import { counted, explained } from "../words.js";
 
 /** At the top of the page. @param {HTMLElement} root */

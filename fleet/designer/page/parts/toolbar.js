@@ -5,7 +5,8 @@ import { review } from "../dialogs/save.js";
 import { chooseScope } from "../dialogs/scopes.js";
 import { button, fill, h, redraw } from "../dom.js";
 import { icon, iconButton } from "../icons.js";
-import { changeCount, history, state, travel } from "../model/state.js";
+import { changeCount, history, state } from "../model/state.js";
+import { travel } from "../model/travel.js";
 import { counted, scopeKind, scopeName } from "../words.js";
 
 /** @param {HTMLElement} root */
