@@ -162,6 +162,7 @@ def test_undo_past_a_save_leaves_what_an_editor_has_changed_since(designer, inve
     designer.button("Done").click()
     inventory.write_text(inventory.read_text().replace("MINE", "THEIRS"))
     designer.load()
+    designer.button("Leave it so").click()
     expect(designer.textbox("badge")).to_have_value("THEIRS")
 
     designer.button("Undo").click()

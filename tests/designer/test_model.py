@@ -229,6 +229,71 @@ def test_no_change_is_lost_to_a_file_that_lacks_something_for_a_while(page):
     check()
 
 
+# The page saves each version in turn, or loads it if it is an editor's. The last one is an editor's too.
+OVERWRITTEN = """async ([file, ...versions]) => {
+  const { landedIn, takenBack } = await import("./model/landed.js");
+  const { merge } = await import("./model/merge.js");
+  const { renamed, tablesOf } = await import("./model/names.js");
+  const theirs = versions.pop();
+  let landed = { renames: [], edits: [] };
+  for (const version of versions) {
+    const draft = version.keys ? renamed(file, version) : version.editor ? file : version;
+    const next = version.editor ?? tablesOf(draft);
+    landed = landedIn(landed, file, draft, next, { draft: next, followed: [] });
+    file = next;
+  }
+  const again = takenBack(landed, file, file, theirs);
+  if (!again.places.length) return null;
+  return tablesOf(merge(again.base, again.draft, theirs, ({ mine }) => mine).draft);
+}"""
+LIVE = {"keys": ["groups", "g"], "name": "live"}
+
+
+def layout(text):
+    return rows(text.split("|"))
+
+
+# The file's versions, then what making my changes again gives. None: the file has them, so nothing is asked.
+OVERWRITES = [
+    (*map(layout, ["a|b", "a c|b", "a|b e"]), layout("a c|b e")),
+    (*map(layout, ["a|b", "a c|b", "a e|b"]), layout("a c|b")),
+    (*map(layout, ["a|b", "a c|b", "a c|b e"]), None),
+    (*map(layout, ["a|b", "a c|b", "a c e|b"]), None),
+    (*map(layout, ["a|b", "a c|b", "e c|b"]), None),
+    (*map(layout, ["a c|b", "a|b", "a c|b e"]), layout("a|b e")),
+    (*map(layout, ["a c|b", "c a|b", "a c|b e"]), layout("c a|b e")),
+    (*map(layout, ["a c|b", "c a|b", "c a|b e"]), None),
+    (*map(layout, ["a|b|c", "a x|b|c", "a x|b y|c", "a|b|c z"]), layout("a x|b y|c z")),
+    (*map(layout, ["a|b|c", "a x|b|c", "a|b y|c", "a x|b|c z"]), layout("a|b y|c z")),
+    ("", *map(layout, ["a|b", "a c|b", "a|b e"]), layout("a c|b e")),
+    ("", layout("a|b"), layout("a c|b"), "hosts.h = {}", "hosts.h = {}\n" + layout("a c|b")),
+    (layout("a|b"), layout("a c|b"), [layout("a c|b e")], layout("a c|b"), None),
+    (layout("a|b"), layout("a c|b"), [layout("a c|b e")], layout("a|b"), layout("a c|b e")),
+    (grouped(), grouped(badge="M"), grouped(badge="T"), grouped(badge="M")),
+    (grouped(), grouped(badge="M"), grouped("new"), grouped("new", "M")),
+    (grouped(), grouped(badge="M"), grouped("new", "M"), None),
+    (grouped(), LIVE, grouped(badge="T"), grouped("live", "T")),
+    (grouped(), LIVE, grouped("other"), grouped("live")),
+    (grouped(), LIVE, grouped("live", "T"), None),
+    (grouped(), grouped(badge="M"), LIVE, grouped(), grouped("live", "M")),
+    ("hosts.a.port=1", "hosts.a={port=2, user='u'}", "hosts.b.port=1", "hosts.b={port=2, user='u'}"),
+    ("[hosts.a]", "[hosts.b]", "[hosts.a]", "[hosts.b]"),
+    ("", "[hosts.a]", "hosts.a.port=1", None),
+    ("", "hosts.a.port=1", "hosts.b.port=1", None),
+]
+
+
+def test_saved_changes_are_offered_again_just_where_the_file_has_lost_them(page):
+    def version(given):
+        if isinstance(given, list):  # an editor's
+            return {"editor": tomllib.loads(*given)}
+        return tomllib.loads(given) if isinstance(given, str) else given
+
+    for *versions, result in OVERWRITES:
+        again = page.evaluate(OVERWRITTEN, list(map(version, versions)))
+        assert (again and without_empty_sections(again)) == version(result), versions
+
+
 def test_moving_a_segment_keeps_the_others_in_order_and_leaves_no_empty_row(page):
     @settings(max_examples=100)
     @given(ROWS, DIRECTIONS)

@@ -4,6 +4,7 @@
 // what another tab has stored, so no tab can bring back older work.
 
 /** @import { Changes, Keys, Table } from "./types.js" */
+/** @import { Landed } from "./landed.js" */
 /** @import { Step } from "./state.js" */
 import { toast } from "../words.js";
 import { draftFrom, renamesOf, tablesOf, withRenames } from "./names.js";
@@ -20,7 +21,7 @@ const LANDED_MILLISECONDS = 24 * 60 * 60 * 1000;
  * @property {Table} document
  * @property {KeptStep[]} steps the past and then the future, in the order in which they were made
  * @property {number} undone
- * @property {Changes} landed
+ * @property {Landed} landed
  * @property {number} time
  *
  * @typedef {Changes & {version: string} & Partial<Context>} Work

@@ -3,38 +3,38 @@
 // The file may go back: an editor saves an older copy, or pastes a table that it had cut. Without this record,
 // that would pass for a new change of the file's, and the user's would be gone without a word.
 
-/** @import { Changes, Keys, Rename, Table } from "./types.js" */
+/** @import { Edit, Rename, Table } from "./types.js" */
+import { followTheirRenames } from "./merge-names.js";
 import { keysAfter, newKeys, renamesOf, respelled, reversed, tablesOf, withRenames } from "./names.js";
-import { applied, editsBetween, equal, get, has, same } from "./tables.js";
+import { applied, editsBetween, equal, get, has, same, startsWith } from "./tables.js";
+
+/** @typedef {{renames: Rename[], edits: (Edit & {made: unknown})[]}} Landed each edit leads back from what was `made` */
 
 /**
- * The record, with what the new file has of this draft. Its edits lead back to the old values.
- * @param {Changes} landed @param {Table} base @param {Table} draft @param {Table} theirs
+ * The record, with what the new file has of this draft.
+ * @param {Landed} landed @param {Table} base @param {Table} draft @param {Table} theirs
  * @param {{draft: Table, followed: Rename[]}} merged what has become of the draft
- * @returns {Changes}
+ * @returns {Landed}
  */
 export function landedIn(landed, base, draft, theirs, merged) {
   const isPending = (/** @type {Rename} */ one) => renamesOf(merged.draft).some((each) => same(newKeys(each), newKeys(one)));
   const done = renamesOf(draft).filter((each) => !isPending(each) && has(merged.draft, newKeys(each)));
   const mine = reversed(renamesOf(draft).filter((each) => !done.includes(each))).reduce(respelled, tablesOf(draft));
-  /** @param {Table} one */
-  const agreesWith = (one) => (/** @type {{keys: Keys}} */ { keys }) => equal(get(one, keys), get(theirs, keys), keys);
-  const standing = landed.edits.filter((each) => agreesWith(mine)(each) || agreesWith(base)(each));
+  const arrived = editsBetween(mine, base).filter(({ keys }) => equal(get(mine, keys), get(theirs, keys), keys));
+  const lost = lostEdits(landed, base, mine, theirs);
+  const standing = landed.edits.filter((each) => !lost.includes(each));
   return {
     renames: [...landed.renames, ...done, ...merged.followed],
-    edits: [...standing, ...editsBetween(mine, base).filter(agreesWith(mine))],
+    edits: [...standing, ...arrived.map((each) => ({ ...each, made: get(mine, each.keys) }))],
   };
 }
 
 /**
  * Where the new file has gone back, and the base and the draft in which those changes are pending again.
- * @param {Changes} landed @param {Table} base @param {Table} draft @param {Table} theirs
+ * @param {Landed} landed @param {Table} base @param {Table} draft @param {Table} theirs
  */
 export function takenBack(landed, base, draft, theirs) {
-  const edits = landed.edits.filter(({ keys, value }) => {
-    const [inFile, ...others] = [theirs, base, draft].map((each) => get(each, keys));
-    return equal(inFile, value ?? undefined, keys) && !others.some((each) => equal(each, inFile, keys));
-  });
+  const edits = lostEdits(landed, base, draft, theirs);
   const earlier = applied(base, edits);
   const renames = landed.renames.flatMap(({ keys }, at) => {
     const [name] = keysAfter(keys, landed.renames.slice(at)).slice(-1);
@@ -44,4 +44,51 @@ export function takenBack(landed, base, draft, theirs) {
   const waiting = renames.filter((each) => has(theirs, newKeys(each)));
   const ordered = [...renames.filter((each) => !waiting.includes(each)), ...renamesOf(draft), ...waiting];
   return { places: edits.map(({ keys }) => keys), base: earlier, draft: withRenames(draft, ordered) };
+}
+
+/**
+ * Those whose change the file no longer has. The old value that is most like the file's comes last, so it wins.
+ * @param {Landed} landed @param {Table} base @param {Table} draft @param {Table} theirs
+ */
+function lostEdits(landed, base, draft, theirs) {
+  // A table that the file has renamed is compared under its first name, unless it is one that I took away.
+  const file = reversed(followTheirRenames({ base, mine: base, theirs }))
+    .filter(({ keys }) => !landed.edits.some((edit) => startsWith(edit.keys, keys)))
+    .map((each) => ({ ...each, name: keysAfter(newKeys(each), reversed(landed.renames)).slice(-1)[0] }))
+    .reduce(respelled, theirs);
+  /** @param {Edit} edit */
+  const remoteness = ({ keys, value }) => distance(value, get(file, keys));
+  /** @param {Edit} edit */
+  const isNameKept = ({ keys, value }) =>
+    value === null && has(file, keys) && landed.renames.some((each) => same(newKeys(each), keys));
+  return landed.edits
+    .filter((each) => !isNameKept(each))
+    .filter(({ keys }) => ![base, draft].some((each) => equal(get(each, keys), get(file, keys), keys)))
+    .filter(({ keys, value, made }) => !stillHas(get(file, keys), value, [made, get(base, keys)]))
+    .reverse()
+    .sort((one, other) => remoteness(other) - remoteness(one));
+}
+
+/**
+ * Whether a value was built on a change. It was not if it lacks a word that came, has one that went, or is as like
+ * the old value, as when a move is undone.
+ * @param {unknown} value @param {unknown} old @param {unknown[]} changed as it was made, and as it was last seen
+ */
+function stillHas(value, old, changed) {
+  if (changed.every((each) => each === undefined)) return false;
+  const [now, was, ...mine] = [value, old, ...changed].map(wordsOf);
+  /** @param {string} word */
+  const isUndone = (word) => [now, was].every((one) => mine.every((other) => one.includes(word) !== other.includes(word)));
+  return ![...now, ...mine[0]].some(isUndone) && changed.some((each) => distance(value, each) < distance(value, old));
+}
+
+/** How many words, and pairs of neighbours, only one of them has. @param {unknown} one @param {unknown} other */
+function distance(one, other) {
+  const [ones, others] = [one, other].map(wordsOf).map((all) => all.flatMap((word, at) => [word, `${word} ${all[at + 1]}`]));
+  return 2 * new Set([...ones, ...others]).size - new Set(ones).size - new Set(others).size;
+}
+
+/** Brackets and commas count, since they end a row. @param {unknown} value @returns {string[]} */
+function wordsOf(value) {
+  return JSON.stringify(value ?? undefined)?.match(/[[\]{},]|[^\s":[\]{},]+/g) ?? [];
 }

@@ -86,7 +86,7 @@ async function pendingFor(theirs) {
   const text =
     `It no longer has what you changed in ${named({ count: names.length, names }, 5)}. ` +
     "That also happens when an editor saves an older copy.";
-  const answer = await choose("The file has gone back", text, ["Leave it so", "Make my changes again"]);
+  const answer = await choose("The file has overwritten your changes", text, ["Leave it so", "Make my changes again"]);
   if (answer === null || draft !== state.draft) return null;
   return answer ? again : { base: file.document, draft };
 }

@@ -1,6 +1,7 @@
 // All that the page knows, and the history of the draft.
 
 /** @import { Catalogue, Changes, InventoryFile, Keys, Table, View } from "./types.js" */
+/** @import { Landed } from "./landed.js" */
 /** @import { Mark, Side } from "./rows.js" */
 import { changesBetween, draftFrom, renamesOf } from "./names.js";
 import { equal, get, put, same } from "./tables.js";
@@ -30,7 +31,7 @@ export const state = {
   view: /** @type {View} */ ({}),
   /** The file's tables, with the unsaved changes and a list of the renames. @type {Table} */
   draft: {},
-  /** What landed.js remembers. @type {Changes} */
+  /** @type {Landed} */
   landed: { renames: [], edits: [] },
   /** The table that is being designed. @type {Keys} */
   scope: ["defaults"],
