@@ -294,6 +294,50 @@ def test_saved_changes_are_offered_again_just_where_the_file_has_lost_them(page)
         assert (again and without_empty_sections(again)) == version(result), versions
 
 
+# Each side renames a table, deletes it, or changes a key or a row of it.
+OLDER_COPY = """async ([file, ...sides]) => {
+  const { landedIn, takenBack } = await import("./model/landed.js");
+  const { merge } = await import("./model/merge.js");
+  const { deleted, renamed, tablesOf } = await import("./model/names.js");
+  const { get, has, put } = await import("./model/tables.js");
+  function changed(draft, [keys, way, word]) {
+    if (!has(draft, keys)) return draft;
+    if (way === "delete") return deleted(draft, keys);
+    if (way === "rename") return renamed(draft, { keys, name: word + keys[1] });
+    if (keys[0] !== "layouts") return put(draft, [...keys, way], word);
+    const rows = get(draft, [...keys, "rows"]);
+    const grown = way === "user" ? [...rows, word] : rows.with(0, `${rows[0]} ${word}`);
+    return put(draft, [...keys, "rows"], grown);
+  }
+  const [draft, older] = sides.map((steps) => steps.reduce(changed, file));
+  const [saved, theirs] = [draft, older].map(tablesOf);
+  const landed = landedIn({ renames: [], edits: [] }, file, draft, saved, { draft: saved, followed: [] });
+  const again = takenBack(landed, saved, saved, theirs);
+  const merged = ({ base, draft }) => tablesOf(merge(base, draft, theirs, ({ mine }) => mine).draft);
+  return [{ base: file, draft }, again].map(merged);
+}"""
+
+
+def test_saved_changes_outlast_an_older_copy_as_unsaved_ones_do(page):
+    file = tomllib.loads(NAMED)
+    tables = st.sampled_from([[section, name] for section in file for name in file[section]])
+
+    def step(word, *ways):
+        return st.tuples(tables, st.sampled_from(["rename", "badge", "user", *ways]), st.just(word)).map(list)
+
+    @settings(max_examples=200)
+    # A table that the editor deletes, or changes past recognition, may have nothing of mine left to offer.
+    @given(
+        st.lists(step("mine", "delete"), max_size=3),
+        st.lists(step("theirs"), max_size=3, unique_by=lambda each: tuple(each[0])),
+    )
+    def check(mine, theirs):
+        unsaved, saved = page.evaluate(OLDER_COPY, [file, mine, theirs])
+        assert without_empty_sections(saved) == without_empty_sections(unsaved)
+
+    check()
+
+
 def test_moving_a_segment_keeps_the_others_in_order_and_leaves_no_empty_row(page):
     @settings(max_examples=100)
     @given(ROWS, DIRECTIONS)

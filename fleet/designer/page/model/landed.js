@@ -51,22 +51,29 @@ export function takenBack(landed, base, draft, theirs) {
  * @param {Landed} landed @param {Table} base @param {Table} draft @param {Table} theirs
  */
 function lostEdits(landed, base, draft, theirs) {
-  // A table that the file has renamed is compared under its first name, unless it is one that I took away.
-  const file = reversed(followTheirRenames({ base, mine: base, theirs }))
-    .filter(({ keys }) => !landed.edits.some((edit) => startsWith(edit.keys, keys)))
-    .map((each) => ({ ...each, name: keysAfter(newKeys(each), reversed(landed.renames)).slice(-1)[0] }))
-    .reduce(respelled, theirs);
-  /** @param {Edit} edit */
-  const remoteness = ({ keys, value }) => distance(value, get(file, keys));
-  /** @param {Edit} edit */
-  const isNameKept = ({ keys, value }) =>
-    value === null && has(file, keys) && landed.renames.some((each) => same(newKeys(each), keys));
-  return landed.edits
-    .filter((each) => !isNameKept(each))
-    .filter(({ keys }) => ![base, draft].some((each) => equal(get(each, keys), get(file, keys), keys)))
-    .filter(({ keys, value, made }) => !stillHas(get(file, keys), value, [made, get(base, keys)]))
-    .reverse()
-    .sort((one, other) => remoteness(other) - remoteness(one));
+  const file = withKnownNames(landed, base, theirs);
+  /** @param {Landed["edits"][number]} edit */
+  function isLost({ keys, value, made }) {
+    const [table, inFile] = [keys.slice(0, -1), get(file, keys)];
+    if (table.length > 1 && has(file, table) && !has(base, table)) return true; // a table that went is back
+    if (value === null && inFile && landed.renames.some((each) => same(newKeys(each), keys))) return false; // the name stays
+    if ([base, draft].some((each) => equal(get(each, keys), inFile, keys))) return false;
+    return !stillHas(inFile, value, [made, get(base, keys)]);
+  }
+  const remoteness = (/** @type {Edit} */ { keys, value }) => distance(value, get(file, keys));
+  return landed.edits.filter(isLost).reverse().sort((one, other) => remoteness(other) - remoteness(one));
+}
+
+/**
+ * The file without its own renames, which may have been made in an older copy or in the latest.
+ * @param {Landed} landed @param {Table} base @param {Table} theirs
+ */
+function withKnownNames({ edits }, base, theirs) {
+  const isNew = (/** @type {Rename} */ { keys }) => !has(base, keys) && !edits.some((edit) => startsWith(edit.keys, keys));
+  return [applied(base, edits.toReversed()), base].reduce(
+    (file, old) => reversed(followTheirRenames({ base: old, mine: old, theirs: file })).filter(isNew).reduce(respelled, file),
+    theirs,
+  );
 }
 
 /**
@@ -75,7 +82,7 @@ function lostEdits(landed, base, draft, theirs) {
  * @param {unknown} value @param {unknown} old @param {unknown[]} changed as it was made, and as it was last seen
  */
 function stillHas(value, old, changed) {
-  if (changed.every((each) => each === undefined)) return false;
+  if (value === undefined || changed.every((each) => each === undefined)) return false;
   const [now, was, ...mine] = [value, old, ...changed].map(wordsOf);
   /** @param {string} word */
   const isUndone = (word) => [now, was].every((one) => mine.every((other) => one.includes(word) !== other.includes(word)));
