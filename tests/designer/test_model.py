@@ -237,9 +237,10 @@ OVERWRITTEN = """async ([file, ...versions]) => {
   const theirs = versions.pop();
   let landed = { renames: [], edits: [] };
   for (const version of versions) {
-    const draft = version.keys ? renamed(file, version) : version.editor ? file : version;
+    const draft = version.keys ? renamed(version.of ?? file, version) : version.editor ? file : version;
     const next = version.editor ?? tablesOf(draft);
-    landed = landedIn(landed, file, draft, next, { draft: next, followed: [] });
+    const merged = version.editor ? merge(file, file, next) : { draft: next, followed: [] };
+    landed = landedIn(landed, file, draft, next, merged);
     file = next;
   }
   const again = takenBack(landed, file, file, theirs);
@@ -247,6 +248,11 @@ OVERWRITTEN = """async ([file, ...versions]) => {
   return tablesOf(merge(again.base, again.draft, theirs, ({ mine }) => mine).draft);
 }"""
 LIVE = {"keys": ["groups", "g"], "name": "live"}
+BOTH = LIVE | {"of": tomllib.loads(grouped(badge="M"))}
+
+
+def host(name, badge=""):
+    return f"[hosts.{name}]\nport = 1\nuser = 'u'\n" + (badge and f"badge = '{badge}'")
 
 
 def layout(text):
@@ -276,6 +282,16 @@ OVERWRITES = [
     (grouped(), LIVE, grouped("other"), grouped("live")),
     (grouped(), LIVE, grouped("live", "T"), None),
     (grouped(), grouped(badge="M"), LIVE, grouped(), grouped("live", "M")),
+    (grouped(), grouped(badge="M"), LIVE, grouped("live"), grouped("live", "M")),
+    (grouped(), grouped(badge="M"), LIVE, grouped("live", "M"), None),
+    (grouped(), BOTH, grouped(), grouped("live", "M")),
+    (grouped(), BOTH, grouped("live"), grouped("live", "M")),
+    (grouped(), BOTH, grouped("other"), grouped("live", "M")),
+    (grouped(), grouped(badge="M"), [grouped("new", "M")], grouped(), grouped(badge="M")),
+    (grouped(), grouped(badge="M"), [grouped("new", "M")], grouped("new"), grouped("new", "M")),
+    (grouped(), grouped(badge="M"), [grouped("new", "M")], grouped(badge="M"), None),
+    (host("a"), host("a", "M"), [host("b", "M")], host("a"), host("a", "M")),
+    (host("a"), host("a", "M"), [host("b", "M")], host("b"), host("b", "M")),
     ("hosts.a.port=1", "hosts.a={port=2, user='u'}", "hosts.b.port=1", "hosts.b={port=2, user='u'}"),
     ("[hosts.a]", "[hosts.b]", "[hosts.a]", "[hosts.b]"),
     ("", "[hosts.a]", "hosts.a.port=1", None),

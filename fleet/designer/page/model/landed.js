@@ -20,13 +20,26 @@ export function landedIn(landed, base, draft, theirs, merged) {
   const isPending = (/** @type {Rename} */ one) => renamesOf(merged.draft).some((each) => same(newKeys(each), newKeys(one)));
   const done = renamesOf(draft).filter((each) => !isPending(each) && has(merged.draft, newKeys(each)));
   const mine = reversed(renamesOf(draft).filter((each) => !done.includes(each))).reduce(respelled, tablesOf(draft));
-  const arrived = editsBetween(mine, base).filter(({ keys }) => equal(get(mine, keys), get(theirs, keys), keys));
+  /** @param {Table} old */
+  const arrivedSince = (old) =>
+    editsBetween(mine, old)
+      .map((each) => ({ ...each, made: get(mine, each.keys) }))
+      .filter(({ keys, made }) => equal(made, get(theirs, keys), keys));
   const lost = lostEdits(landed, base, mine, theirs);
   const standing = landed.edits.filter((each) => !lost.includes(each));
+  // An older copy may have a table that I renamed under either name, so its edits are kept under both.
+  const underNewNames = [...after(standing, done), ...arrivedSince(done.reduce(respelled, base))].filter(({ keys }) =>
+    done.some((each) => startsWith(keys, newKeys(each))),
+  );
   return {
     renames: [...landed.renames, ...done, ...merged.followed],
-    edits: [...standing, ...arrived.map((each) => ({ ...each, made: get(mine, each.keys) }))],
+    edits: after([...standing, ...arrivedSince(base), ...underNewNames], merged.followed),
   };
+}
+
+/** @param {Landed["edits"]} edits @param {Rename[]} renames */
+function after(edits, renames) {
+  return edits.map((each) => ({ ...each, keys: keysAfter(each.keys, renames) }));
 }
 
 /**
