@@ -216,6 +216,21 @@ def test_a_save_that_an_editors_older_copy_overwrites_is_made_again(designer, in
     assert inventory.read_text() == older.replace("prod", "live").replace("PROD", "LIVE")
 
 
+def test_a_saved_rule_is_offered_again_each_time_an_older_copy_sets_another(designer, inventory):
+    designer.design_for("prod")
+    designer.textbox("confirm").fill("Bash(rm *)")
+    designer.save()
+    for is_first in (True, False):
+        designer.button("Done").click()
+        inventory.write_text(INVENTORY.replace("[groups.prod]", '[groups.prod]\nconfirm = ["Write"]'))
+        designer.load()
+        designer.button("Make my changes again").click()
+        if is_first:
+            designer.keep("Mine")
+        designer.save()
+        assert 'confirm = ["Bash(rm *)"]' in inventory.read_text()
+
+
 def test_a_file_that_was_meant_to_go_back_stays_so_and_redo_still_has_the_change(designer, inventory):
     designer.textbox("badge").fill("MINE")
     designer.save()

@@ -25,8 +25,8 @@ export function landedIn(landed, base, draft, theirs, merged) {
     editsBetween(mine, old)
       .map((each) => ({ ...each, made: get(mine, each.keys) }))
       .filter(({ keys, made }) => equal(made, get(theirs, keys), keys));
-  const lost = lostEdits(landed, base, mine, theirs);
-  const standing = landed.edits.filter((each) => !lost.includes(each));
+  const givenUp = lostEdits(landed, draft, draft, merged.draft);
+  const standing = landed.edits.filter((each) => !givenUp.includes(each));
   // An older copy may have a table that I renamed under either name, so its edits are kept under both.
   const underNewNames = [...after(standing, done), ...arrivedSince(done.reduce(respelled, base))].filter(({ keys }) =>
     done.some((each) => startsWith(keys, newKeys(each))),
