@@ -235,15 +235,17 @@ OVERWRITTEN = """async ([file, ...versions]) => {
   const { merge } = await import("./model/merge.js");
   const { renamed, tablesOf } = await import("./model/names.js");
   const theirs = versions.pop();
-  let landed = { renames: [], edits: [] };
+  let [landed, draft] = [{ renames: [], edits: [] }, file];
   for (const version of versions) {
-    const draft = version.keys ? renamed(version.of ?? file, version) : version.editor ? file : version;
+    if (version.keys) draft = renamed(version.of ?? file, version);
+    else if (!version.editor) draft = version.unsaved ?? version;
+    if (version.unsaved) continue;
     const next = version.editor ?? tablesOf(draft);
-    const merged = version.editor ? merge(file, file, next) : { draft: next, followed: [] };
+    const merged = version.editor ? merge(file, draft, next) : { draft: next, followed: [] };
     landed = landedIn(landed, file, draft, next, merged);
-    file = next;
+    [file, draft] = [next, merged.draft];
   }
-  const again = takenBack(landed, file, file, theirs);
+  const again = takenBack(landed, file, draft, theirs);
   if (!again.places.length) return null;
   return tablesOf(merge(again.base, again.draft, theirs, ({ mine }) => mine).draft);
 }"""
@@ -253,6 +255,10 @@ BOTH = LIVE | {"of": tomllib.loads(grouped(badge="M"))}
 
 def host(name, badge=""):
     return f"[hosts.{name}]\nport = 1\nuser = 'u'\n" + (badge and f"badge = '{badge}'")
+
+
+def unsaved(text):
+    return {"unsaved": tomllib.loads(layout(text))}
 
 
 def layout(text):
@@ -275,6 +281,14 @@ OVERWRITES = [
     ("", layout("a|b"), layout("a c|b"), "hosts.h = {}", "hosts.h = {}\n" + layout("a c|b")),
     (layout("a|b"), layout("a c|b"), [layout("a c|b e")], layout("a c|b"), None),
     (layout("a|b"), layout("a c|b"), [layout("a c|b e")], layout("a|b"), layout("a c|b e")),
+    (layout("a|b|c"), unsaved("a x|b"), [layout("a|b")], layout("a|b|c"), layout("a x|b")),
+    (layout("a|b|c"), unsaved("a x|b|c"), [layout("a|b")], layout("a|b|c"), None),
+    (layout("a"), unsaved("a|x|y"), [layout("a|x")], layout("a"), layout("a|x|y")),
+    (
+        *map(layout, ["a|b", "a c|b"]),
+        *(unsaved("a|b"), [layout("a c|b e")], unsaved("a c|b e")),
+        *map(layout, ["a|b", "a c|b e"]),
+    ),
     (grouped(), grouped(badge="M"), grouped(badge="T"), grouped(badge="M")),
     (grouped(), grouped(badge="M"), grouped("new"), grouped("new", "M")),
     (grouped(), grouped(badge="M"), grouped("new", "M"), None),

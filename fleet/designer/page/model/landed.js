@@ -24,9 +24,9 @@ export function landedIn(landed, base, draft, theirs, merged) {
   const arrivedSince = (old) =>
     editsBetween(mine, old)
       .map((each) => ({ ...each, made: get(mine, each.keys) }))
-      .filter(({ keys, made }) => equal(made, get(theirs, keys), keys));
-  const givenUp = lostEdits(landed, draft, draft, merged.draft);
-  const standing = landed.edits.filter((each) => !givenUp.includes(each));
+      .filter(({ keys, value, made }) => equal(made, get(theirs, keys), keys) || overlap(value, made, get(theirs, keys)));
+  const [notInFile, notInDraft] = [lostEdits(landed, base, mine, theirs), lostEdits(landed, draft, draft, merged.draft)];
+  const standing = landed.edits.filter((each) => !notInFile.includes(each) || !notInDraft.includes(each));
   // An older copy may have a table that I renamed under either name, so its edits are kept under both.
   const underNewNames = [...after(standing, done), ...arrivedSince(done.reduce(respelled, base))].filter(({ keys }) =>
     done.some((each) => startsWith(keys, newKeys(each))),
@@ -100,6 +100,11 @@ function stillHas(value, old, changed) {
   /** @param {string} word */
   const isUndone = (word) => [now, was].every((one) => mine.every((other) => one.includes(word) !== other.includes(word)));
   return ![...now, ...mine[0]].some(isUndone) && changed.some((each) => distance(value, each) < distance(value, old));
+}
+
+/** Whether two changes to a list have a part in common. @param {unknown} old @param {unknown} one @param {unknown} other */
+function overlap(old, one, other) {
+  return [old, one, other].every(Array.isArray) && distance(one, other) < distance(old, one) + distance(old, other);
 }
 
 /** How many words, and pairs of neighbours, only one of them has. @param {unknown} one @param {unknown} other */
