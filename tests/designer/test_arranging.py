@@ -115,6 +115,16 @@ def test_undo_and_redo_take_a_typed_word_as_one_step(designer):
     assert designer.words() == ["web-01 EU-PROD api"]
 
 
+def test_typing_on_does_not_answer_a_question(designer):
+    designer.design_for("dev-01")
+    designer.textbox("separator").press(":")
+    expect(designer.dialog).to_contain_text("also reaches dev-02")
+
+    designer.page.keyboard.type(" x\n")
+
+    assert designer.dialog.is_visible()
+
+
 def test_a_shared_layout_or_segment_changes_only_after_a_warning(designer, inventory):
     designer.design_for("dev-01")
     designer.offer("cost").click()

@@ -30,7 +30,13 @@ export function choose(title, text, answers) {
     const safe = index === answers.length - 1;
     return button(answer, () => dialog.close(String(index)), { class: safe && "primary", autofocus: safe });
   });
+  const isTyping = document.activeElement?.matches("input[type=text], textarea");
   const dialog = openDialog(title, [h("p", {}, withCode(text))], buttons);
+  if (isTyping) {
+    // On a button, the next space that is typed would answer the question.
+    dialog.tabIndex = -1;
+    dialog.focus();
+  }
   return new Promise((resolve) => {
     dialog.addEventListener("close", () => resolve(dialog.returnValue ? Number(dialog.returnValue) : null));
   });
