@@ -4,6 +4,7 @@
 // that would pass for a new change of the file's, and the user's would be gone without a word.
 
 /** @import { Edit, Rename, Table } from "./types.js" */
+import { overlap, remoteness, undoes } from "./lineage.js";
 import { followTheirRenames } from "./merge-names.js";
 import { keysAfter, newKeys, renamesOf, respelled, reversed, tablesOf, withRenames } from "./names.js";
 import { applied, editsBetween, equal, get, has, same, startsWith } from "./tables.js";
@@ -25,15 +26,13 @@ export function landedIn(landed, base, draft, theirs, merged) {
     editsBetween(mine, old)
       .map((each) => ({ ...each, made: get(mine, each.keys) }))
       .filter(({ keys, value, made }) => equal(made, get(theirs, keys), keys) || overlap(value, made, get(theirs, keys)));
-  const [notInFile, notInDraft] = [lostEdits(landed, base, mine, theirs), lostEdits(landed, draft, draft, merged.draft)];
-  const standing = landed.edits.filter((each) => !notInFile.includes(each) || !notInDraft.includes(each));
   // An older copy may have a table that I renamed under either name, so its edits are kept under both.
-  const underNewNames = [...after(standing, done), ...arrivedSince(done.reduce(respelled, base))].filter(({ keys }) =>
+  const underNewNames = [...after(landed.edits, done), ...arrivedSince(done.reduce(respelled, base))].filter(({ keys }) =>
     done.some((each) => startsWith(keys, newKeys(each))),
   );
   return {
     renames: [...landed.renames, ...done, ...merged.followed],
-    edits: after([...standing, ...arrivedSince(base), ...underNewNames], merged.followed),
+    edits: after([...landed.edits, ...arrivedSince(base), ...underNewNames], merged.followed),
   };
 }
 
@@ -71,10 +70,10 @@ function lostEdits(landed, base, draft, theirs) {
     if (table.length > 1 && has(file, table) && !has(base, table)) return true; // a table that went is back
     if (value === null && inFile && landed.renames.some((each) => same(newKeys(each), keys))) return false; // the name stays
     if ([base, draft].some((each) => equal(get(each, keys), inFile, keys))) return false;
-    return !stillHas(inFile, value, [made, get(base, keys)]);
+    return undoes(inFile, value ?? undefined, made, get(base, keys));
   }
-  const remoteness = (/** @type {Edit} */ { keys, value }) => distance(value, get(file, keys));
-  return landed.edits.filter(isLost).reverse().sort((one, other) => remoteness(other) - remoteness(one));
+  const far = (/** @type {Edit} */ { keys, value }) => remoteness(value, get(file, keys), get(base, keys));
+  return landed.edits.filter(isLost).reverse().sort((one, other) => far(other) - far(one));
 }
 
 /**
@@ -87,33 +86,4 @@ function withKnownNames({ edits }, base, theirs) {
     (file, old) => reversed(followTheirRenames({ base: old, mine: old, theirs: file })).filter(isNew).reduce(respelled, file),
     theirs,
   );
-}
-
-/**
- * Whether a value was built on a change. It was not if it lacks a word that came, has one that went, or is as like
- * the old value, as when a move is undone.
- * @param {unknown} value @param {unknown} old @param {unknown[]} changed as it was made, and as it was last seen
- */
-function stillHas(value, old, changed) {
-  if (value === undefined || changed.every((each) => each === undefined)) return false;
-  const [now, was, ...mine] = [value, old, ...changed].map(wordsOf);
-  /** @param {string} word */
-  const isUndone = (word) => [now, was].every((one) => mine.every((other) => one.includes(word) !== other.includes(word)));
-  return ![...now, ...mine[0]].some(isUndone) && changed.some((each) => distance(value, each) < distance(value, old));
-}
-
-/** Whether two changes to a list have a part in common. @param {unknown} old @param {unknown} one @param {unknown} other */
-function overlap(old, one, other) {
-  return [old, one, other].every(Array.isArray) && distance(one, other) < distance(old, one) + distance(old, other);
-}
-
-/** How many words, and pairs of neighbours, only one of them has. @param {unknown} one @param {unknown} other */
-function distance(one, other) {
-  const [ones, others] = [one, other].map(wordsOf).map((all) => all.flatMap((word, at) => [word, `${word} ${all[at + 1]}`]));
-  return 2 * new Set([...ones, ...others]).size - new Set(ones).size - new Set(others).size;
-}
-
-/** Brackets and commas count, since they end a row. @param {unknown} value @returns {string[]} */
-function wordsOf(value) {
-  return JSON.stringify(value ?? undefined)?.match(/[[\]{},]|[^\s":[\]{},]+/g) ?? [];
 }
