@@ -143,6 +143,13 @@ MERGES = [
         ["layouts.l.rows"],
         rows(["a", "c b", "d"]),
     ),
+    (
+        "defaults.confirm = ['Edit']",
+        {"defaults.confirm": ["Edit", "Bash(rm *)"]},
+        "defaults.confirm = ['Edit', 'Bash(dd *)']",
+        [],
+        "defaults.confirm = ['Edit', 'Bash(dd *)', 'Bash(rm *)']",
+    ),
     (grouped(), {"groups.g.badge": "M"}, grouped("new"), [], grouped("new", "M")),
     (grouped(), {"groups.g.port": 1}, grouped("new", "T"), [], grouped("new", "T") + "groups.new.port = 1"),
     (

@@ -68,7 +68,7 @@ function mergedList(base, mine, theirs, keys, settle) {
   /** @param {number | string} id @param {Settle} choice */
   const item = (id, choice) => mergedValue(was.get(id), my.get(id), their.get(id), keys, choice);
   const outcomes = order.map((id) => [item(id, (each) => each.mine), item(id, (each) => each.theirs)]);
-  if (breaksAMove([base, mine, theirs], outcomes)) return settle({ keys, base, mine, theirs });
+  if (keys.at(-1) === "rows" && breaksAMove([base, mine, theirs], outcomes)) return settle({ keys, base, mine, theirs });
   return order.flatMap((id) => item(id, settle) ?? []);
 }
 
