@@ -209,7 +209,7 @@ def test_a_save_that_an_editors_older_copy_overwrites_is_made_again(designer, in
     inventory.write_text(older := INVENTORY + "\n[hosts.theirs]\n")
 
     designer.page.reload()
-    expect(designer.dialog).to_contain_text("It no longer has what you changed in")
+    expect(designer.dialog).to_contain_text("It has dropped or rewritten what you changed in")
     designer.button("Make my changes again").click()
 
     designer.save()

@@ -268,6 +268,10 @@ def unsaved(text):
     return {"unsaved": tomllib.loads(layout(text))}
 
 
+def rules(text):
+    return f"defaults.confirm = {text.split('|')}"
+
+
 def layout(text):
     return rows(text.split("|"))
 
@@ -294,6 +298,10 @@ OVERWRITES = [
     (*map(layout, ["a b|c", "a|b c", "a b|c|d"]), layout("a|b c|d")),
     (*map(layout, ["a b|c", "a > b|c", "a b|c > d"]), layout("a > b|c > d")),
     (*map(layout, ["a", "a|b", "a|b|c"]), None),
+    (*map(layout, ["a|b", "a x|b", "a|b x"]), layout("a x|b")),
+    (*map(rules, ["E", "E|B(push *)", "E|B(push -f *)"]), rules("E|B(push -f *)|B(push *)")),
+    (*map(rules, ["B(push:*)", "B(push *)", "B(push:*)|E"]), rules("B(push *)|E")),
+    (*map(rules, ["E", "E|B(push *)", "W|E|B(push *)"]), None),
     (layout("a|b"), layout("a x|b y"), [layout("a x|b")], layout("a|b"), layout("a x|b")),
     (layout("a|b"), layout("a x|b y"), [layout("a x|b")], layout("a x|b e"), None),
     (grouped(), grouped(badge="M"), [grouped(badge="T")], grouped(badge="U"), None),

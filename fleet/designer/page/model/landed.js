@@ -25,7 +25,7 @@ export function landedIn(landed, base, draft, theirs, merged) {
   const arrivedSince = (old) =>
     editsBetween(mine, old)
       .map((each) => ({ ...each, made: get(mine, each.keys) }))
-      .filter(({ keys, value, made }) => equal(made, get(theirs, keys), keys) || overlap(value, made, get(theirs, keys)));
+      .filter(({ keys, value, made }) => equal(made, get(theirs, keys), keys) || overlap(keys, value, made, get(theirs, keys)));
   // An older copy may have a table that I renamed under either name, so its edits are kept under both.
   const underNewNames = [...after(landed.edits, done), ...arrivedSince(done.reduce(respelled, base))].filter(({ keys }) =>
     done.some((each) => startsWith(keys, newKeys(each))),
@@ -70,9 +70,9 @@ function lostEdits(landed, base, draft, theirs) {
     if (table.length > 1 && has(file, table) && !has(base, table)) return true; // a table that went is back
     if (value === null && inFile && landed.renames.some((each) => same(newKeys(each), keys))) return false; // the name stays
     if ([base, draft].some((each) => equal(get(each, keys), inFile, keys))) return false;
-    return undoes(inFile, value ?? undefined, made, get(base, keys));
+    return undoes(keys, inFile, value ?? undefined, made, get(base, keys));
   }
-  const far = (/** @type {Edit} */ { keys, value }) => remoteness(value, get(file, keys), get(base, keys));
+  const far = (/** @type {Edit} */ { keys, value }) => remoteness(keys, value, get(file, keys), get(base, keys));
   return landed.edits.filter(isLost).reverse().sort((one, other) => far(other) - far(one));
 }
 

@@ -84,7 +84,7 @@ async function pendingFor(theirs) {
   const tableOf = (/** @type {Keys} */ keys) => header(keys.slice(0, keys[0] === "defaults" ? 1 : 2));
   const names = [...new Set(again.places.map(tableOf))];
   const text =
-    `It no longer has what you changed in ${named({ count: names.length, names }, 5)}. ` +
+    `It has dropped or rewritten what you changed in ${named({ count: names.length, names }, 5)}. ` +
     "That also happens when an editor saves an older copy.";
   const answer = await choose("The file has overwritten your changes", text, ["Leave it so", "Make my changes again"]);
   if (answer === null || draft !== state.draft) return null;
