@@ -332,6 +332,7 @@ OVERWRITES = [
     (host("a"), host("a", "M"), [host("b", "M")], host("b"), host("b", "M")),
     ("hosts.a.port=1", "hosts.a={port=2, user='u'}", "hosts.b.port=1", "hosts.b={port=2, user='u'}"),
     ("[hosts.a]", "[hosts.b]", "[hosts.a]", "[hosts.b]"),
+    ("[hosts.h]", grouped(), grouped("own", "T"), grouped() + "groups.own.badge = 'T'"),
     ("", "[hosts.a]", "hosts.a.port=1", None),
     ("", "hosts.a.port=1", "hosts.b.port=1", None),
 ]

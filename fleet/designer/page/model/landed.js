@@ -82,8 +82,11 @@ function lostEdits(landed, base, draft, theirs) {
  */
 function withKnownNames({ edits }, base, theirs) {
   const isNew = (/** @type {Rename} */ { keys }) => !has(base, keys) && !edits.some((edit) => startsWith(edit.keys, keys));
-  return [applied(base, edits.toReversed()), base].reduce(
-    (file, old) => reversed(followTheirRenames({ base: old, mine: old, theirs: file })).filter(isNew).reduce(respelled, file),
-    theirs,
-  );
+  const oldest = applied(base, edits.toReversed());
+  // An older copy lacks a table that I added, and may have one of its own in that place.
+  const isSure = (/** @type {Rename} */ back) => has(oldest, newKeys(back)) || equal(get(base, newKeys(back)), get(theirs, back.keys));
+  return [oldest, base].reduce((file, old) => {
+    const renames = reversed(followTheirRenames({ base: old, mine: old, theirs: file }));
+    return renames.filter(isNew).filter(isSure).reduce(respelled, file);
+  }, theirs);
 }
