@@ -7,6 +7,7 @@ from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from threading import Condition
+from typing import Any
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 from zlib import crc32
 
@@ -30,6 +31,11 @@ class Designer:
 
 class _Handler(WSGIRequestHandler):
     disable_nagle_algorithm = True
+
+    def __init__(self, *arguments: Any) -> None:
+        """This serves the connection. Ctrl-C closes one that was just accepted, under its thread."""
+        with suppress(OSError):
+            super().__init__(*arguments)
 
     def log(self, type: str, message: str, *args: object) -> None:
         """Log nothing, because every request's address holds the secret."""

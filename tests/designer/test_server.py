@@ -14,6 +14,7 @@ from fleet.catalogue import CUSTOM_KINDS, SEGMENTS
 from fleet.designer.app import create_app
 from fleet.designer.drafts import Drafts
 from fleet.designer.guard import MOST_REQUEST_BYTES
+from fleet.designer.server import listening
 from fleet.inventory.load import parse
 from fleet.preview.scenarios import SCENARIOS
 from fleet.preview.stage import open_stage
@@ -323,3 +324,13 @@ def test_a_mistaken_inventory_is_reported_before_it_listens(inventory):
 def test_no_other_command_imports_flask(inventory, command):
     imports = run_fleet(*command.split(), cwd=inventory.parent, env={"PYTHONPROFILEIMPORTTIME": "1"}).err
     assert ("click" in imports, "flask" in imports) == (True, False)
+
+
+def test_a_connection_that_ctrl_c_closes_as_it_is_accepted_prints_nothing(tmp_path, capsys):
+    (path := tmp_path / "inventory.toml").write_text(INVENTORY)
+    with listening(path, 0) as designer, socket.create_connection(designer.server.server_address):
+        connection, address = designer.server.get_request()
+        connection.close()  # as the accepting loop does when it is interrupted
+        designer.server.process_request_thread(connection, address)
+
+    assert capsys.readouterr().err == ""
