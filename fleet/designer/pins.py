@@ -9,6 +9,7 @@ from fleet.inventory.coloring.clashes import clashes, helpful_pins
 from fleet.inventory.coloring.likeness import look_alike
 from fleet.inventory.load import from_document
 from fleet.inventory.model import Inventory
+from fleet.inventory.reading.resolve import deciders
 from fleet.inventory.wording import header, listed
 from fleet.inventory.writing.writer import edited_document
 
@@ -57,7 +58,7 @@ def _pins(inventory: Inventory) -> dict[Keys, object]:
 def _cksum_tables(inventory: Inventory) -> list[Keys]:
     """The tables that give the rule cksum to a machine that clashes."""
     return [
-        next(layer.keys for layer in reversed(inventory.layers[machine.name]) if "color" in layer.values)
+        deciders(inventory.layers[machine.name])["color"].keys
         for clash in clashes(inventory.coloring)
         for machine in clash.machines
         if machine.wish == "cksum"

@@ -88,9 +88,8 @@ def _notes(hosts: Sequence[Host], unlisted: Host, wrap: Wrap | None) -> Iterator
 def _earlier_output(folder: Path, wanted: Collection[str]) -> set[str]:
     """The names of the files that an export left there. Someone's work in their place is refused."""
     script = read_text(folder / SCRIPT) if os.path.lexists(folder / SCRIPT) else ""
-    had_plugin = any(was_exported(name, script) for name in PLUGIN_FILES)
-    names = {*wanted, *(name for name in PLUGIN_FILES if was_exported(name, script))}
-    present = sorted(name for name in names if os.path.lexists(folder / name))
+    earlier_plugin = [name for name in PLUGIN_FILES if was_exported(name, script)]
+    present = sorted(name for name in {*wanted, *earlier_plugin} if os.path.lexists(folder / name))
 
     def is_untouched(name: str) -> bool:
         if (folder / name).is_symlink():
@@ -102,7 +101,7 @@ def _earlier_output(folder: Path, wanted: Collection[str]) -> set[str]:
         )
 
     others = [name for name in present if not is_untouched(name)]
-    if MANIFEST in wanted and not had_plugin and any((folder / PLUGIN_FOLDER).glob("*")):
+    if MANIFEST in wanted and not earlier_plugin and any((folder / PLUGIN_FOLDER).glob("*")):
         others = [PLUGIN_FOLDER, *(name for name in others if name not in PLUGIN_FILES)]
     if others:
         message = "was not written by fleet export, or was edited since"

@@ -56,7 +56,8 @@ class _Translation:
 
     def row(self, line: list[Widget]) -> PartRow:
         row = PartRow()
-        if (flexes := [widget.type for widget in line].count("flex-separator")) > 1:
+        flexes, passed = [widget.type for widget in line].count("flex-separator"), 0
+        if flexes > 1:
             self.notes.append("left out all but the last flex-separator of a line: a row has one right part")
         items = [Item(widget, self._parts(widget), text_of(widget)) for widget in line]
         if orphans := prune_texts(items, self.config):
@@ -64,8 +65,8 @@ class _Translation:
                 f"left out the text of widgets that have no place of their own: {listed(orphans)}"
             )
         for run in merged_runs(items, self.config):
-            flexes -= run[0].widget.type == "flex-separator"
-            is_right = not flexes and any(widget.type == "flex-separator" for widget in line)
+            passed += run[0].widget.type == "flex-separator"
+            is_right = 0 < flexes == passed
             (row.right if is_right else row.left).extend(with_affixes(run, self.config))
             self._note_merged(run)
         return row
