@@ -34,6 +34,7 @@ class Change:
     reason: str = ""  # what changed in the inventory, as in `badge STAGING -> PROD`
     edit: str = ""  # the part of `diff` that undoes a hand edit of fleet's script
     restores: bool = False  # it brings back what was there before
+    summary: str = ""  # what became of its feature, as in `added remind`; the same for all of that feature
 
 
 @dataclass(frozen=True)
@@ -79,6 +80,7 @@ class Outcome:
     own_line: OwnLine | None = None
     lines_before: dict[str, str] = field(default_factory=dict)  # from `diff`, by agent
     lines_after: dict[str, str] = field(default_factory=dict)
+    taken_off: list[str] = field(default_factory=list)  # the badges and rules that the host lost, or would
     switched_off: bool = False  # it is optional, and nothing answered
     taken_from: str | None = None  # the host or shared home of the inventory whose files it adopted
     renamed_from: str | None = None  # the retired name whose colour it took over

@@ -18,6 +18,7 @@ _INTERPRETER = re.compile(r"(ba|da|z|k|fi)?sh|python[\d.]*|node|bun|ruby|perl|ph
 # A piece of a shell word that expands to nothing but itself; a `~` means the same when the word is run.
 # A wrapped command may be too long for shlex.
 _LITERAL = re.compile(r"""'([^']*)'|"([^"$`\\]*)"|\\(.)|([\w@%+=:,./~-]+)""")
+_ASSIGNMENT = re.compile(r"""(?<![\w./?-])([A-Za-z_]\w*=)(?:'[^']*'|"(?:[^"\\]|\\.)*+"|\\.|[^\s'";|&\\])++""")
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,11 @@ def command_for(path: str, wrapped: str | None = None) -> str:
     """The path becomes a word for `sh`, which expands `~` only outside quotes."""
     word = f"~/{shlex.quote(path[2:])}" if path.startswith("~/") else shlex.quote(path)
     return word if wrapped is None else f"{word}{_WRAP}{shlex.quote(wrapped)}"
+
+
+def without_values(command: str) -> str:
+    """For a report: the value of a `NAME=value` may be a key."""
+    return _ASSIGNMENT.sub(r"\1…", command)
 
 
 def status_line_members(

@@ -129,6 +129,45 @@ def test_after_a_cut_off_command_the_original_is_remembered_until_it_is_back(com
     assert settle(state, {SCRIPT: actual})[0] == (records if has_record else {})
 
 
+@pytest.mark.parametrize(
+    ("command", "made", "resumes", "steps_back", "resuming"),
+    [
+        ("deploy", [], False, {"a": "older", "b": "older"}, False),
+        ("deploy", [], True, {"a": "older", "b": "older"}, True),
+        ("deploy", ["a"], False, {"a": "old", "b": None}, True),
+        ("deploy", ["a", "b"], False, {"a": "old", "b": "old"}, True),
+        ("rollback", ["a"], False, {"a": "old", "b": "older"}, False),
+    ],
+)
+def test_a_deploy_that_was_cut_off_is_the_one_to_roll_back_once_it_has_changed_anything(
+    command, made, resumes, steps_back, resuming
+):
+    older, old, new = (Content(digest(text), text) for text in ("older", "old", "new"))
+    before = dict.fromkeys("ab", Record("script", "claude", Content(), old, older))
+    after = dict.fromkeys("ab", Record("script", "claude", Content(), new, old))
+    intent = Intent(dict.fromkeys("ab", Move(old.fingerprint, new.fingerprint)), after, resumes)
+    state = State("web-01", "web-01", replace(SIGNATURE, command=command), before, unfinished=intent)
+
+    records, is_resuming = settle(state, {key: new if key in made else old for key in "ab"})
+
+    assert {key: each.previous and each.previous.text for key, each in records.items()} == steps_back
+    assert is_resuming == resuming
+
+
+def test_a_file_comes_before_what_switches_it_on_and_goes_after():
+    def order(plan):
+        return [step.item.kind for step in plan.writes]
+
+    home = PaperHome()
+    home.deploy()
+    assert order(home.deploy('script = "other.sh"')) == ["script", "statusLine", "script"]
+    assert home.plan.records[SCRIPT].intended is None
+    assert [step.after.exists for step in home.plan.writes] == [True, True, False]
+    kinds = order(home.deploy('script = "other.sh"\nremind = true\nframe = true'))
+    assert set(kinds[-2:]) == {"manifest", "theme"}
+    assert set(order(home.remove())[:3]) == {"manifest", "theme", "statusLine"}
+
+
 class Motd(WholeFile):
     kind = "motd"
 

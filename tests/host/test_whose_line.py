@@ -13,7 +13,7 @@ from fleet.host.outcome import Failed
 from fleet.host.planning.changes import differences
 from fleet.host.planning.replacing import after_replacing
 from fleet.host.scope import Scope
-from fleet.rendering.command import command_for, invocation_in, mentions
+from fleet.rendering.command import command_for, invocation_in, mentions, without_values
 from fleet.rendering.seal import sealed
 from tests.host.paper_home import HOME, SCRIPT, SETTINGS, PaperHome
 
@@ -285,6 +285,46 @@ def test_without_wrap_remove_brings_back_the_first_line_if_it_can_run(first_is_g
     home.remove()
 
     assert home.command == expected
+
+
+@pytest.mark.parametrize(
+    ("keys", "expected"), [(EXISTING, "echo LATER"), ('script = "other.sh"', "echo FIRST")]
+)
+def test_a_script_that_is_given_back_is_the_latest_only_where_it_is_wrapped(keys, expected):
+    home = PaperHome()
+    own_line(home, SCRIPT, "echo FIRST")
+    home.deploy("")
+    home.write(SCRIPT, "echo LATER")
+    home.deploy("")
+
+    home.deploy(keys)
+
+    assert home.files[SCRIPT][0] == expected
+
+
+@pytest.mark.parametrize("unwrapped_by_hand", [False, True])
+def test_under_a_wrap_remove_brings_back_the_latest_line_though_the_first_can_run(unwrapped_by_hand):
+    home = PaperHome()
+    a_later_line_that_two_deploys_replaced(home)
+    home.deploy('wrap.command = "echo spread"')
+    if unwrapped_by_hand:
+        home.set_line(BESIDE)
+
+    home.remove()
+
+    assert home.command == "~/line.sh"
+
+
+@pytest.mark.parametrize(
+    ("command", "shown"),
+    [
+        ("KEY=s3cret line --x=1 https://a/?b=1", "KEY=… line --x=1 https://a/?b=1"),
+        ('A=\'s3 cret\' B="s3 \\" cret" C=s3\\ cret line', "A=… B=… C=… line"),
+        ("export T=s3cret; env U=s3cret line", "export T=…; env U=… line"),
+    ],
+)
+def test_a_report_hides_the_values_of_variables(command, shown):
+    assert without_values(command) == shown
 
 
 def test_a_tool_that_wraps_fleets_command_is_wrapped_whole():
