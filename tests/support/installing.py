@@ -6,7 +6,7 @@ import sys
 
 from tests.support.needs import REPOSITORY, need
 
-RELEASES = {"0.1.0": "18a40a0", "0.2.0": "b895864"}
+RELEASES = {"0.1.0": "18a40a0", "0.2.0": "b895864", "0.3.0": "84fab8e"}
 
 
 def run(*command, cwd=None):
