@@ -17,6 +17,7 @@ from fleet.inventory.reading.looks import read_layouts, read_segments, read_them
 from fleet.inventory.reading.reader import Reader
 from fleet.inventory.reading.resolve import Resolver
 from fleet.inventory.reading.tables import SECTIONS, HostTable
+from fleet.inventory.select import check_reaches
 from fleet.inventory.toml_text import MOST_KEY_PARTS, line_of_overlong_key
 from fleet.inventory.wording import Refusal, Unknown, header, shown
 from fleet.local_files import read_text
@@ -82,9 +83,13 @@ def _build(
     layers |= {host.name: layers[host.listed_name] for host in hosts}
     sound = {name: segment for name, segment in segments.items() if segment}
     groups = tuple(section["groups"])
-    return Inventory(
+    inventory = Inventory(
         reader.path, hosts, layouts, themes, groups, layers, templates, sound, unlisted, coloring
     )
+    own_layers = (entry.layers[-1] for entry in tables.entries)
+    check_reaches(reader, inventory, (tables.defaults, *tables.groups.values(), *own_layers))
+    reader.stop_if_mistaken()
+    return inventory
 
 
 def read_document(text: str, path: Path) -> dict[str, Any]:

@@ -143,9 +143,14 @@ class Host:
     optional: bool = False
     accept: tuple[str, ...] = ()  # checks whose warnings are only notes
     remind: bool = False
-    confirm: tuple[str, ...] = ()  # permission rules
-    frame: bool = False
+    confirm: tuple[str, ...] = ()  # permission rules, as typed
+    frame_setting: Color | bool = False  # True stands for the host's own colour
+    reaches: tuple[str, ...] = ()  # targets, as typed
     origin: "Origin | None" = field(default=None, compare=False, repr=False)
+
+    @property
+    def frame(self) -> Color | None:
+        return self.color if self.frame_setting is True else self.frame_setting or None
 
     @property
     def listed_name(self) -> str:
@@ -191,6 +196,7 @@ class Origin:
     # For each short name and `hostname` in lower case, the machines that go by it: a host's name by label.
     machines: Mapping[str, Mapping[str, str]]
     coloring: Coloring
+    hosts: list[Host] = field(default_factory=list)  # filled in last, since each of them points here
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,13 +3,18 @@
 import re
 from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
+from functools import lru_cache
 
 from fleet.errors import InputError, Mistake
 from fleet.hints import command_line
-from fleet.inventory.model import Host, Inventory
+from fleet.inventory.model import Host, Inventory, Layer, Origin
 from fleet.inventory.places import find_inventory
 from fleet.inventory.reading import names, values
+from fleet.inventory.reading.reader import Reader
 from fleet.inventory.wording import Refusal, listed, nearest, shown
+
+_RANGE = re.compile(r"\[\w+:\w+\]")
+_GLOB = re.compile(r"[*?\[]")
 
 
 def select(
@@ -47,12 +52,34 @@ def select_one(inventory: Inventory, name: str) -> Host:
     return hosts[0]
 
 
+def reached_by(host: Host) -> tuple[Host, ...]:
+    """The hosts that its `reaches` names, which may include itself."""
+    return _reached(host.origin, frozenset(host.reaches)) if host.origin and host.reaches else ()
+
+
+@lru_cache(maxsize=16)
+def _reached(origin: Origin, targets: frozenset[str]) -> tuple[Host, ...]:
+    wanted = _Index(Inventory(origin.path, tuple(origin.hosts), {}, {})).matching(targets, "reaches")
+    return tuple(host for host in origin.hosts if host.name in wanted)
+
+
+def check_reaches(reader: Reader, inventory: Inventory, layers: Iterable[Layer]) -> None:
+    """A name must exist. A group or a glob may have no host yet."""
+    index = _Index(inventory)
+    for layer in layers:
+        for target in layer.values.get("reaches", ()):
+            is_glob = _GLOB.search(target) and not _RANGE.search(target)
+            if not is_glob and index.groups.get(target) != set():
+                with reader.at(layer.keys, "reaches"):
+                    index.named_by(target, excluded=True)
+
+
 def _add_command(inventory: Inventory, host: str) -> str:
     return f"`{command_line(['add', host], None if inventory.path == find_inventory() else inventory.path)}`"
 
 
 class _Index:
-    def __init__(self, inventory: Inventory, undoing: bool) -> None:
+    def __init__(self, inventory: Inventory, undoing: bool = False) -> None:
         self._inventory, self._undoing = inventory, undoing
         self.hosts: dict[str, set[str]] = {}  # a listed name stands for all of its accounts
         self.groups: dict[str, set[str]] = {group: set() for group in inventory.groups}
@@ -67,19 +94,19 @@ class _Index:
         matched: set[str] = set()
         for target in targets:
             try:
-                matched |= self._named_by(target, excluded=bool(place))
+                matched |= self.named_by(target, excluded=bool(place))
             except Refusal as refusal:
                 self.mistakes.append(Mistake(place, refusal.message, refusal.hint))
         return matched
 
-    def _named_by(self, target: str, *, excluded: bool) -> set[str]:
+    def named_by(self, target: str, *, excluded: bool) -> set[str]:
         if target in self.groups:
             return self._group(target)
         if target in self.hosts:
             return self.hosts[target]
-        if re.search(r"\[\w+:\w+\]", target):
+        if _RANGE.search(target):
             return self._range(target)
-        if not re.search(r"[*?\[]", target):
+        if not _GLOB.search(target):
             raise Refusal(f"unknown host or group {shown(target)}", self._hint_for(target, excluded))
         # As in a path, * stops at a slash: '*prod*' must not pick an account on a staging machine.
         candidates = (name for name in self.hosts if ("/" in name) == ("/" in target))

@@ -1,9 +1,14 @@
-"""`remind`, `confirm` and `frame` in the inventory."""
+"""`remind`, `confirm`, `reaches` and `frame` in the inventory."""
+
+from dataclasses import replace
 
 import pytest
 
+from fleet.catalogue.colors import parse_color
+from fleet.inventory.reading.resolve import confirm_rules
+from fleet.inventory.select import reached_by
 from fleet.inventory.wording import quoted
-from tests.inventory.reading import hosts, mistakes, only_host
+from tests.inventory.reading import hosts, inventory, mistakes, only_host
 
 
 def test_they_are_off_until_set_and_a_host_can_take_them_away_again():
@@ -15,9 +20,9 @@ def test_they_are_off_until_set_and_a_host_can_take_them_away_again():
     """)
 
     assert {name: (host.remind, host.confirm, host.frame) for name, host in found.items()} == {
-        "plain": (False, (), False),
-        "prod": (True, ("Bash(*migrate*)", "Edit"), True),
-        "excused": (False, (), False),
+        "plain": (False, (), None),
+        "prod": (True, ("Bash(*migrate*)", "Edit"), found["prod"].color),
+        "excused": (False, (), None),
     }
 
 
@@ -80,10 +85,84 @@ def test_a_rule_that_the_client_would_ignore_is_a_mistake(rule, advice):
     [
         ("remind = true", "differ in remind"),
         ('confirm = "Bash"', "differ in confirm"),
-        ("frame = true", "b has a frame, but shares the home"),
+        ("frame = true", "b has a frame in its own colour"),
+        ('frame = "red"', "differ in frame"),
+        ('reaches = "*"', "differ in reaches"),
     ],
 )
-def test_a_shared_home_has_one_plugin_and_no_frame(key, said):
+def test_a_shared_home_has_one_plugin_and_one_frame(key, said):
     [mistake] = mistakes(f'defaults.shared_home = "nfs"\n[hosts.a]\n[hosts.b]\n{key}')
 
     assert said in mistake
+
+
+def test_rules_add_up_until_an_empty_list_and_each_keeps_its_table():
+    found = inventory("""
+        defaults.confirm = "Skill"
+        groups = {prod.confirm = ["Bash", "Skill"], db.confirm = "Edit", free.confirm = []}
+        hosts.both = {groups = ["prod", "db"], confirm = "Read"}
+        hosts.anew = {groups = ["prod", "free"], confirm = "Read"}
+    """)
+
+    assert [host.confirm for host in found.hosts] == [("Skill", "Bash", "Edit", "Read"), ("Read",)]
+    tables = [layer.keys[-1] for layer in confirm_rules(found.layers["both"]).values()]
+    assert tables == ["defaults", "prod", "db", "both"]
+
+
+@pytest.mark.parametrize(
+    ("defaults", "own", "reminds"),
+    [
+        ('confirm = "Bash"', "", True),
+        ('confirm = "Bash"', "remind = false", False),
+        ("remind = false", 'confirm = "Bash"', False),
+        ('confirm = "Bash"', "confirm = []", False),
+    ],
+)
+def test_confirm_switches_remind_on_unless_that_is_set(defaults, own, reminds):
+    assert only_host(f"[defaults]\n{defaults}\n[hosts.a]\n{own}").remind is reminds
+
+
+@pytest.mark.parametrize(
+    ("value", "color"), [("true", "blue"), ("1", "blue"), ('"Red"', "red"), ("208", 208), ('"off"', None)]
+)
+def test_a_frame_has_its_own_colour_or_follows_the_hosts(value, color):
+    adopted = replace(only_host(f"hosts.a.frame = {value}"), color=parse_color("blue"))
+
+    assert adopted.frame == (color and parse_color(color))
+
+
+def test_a_shared_home_takes_a_frame_of_one_colour():
+    found = hosts('defaults = {shared_home = "nfs", frame = "red"}\n[hosts.a]\n[hosts.b]')
+
+    assert found["b"].frame == parse_color("red")
+
+
+@pytest.mark.parametrize(
+    ("targets", "reached"),
+    [
+        ("[]", ""),
+        ('"*"', "a db w1 w2"),
+        ('["prod", "w1"]', "db w1"),
+        ('"w[1:2]"', "w1 w2"),
+        ('["empty", "none-*"]', ""),
+    ],
+)
+def test_reaches_takes_the_targets_of_the_command_line(targets, reached):
+    found = hosts(f"""
+        groups = {{prod = {{}}, empty = {{}}}}
+        hosts = {{a.reaches = {targets}, db.groups = "prod", "w[1:2]" = {{}}}}
+    """)
+
+    assert [host.name for host in reached_by(found["a"])] == reached.split()
+
+
+def test_an_unknown_name_in_reaches_is_a_mistake_in_its_own_table():
+    assert mistakes('defaults.reaches = ["*", "prdo"]\n[groups.prod]\n[hosts.a]') == [
+        '[defaults] reaches: unknown host or group "prdo"; did you mean "prod"?'
+    ]
+
+
+def test_a_login_with_a_domain_is_sent_to_the_ssh_configuration():
+    [mistake] = mistakes(r"hosts.a.user = 'CORP\ann'")
+
+    assert "`User` in the SSH configuration" in mistake

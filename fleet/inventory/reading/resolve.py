@@ -36,6 +36,7 @@ DEFAULTS: Mapping[str, object] = {
     "remind": False,
     "confirm": (),
     "frame": False,
+    "reaches": (),
 }
 
 _LOOK_KEYS = tuple(LookTable.model_fields)
@@ -57,9 +58,21 @@ def project_layers(layers: Sequence[Layer]) -> dict[str, list[Layer]]:
     return by_path
 
 
+def confirm_rules(layers: Sequence[Layer]) -> dict[str, Layer]:
+    """Each rule that counts, with the first table that gives it. An empty list drops those before it."""
+    rules: dict[str, Layer] = {}
+    for layer in layers:
+        if layer.values.get("confirm") == ():
+            rules.clear()
+        for rule in layer.values.get("confirm", ()):
+            rules.setdefault(rule, layer)
+    return rules
+
+
 def merged(layers: Sequence[Layer]) -> Values:
-    written = _written(layers)
-    return {**DEFAULTS, **({"script": SCRIPT_BESIDE_WRAPPED} if written.get("wrap") else {}), **written}
+    written, rules = _written(layers), tuple(confirm_rules(layers))
+    script = {"script": SCRIPT_BESIDE_WRAPPED} if written.get("wrap") else {}
+    return {**DEFAULTS, **script, "remind": bool(rules), **written, "confirm": rules}
 
 
 def origins(layers: Sequence[Layer]) -> dict[str, str]:
@@ -117,6 +130,7 @@ class Resolver:
                 named = [host for each in sharing for host in accounts[each.name]]
                 for home in shared_homes(name, named, unlisted):
                     hosts |= {each.name: replace(each, shared_home=home) for each in home.members}
+        origin.hosts.extend(hosts.values())
         return tuple(hosts.values()), coloring
 
     def unlisted_hosts(self, tables: Tables) -> dict[str | None, Host]:
@@ -151,8 +165,9 @@ class Resolver:
             optional=values["optional"],
             accept=tuple(dict.fromkeys(values["accept"])),
             remind=values["remind"],
-            confirm=tuple(dict.fromkeys(values["confirm"])),
-            frame=values["frame"],
+            confirm=values["confirm"],
+            frame_setting=values["frame"],
+            reaches=values["reaches"],
             origin=origin,
         )
 

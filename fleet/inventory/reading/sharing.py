@@ -17,8 +17,10 @@ def held_once(host: Host) -> dict[str, object]:
         "script": host.script,
         "padding": host.padding,
         "refresh_interval": host.refresh_interval,
-        "remind": host.remind,
         "confirm": set(host.confirm),
+        "remind": host.remind,
+        "frame": host.frame_setting,
+        "reaches": set(host.reaches),
     }
 
 
@@ -42,10 +44,10 @@ def _shared_home(name: str, members: Sequence[Host], unlisted: Host) -> SharedHo
     first, by_hostname = members[0], dict[str, Host]()
     expected = held_once(first)
     for member in members:
-        if member.frame:
+        if member.frame_setting is True:
             raise Refusal(
-                f"{member.name} has a frame, but shares the home {shown(name)}",
-                "a theme holds one colour for all who share it: set frame = false on these hosts",
+                f"{member.name} has a frame in its own colour, but shares the home {shown(name)}",
+                'a theme holds one colour for all who share it: set frame = "red", or false, on them all',
             )
         if differing := [key for key, value in held_once(member).items() if value != expected[key]]:
             raise Refusal(

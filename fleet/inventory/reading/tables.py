@@ -88,12 +88,16 @@ class SharedTable(LookTable):
         "Another status line to show after the host's name, in place of the layout."
     )
     remind: values.Switch = _key(
-        "Name the host in each permission question, and tell the model where it runs."
+        "Name the host in each permission question, and tell the model where it runs. confirm turns it on."
     )
     confirm: Annotated[tuple[_Rule, ...], *one_or_more(STRING, or_none=True)] = _key(
-        'Always ask before a call that matches one of these permission rules, such as "Bash(*migrate*)".'
+        'Always ask before a call that matches one of these permission rules, such as "Bash(*migrate*)". '
+        "They add to the inherited ones, which an empty list takes away."
     )
-    frame: values.Switch = _key("Draw the prompt's border in the host's colour.")
+    frame: values.Frame = _key("The colour of the prompt's border. True is the host's own.")
+    reaches: Annotated[tuple[_Filled, ...], *one_or_more(STRING, or_none=True)] = _key(
+        "With remind, the hosts, groups or globs that a question names when its command points at one."
+    )
     script: Annotated[str, *checked(values.script_name, STRING)] = _key("The script's file name.")
     shared_home: Annotated[str, *checked(values.short_text, STRING)] = _key(
         "Hosts with the same name here have one home between them, and get one script."

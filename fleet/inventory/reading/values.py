@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from pathlib import PurePosixPath
 from typing import Annotated, Any, TypeVar
 
@@ -108,6 +109,9 @@ def hostname(value: object) -> str:
 
 
 def account(value: object) -> str:
+    if "\\" in text(value):
+        hint = "remove the key: for a login, `User` in the SSH configuration takes such a name"
+        raise Refusal(f"{shown(value)} holds a backslash, which is not allowed here", hint)
     return word(value, ".-@+")
 
 
@@ -195,13 +199,20 @@ def badge_color(value: object) -> Color | str:
     return "" if value == "" else _color(value, {})
 
 
+def frame(value: object) -> Color | bool:
+    """A colour, or a switch. 0 and 1 are switches."""
+    with suppress(Refusal):
+        return switch(value)
+    return _color(value, {"true": True, "false": False})
+
+
 def segment_color(value: object) -> Color:
     return _color(value, _EFFECTS)
 
 
 def _color(value: object, special: dict[str, T]) -> Color | T:
     spelling = text(value).strip().lower()
-    if found := special.get(spelling) or colors.parse_color(spelling):
+    if (found := special.get(spelling, colors.parse_color(spelling))) is not None:
         return found
     last = f'"#rrggbb", or one of {", ".join(special)}' if special else 'or "#rrggbb"'
     advice = f'write a name such as "red", a number from 0 to 255, {last}'
@@ -261,3 +272,4 @@ Switch = Annotated[bool, *checked(switch, {"type": "boolean"})]
 HostColor = Annotated[Color | str, *checked(host_color, _color_schema(*COLOR_RULES))]
 BadgeColor = Annotated[Color | str, *checked(badge_color, _color_schema(""))]
 SegmentColor = Annotated[Color, *checked(segment_color, _color_schema(*_EFFECTS))]
+Frame = Annotated[Color | bool, *checked(frame, {"anyOf": [{"type": "boolean"}, *_color_schema()["anyOf"]]})]
