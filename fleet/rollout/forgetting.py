@@ -22,8 +22,13 @@ def retire(
     hosts: Sequence[Host],
     remove_from: Callable[[Sequence[Host]], Result],
     on_done: Callable[[Outcome], None],
+    *,
+    gone: bool = False,
 ) -> Result:
-    outcomes = _leaving_homes_in_use(job, hosts)
+    """Hosts that are `gone` are not connected to."""
+    note = Finding("state", "note", "fleet did not connect, so whatever it put there stays")
+    outcomes = {host.name: Outcome(host.name, findings=[note]) for host in hosts if gone}
+    outcomes |= _leaving_homes_in_use(job, hosts)
     for outcome in outcomes.values():
         on_done(outcome)
     removal = remove_from([host for host in hosts if host.name not in outcomes])

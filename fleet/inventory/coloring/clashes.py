@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from fleet.catalogue.colors import Color, rgb
 from fleet.inventory.coloring.likeness import distance, look_alike
 from fleet.inventory.coloring.machines import Coloring, Machine
-from fleet.inventory.coloring.palette import LEGIBLE_COLORS
+from fleet.inventory.coloring.palette import LEGIBLE_COLORS, unlike
 
 _MOST_PINS_TRIED = 64  # each colours the whole fleet anew
 
@@ -91,7 +91,7 @@ def _better_colors(
     """For the colours of these labels, an unused one that looks like fewer others, where there is one."""
     users = Counter(colors.values())
     taken = set(map(rgb, {*users, *coloring.lock.values()}))
-    unused = [color for color in LEGIBLE_COLORS if rgb(color) not in taken]
+    unused = [color for color in unlike(coloring.marks, LEGIBLE_COLORS) if rgb(color) not in taken]
     own_colors = {colors[label] for label in labels}
     alikes = {
         one: sum(users[other] for other in users if look_alike(one, other)) for one in {*unused, *own_colors}

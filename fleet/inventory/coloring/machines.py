@@ -1,7 +1,7 @@
 """The machines of an inventory, and their colours. Hosts that share a label are accounts on one machine."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from fleet.catalogue.colors import Color
@@ -31,12 +31,14 @@ class Machine:
 class Coloring:
     machines: Mapping[str, Machine]  # by label, in the inventory's order
     lock: Mapping[str, Color]  # by listed name, retired hosts included
+    # The colours of badges and frames, each with the labels of the machines that show it outside projects.
+    marks: Mapping[Color, Collection[str]] = field(default_factory=dict)
 
     @cached_property
     def colors(self) -> dict[str, Color]:
         """By label."""
         wishes = {label: machine.wish for label, machine in self.machines.items()}
-        return assign_colors(wishes, self.locked, self.lock.values())
+        return assign_colors(wishes, self.locked, self.lock.values(), self.marks)
 
     @cached_property
     def locked(self) -> dict[str, Color]:
@@ -53,4 +55,4 @@ class Coloring:
         pinned = {
             label: Machine(label, dict.fromkeys(self.machines[label].wishes, pins[label])) for label in pins
         }
-        return Coloring({**self.machines, **pinned}, self.lock)
+        return replace(self, machines={**self.machines, **pinned})

@@ -2,11 +2,11 @@
 
 import zlib
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import lru_cache
 
 from fleet.catalogue.colors import Color, luminance, parse_color, rgb
-from fleet.inventory.coloring.likeness import ALIKE_WITHIN, distance
+from fleet.inventory.coloring.likeness import ALIKE_WITHIN, distance, look_alike
 
 Wish = Color | str  # a pinned colour, or the rule that picks one
 
@@ -45,14 +45,27 @@ def cksum_color(label: str) -> Color:
     return CKSUM_COLORS[cksum(label.encode()) % len(CKSUM_COLORS)]
 
 
+def unlike(marks: Collection[Color], colors: Sequence[Color]) -> Sequence[Color]:
+    """Those of the colours that look like none of the marks, or all if that leaves none."""
+    return [color for color in colors if not any(look_alike(color, mark) for mark in marks)] or colors
+
+
 def assign_colors(
-    wishes: Mapping[str, Wish], locked: Mapping[str, Color], ever_given: Iterable[Color]
+    wishes: Mapping[str, Wish],
+    locked: Mapping[str, Color],
+    ever_given: Iterable[Color],
+    marks: Collection[Color],
 ) -> dict[str, Color]:
-    """A colour for each label. Those in `locked` keep theirs, and others avoid what was `ever_given`."""
-    by_label = _colors_from_labels(wishes)
+    """A colour for each label. Those in `locked` keep theirs, and others avoid what was `ever_given`.
+
+    Hosts would sooner share a colour than take one of the `marks`, the colours of badges and frames.
+    """
+    palette = unlike(marks, _PALETTE)
+    by_label = _colors_from_labels(wishes, palette, unlike(marks, SPARE_COLORS))
     colors = {label: by_label[label] for label, wish in wishes.items() if wish != "distinct"} | dict(locked)
     if waiting := [label for label in wishes if label not in colors]:
-        in_use, ever_used = _Clearance(colors.values()), _Clearance([*colors.values(), *ever_given])
+        in_use = _Clearance(palette, colors.values())
+        ever_used = _Clearance(palette, [*colors.values(), *ever_given])
 
         def give(label: str, color: Color) -> None:
             colors[label] = color
@@ -73,8 +86,8 @@ def assign_colors(
 class _Clearance:
     """The colours of the palette that are not taken, each with its distance from the nearest taken one."""
 
-    def __init__(self, taken: Iterable[Color]) -> None:
-        self.free = dict.fromkeys(_PALETTE, 1.0)
+    def __init__(self, palette: Iterable[Color], taken: Iterable[Color]) -> None:
+        self.free = dict.fromkeys(palette, 1.0)
         for color in set(taken):
             self.take(color)
 
@@ -94,7 +107,9 @@ def _furthest(in_use: _Clearance, ever_used: _Clearance, own: Color) -> Color:
     return best if clear or free[best] > 2 * free.get(own, 0) else own
 
 
-def _colors_from_labels(wishes: Mapping[str, Wish]) -> dict[str, Color]:
+def _colors_from_labels(
+    wishes: Mapping[str, Wish], palette: Sequence[Color], spares: Sequence[Color]
+) -> dict[str, Color]:
     """Each machine's own colour, look-alikes or not: its cksum colour, or a spare one if that is taken.
 
     A spare one comes from the label too, so two people who each add a host seldom pick the same.
@@ -107,11 +122,9 @@ def _colors_from_labels(wishes: Mapping[str, Wish]) -> dict[str, Color]:
             colors[label] = wish
             continue
         color = cksum_color(label)
-        if wish == "distinct" and users[shades[color.name]]:
-            start = cksum(label.encode()) % len(SPARE_COLORS)
-            color = min(
-                SPARE_COLORS[start:] + SPARE_COLORS[:start], key=lambda each: users[shades[each.name]]
-            )
+        if wish == "distinct" and (users[shades[color.name]] or color not in palette):
+            start = cksum(label.encode()) % len(spares)
+            color = min([*spares[start:], *spares[:start]], key=lambda each: users[shades[each.name]])
         users[shades[color.name]] += 1
         colors[label] = color
     return colors
