@@ -44,6 +44,9 @@ class Signature:
     command: str
     by: str
     at: str
+    run: str = ""  # nanoseconds by the operator's clock, which tell apart two runs within one second
+    host_time: int = 0  # seconds by the host's own clock
+    undid: "Signature | None" = None  # the deploy that a rollback undid
 
 
 @dataclass(frozen=True)

@@ -172,9 +172,23 @@ def test_a_commit_that_changes_only_a_file_beside_the_inventory_counts(team, nam
     assert first.run().status == "changed"
 
     assert [each.check for each in second.run().findings] == ["inventory"]
-    second.git("pull")
+    second.commit("OLD", "NEW")
+    assert [each.check for each in second.run().findings] == ["inventory"]
+    second.git("pull", "--squash", "--no-rebase")
+    second.git("commit", "-m", "Squashed")
     second.edit("STAGING", "LIVE")
+    write(second.folder / name, "segment_branch() { true; }\n")
     assert second.run().status == "changed"
+
+
+def test_gits_variables_neither_stop_a_deploy_nor_lead_it_to_another_repository(lab, team, monkeypatch):
+    first, second = team
+    first.commit("STAGING", "PROD")
+    monkeypatch.setenv("GIT_TRACE", "1")
+    monkeypatch.setenv("GIT_DIR", str(lab.directory / "origin"))
+
+    assert first.run().status == "changed"
+    assert "has not seen" in second.run().findings[0].message
 
 
 def test_single_steps_from_a_stale_checkout_leave_the_hosts_revision(lab, web, team):
@@ -227,6 +241,16 @@ def a_squash_merge(first, second):
     second.git("commit", "-m", "Squashed")
 
 
+def a_squash_merge_and_a_feature_more(first, second):
+    first.git("switch", "-c", "promote")
+    first.commit('"STAGING"', '"STAGING"\nconfirm = ["Bash(*migrate*)"]\nremind = false')
+    promote(first)
+    second.commit("OLD", "NEW")
+    second.git("pull", "--squash", "--no-rebase", "origin", "promote")
+    second.git("commit", "-m", "Squashed")
+    second.edit("remind = false", "remind = true")
+
+
 def a_rebase(first, second):
     second.commit("OLD", "NEW", push=True)
     first.commit("STAGING", "PROD")
@@ -263,6 +287,7 @@ def an_inventory_outside_git(first, second):
         my_own_uncommitted_edit,
         committed_after_the_deploy,
         a_squash_merge,
+        a_squash_merge_and_a_feature_more,
         a_rebase,
         a_shallow_clone_of_a_newer_commit,
         deployed_from_a_shallow_clone,

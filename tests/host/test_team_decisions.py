@@ -2,24 +2,26 @@
 
 from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from fleet.catalogue.agents import CLAUDE
-from fleet.host.checks.identity import check_hostname
-from fleet.host.checks.stale import moved_colors, overruled_deploys
-from fleet.host.items.recipe import recipe_of, what_changed
+from fleet.host.checks.identity import check_hostname, check_identity
+from fleet.host.checks.stale import gives_recipe, judge_checkout, moved_colors, overruled_deploys
+from fleet.host.items.recipe import protections_lost, recipe_of, what_changed
+from fleet.host.scope import Scope
 from fleet.inventory.git.history import Commit, History, Revision, in_force_since
 from fleet.inventory.load import parse
 from fleet.rendering.spec import ScriptSpec
-from tests.host.paper_home import SCRIPT, PaperHome
+from tests.host.paper_home import SCRIPT, SIGNATURE, PaperHome
 
 PROD, STAGING = 'badge = "PROD"', 'badge = "STAGING"'
 BOTH = f'{PROD}\nagents = ["claude", "verboo"]'
 
 
 def revision(name):
-    return Revision("first@example.com", name, True, 10, [name])
+    return Revision("first@example.com", name, True, 10, [name], templates="")
 
 
 def hosts(text):
@@ -56,7 +58,7 @@ def test_the_deploys_that_mine_would_overrule(since, mine, overruled):
     since(home)
     home.inventory(mine)
 
-    assert {each.revision.digest for _, each in overruled_deploys(home.deploy_plan())} == overruled
+    assert {each.revision.digest for each in overruled_deploys(home.deploy_plan())} == overruled
 
 
 @pytest.mark.parametrize(
@@ -96,6 +98,120 @@ def test_whether_a_history_has_seen_the_commit_b(log, working, theirs, shallow, 
     history = History(working, commits, shallow, lambda id: id in log, str.lower)
 
     assert history.has_seen(replace(Revision("", "b", True, 2, ["b", "a"]), **theirs)) == expected
+
+
+@pytest.mark.parametrize(
+    ("me", "checkout", "force", "level"),
+    [
+        ("ann@laptop", {}, False, "error"),
+        ("ann@laptop", {}, True, None),
+        (SIGNATURE.by, {}, False, None),
+        (SIGNATURE.by, {"revision": replace(revision("mine"), author="ann@example.com")}, False, "error"),
+        ("ann@laptop", {"revision": None}, False, None),
+        ("ann@laptop", {"has_seen": lambda _: True}, False, None),
+        ("ann@laptop", {"later_versions_of": lambda *_: hosts(f"[hosts.web-01]\n{PROD}")}, False, None),
+        ("ann@laptop", {"later_versions_of": lambda *_: hosts("[hosts.web-01]")}, False, "error"),
+        ("ann@laptop", {"revision": None, "refusal": "dubious"}, False, "error"),
+        ("ann@laptop", {"revision": None, "refusal": "dubious"}, True, "warning"),
+    ],
+)
+def test_whether_my_deploy_may_undo_theirs(me, checkout, force, level):
+    home = PaperHome()
+    home.deploy(PROD, revision=revision("theirs"))
+    home.inventory(STAGING)
+    behind = {
+        "revision": revision("mine"),
+        "refusal": "",
+        "has_seen": lambda _: False,
+        "later_versions_of": lambda *_: [],
+    }
+    visit = SimpleNamespace(
+        host=home.host,
+        job=SimpleNamespace(force=force),
+        signature=replace(SIGNATURE, by=me),
+        checkout=SimpleNamespace(**behind | checkout),
+        suggest=lambda *words: "",
+    )
+
+    finding = judge_checkout(visit, home.deploy_plan())
+
+    assert (finding and finding.level) == level
+
+
+OWN_LAYOUT = 'projects."/srv".layout = "mine"\n[layouts.mine]\nrows = ["host {}"]'
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "reason"),
+    [
+        ("frame = true", 'frame = "red"', "frame true -> red"),
+        ("", 'reaches = ["*"]', "reaches none -> *"),
+        ('reaches = ["b"]\n[hosts.b]', f'reaches = ["b"]\n[hosts.b]\n{PROD}', "reached.hosts changed"),
+        ("", "frame = true", "frame none -> true"),
+        ("", 'script = "line.sh"', "script statusline.sh -> line.sh"),
+        ("", 'agents = ["claude", "verboo"]', "agents claude -> claude, verboo"),
+        ("", 'config_dir.claude = "~/work"', "config_dir.claude none -> ~/work"),
+        ("", "refresh_interval = 5", "refresh_interval none -> 5"),
+        ("", "check_identity = false", "check_identity none -> false"),
+        ("", "[themes.default]\ndir = 99", "themes.default.dir none -> 99"),
+        ("", "[segments.dir]\npriority = 3", "priority.dir none -> 3"),
+        (
+            OWN_LAYOUT.format("dir"),
+            OWN_LAYOUT.format("model"),
+            'layouts.mine ["host dir"] " " -> ["host model"] " "',
+        ),
+        ("", 'wrap.command = "KEY=secret line"', "wrap none -> KEY=… line"),
+        ('wrap.command = "KEY=old line"', 'wrap.command = "KEY=new line"', "wrapped.code changed"),
+        ("", 'user = "ann"\n[hosts.other]\ncolor = "cyan"', None),
+    ],
+)
+def test_a_recipe_has_each_value_that_decides_what_a_host_holds(before, after, reason):
+    old, new = (hosts(f"[hosts.a]\n{keys}")[0] for keys in (before, after))
+
+    assert gives_recipe(new, recipe_of(old)) == (reason is None)
+    assert reason in (None, what_changed(recipe_of(old), recipe_of(new)))
+    assert "secret" not in repr(recipe_of(new))
+
+
+@pytest.mark.parametrize(
+    ("keys", "gives"),
+    [('confirm = ["Write", "Read"]\nremind = true\nframe = true', True), ('confirm = ["Read"]', False)],
+)
+def test_what_a_recipe_did_not_record_is_no_change(keys, gives):
+    recorded = recipe_of(hosts('[hosts.a]\nconfirm = ["Write"]\nremind = false')[0])
+    recorded, [host] = replace(recorded, unknown=["frame"]), hosts(f"[hosts.a]\n{keys}")
+
+    assert gives_recipe(host, recorded) == gives
+    assert "frame" not in what_changed(recorded, recipe_of(host))
+
+
+IN_SRV, SHARING = (
+    'projects."/srv".badge = "{}"',
+    'shared_home = "nfs"\n{}\n[hosts.b]\nshared_home = "nfs"\n{}',
+)
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "lost"),
+    [
+        ("", PROD, []),
+        (PROD, f'{PROD}\nlabel = "renamed"', []),
+        (PROD, STAGING, ["the badge PROD"]),
+        (f'{PROD}\nprojects."/srv".layout = "ops"', None, ["the badge PROD"]),
+        (f"{PROD}\n{IN_SRV.format('PROD')}", PROD, []),
+        (IN_SRV.format("PROD EU"), "", ["the badge PROD EU in /srv"]),
+        (PROD, f"{PROD}\n{IN_SRV.format('')}", ["the badge PROD in /srv"]),
+        (PROD, SHARING.format(PROD, ""), []),
+        (SHARING.format(PROD, PROD), SHARING.format(PROD, ""), ["the badge PROD of b"]),
+        (SHARING.format(PROD, PROD), 'shared_home = "nfs"', ["the badge PROD of a, b"]),
+    ],
+)
+def test_the_badges_that_a_change_takes_off(before, after, lost):
+    old, new = (
+        None if keys is None else recipe_of(hosts(f"[hosts.a]\n{keys}")[0]) for keys in (before, after)
+    )
+
+    assert protections_lost(old, new) == lost
 
 
 NFS = '[defaults]\nshared_home = "nfs"\n'
@@ -192,6 +308,7 @@ def test_a_home_of_the_most_members_stays_within_the_limit_of_the_state():
         ('hostname = "db-prod-02"', "db-prod-02", None),
         ('hostname = "db-staging-01"', "db-prod-02", "is db-prod-02, not db-staging-01"),
         ('shared_home = "nfs"', "ip-10-0-0-7", "is ip-10-0-0-7, not stage"),
+        ('label = "pg7"', "pg7", None),
         ('label = "db-prod-02"\naddress = "db-prod-02.example.com"', "pg7", None),
     ],
 )
@@ -201,3 +318,18 @@ def test_whether_a_hostname_is_that_of_another_machine(keys, hostname, words):
     finding = check_hostname(host, hostname)
 
     assert words in finding.message if words else finding is None
+
+
+@pytest.mark.parametrize(
+    ("keys", "has_state", "stops"),
+    [('hostname = "other"', False, True), ('hostname = "other"', True, False), ("", False, False)],
+)
+def test_undoing_goes_by_the_hostname_only_where_it_is_set_and_there_is_no_state(keys, has_state, stops):
+    home = PaperHome()
+    if has_state:
+        home.deploy()
+    home.inventory(keys, '[hosts.db]\nhostname = "web-01"')
+    job = SimpleNamespace(adopt=False)
+    visit = SimpleNamespace(host=home.host, scope=Scope(undoing=True), job=job, suggest=lambda *words: "")
+
+    assert bool(list(check_identity(visit, home.deploy_plan().facts))) == stops

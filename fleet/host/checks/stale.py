@@ -1,84 +1,76 @@
 """Whether a deploy would undo someone's deploy from a version of the inventory that is not known here."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from fleet.catalogue.colors import Color, parse_color
 from fleet.host.checks.identity import other_owner_in
-from fleet.host.checks.own_files import as_deployed
 from fleet.host.facts.facts import Facts
 from fleet.host.items.content import Provenance
-from fleet.host.outcome import Failed, Finding
+from fleet.host.items.recipe import Recipe, changed_values, recipe_of
+from fleet.host.outcome import Finding
 from fleet.host.planning.changes import what_the_inventory_changed
-from fleet.host.planning.plan import Plan, Step
-from fleet.host.planning.wanted import wanted_contents
+from fleet.host.planning.plan import Plan
 from fleet.host.visit import Visit
 from fleet.inventory.git.checkout import Checkout
 from fleet.inventory.model import Host
-from fleet.rendering.script import render
-from fleet.rendering.spec import ScriptSpec
+
+_PULL = "run git pull in the inventory's folder"
 
 
-def check_checkout(visit: Visit, plan: Plan) -> Finding | None:
-    checkout, overruled = visit.checkout, overruled_deploys(plan)
-    if visit.job.force or not (checkout and overruled):
+def judge_checkout(visit: Visit, plan: Plan) -> Finding | None:
+    """An error stops the deploy. With a warning it goes on."""
+    checkout = visit.checkout
+    if not (checkout and plan.steps):
         return None
-    force = f"to undo their deploy, run {visit.suggest('deploy', '--force')}"
-    for theirs in (provenance for _, provenance in overruled):
-        who = _who(theirs)
-        if checkout.refusal:
-            message = f"{who}, and git cannot tell whether this checkout has seen that: {checkout.refusal}"
-            return Finding("inventory", "error", message, f"mend what git says; {force}")
-        if not _has_seen(visit, checkout, theirs, plan.facts):
-            changes = (what_the_inventory_changed(step, plan) for step, _ in overruled if not step.restores)
-            message = (
-                f"{who} from a version of the inventory that this checkout has not seen; "
-                f"a deploy from here would change {next(filter(None, changes), 'its files')}"
-            )
-            first = "" if theirs.revision.committed else "ask them to commit and push it, then "
-            return Finding(
-                "inventory", "error", message, f"{first}run git pull in the inventory's folder; {force}"
-            )
-    for host, color, theirs in moved_colors(visit.host, plan.facts):
-        if not _has_seen_color(visit, checkout, host, color, theirs, plan.facts):
-            message = (
-                f"{_who(theirs)} with a colour that this checkout has not locked; "
-                f"a deploy from here would change {host.label} from {color.name} to {host.color.name}"
-            )
-            hint = f"run git pull in the inventory's folder, or ask them to commit the lock; {force}"
-            return Finding("inventory", "error", message, hint)
+    overruled = [] if visit.job.force else overruled_deploys(plan)
+    if checkout.refusal and overruled:
+        cause = f"and git cannot tell whether this checkout has seen that: {checkout.refusal}"
+        return _stop(visit, overruled[0], cause, "mend what git says")
+    if checkout.refusal:
+        message = "git will not read the inventory's checkout, so no version of it is recorded"
+        return Finding("inventory", "warning", f"{message}: {checkout.refusal}")
+    if not (overruled and checkout.revision):
+        return None
+    me = visit.signature.by, checkout.revision.author
+    by_others = {each.revision.digest: each for each in overruled if _who(each) != me}
+    unseen = [each for each in by_others.values() if not checkout.has_seen(each.revision)]
+    for deploy in unseen:
+        if not _has_deployed_values(visit.host, checkout, deploy, plan.facts):
+            return _stop_for_inventory(visit, deploy, plan)
+    names = {plan.facts.state.name} if plan.facts.state else set()  # the host may have been renamed
+    for host, color, deploy in moved_colors(visit.host, plan.facts):
+        if _who(deploy) != me and not checkout.has_seen_color(
+            {host.listed_name, *names}, color, deploy.revision
+        ):
+            change = f"a deploy from here would change {host.label} from {color.name} to {host.color.name}"
+            cause = f"with a colour that this checkout has not locked; {change}"
+            return _stop(visit, deploy, cause, f"{_PULL}, or ask them to commit the lock")
+    if vague := next((each for each in unseen if each.revision.templates is None), None):
+        message = (
+            f"{_when(vague)} from a commit that this checkout lacks; a later one here has the same values, "
+            "but that deploy recorded only some of them, and no templates"
+        )
+        return Finding("inventory", "warning", message, "check that none of their changes is undone")
     return None
 
 
+def check_checkout(visit: Visit, plan: Plan) -> Finding | None:
+    finding = judge_checkout(visit, plan)
+    return finding if finding and finding.level == "error" else None
+
+
 def warn_of_unrecorded_version(visit: Visit, plan: Plan) -> Iterator[Finding]:
-    """For a deploy that goes on although git refuses the checkout."""
-    if plan.steps and (checkout := visit.checkout) and checkout.refusal and not check_checkout(visit, plan):
-        message = "git will not read the inventory's checkout, so no version of it is recorded"
-        yield Finding("inventory", "warning", f"{message}: {checkout.refusal}")
+    if (finding := judge_checkout(visit, plan)) and finding.level == "warning":
+        yield finding
 
 
-def moved_colors(host: Host, facts: Facts) -> Iterator[tuple[Host, Color, Provenance]]:
-    """Each host of the script to which "distinct" now gives another colour than a deploy from git did."""
-    if other_owner_in(facts.state, host):
-        return  # as on a clone, the colour is another host's
-    home = host.shared_home
-    for content in (record.intended for record in facts.records.values()):
-        if content and (recipe := content.recipe) and content.provenance:
-            members = home.members if home else ()
-            known = [each for each in members if recipe.members or recipe.label_on("") == each.label]
-            for each in known if home else [host]:
-                color = parse_color(recipe.color_on(each.machine_name) or "")
-                if color and color != each.color and each.has_distinct_color:
-                    yield each, color, content.provenance
-
-
-def overruled_deploys(plan: Plan) -> list[tuple[Step, Provenance]]:
-    """Each step that goes against what a deploy from git asked for. Mending drift brings back just that."""
+def overruled_deploys(plan: Plan) -> list[Provenance]:
+    """The deploys from git that the plan goes against. A step that only mends drift goes against none."""
     facts = plan.facts
     # Any of the deploys may have left out, on purpose, an item that the host now lacks.
     every_intention = [record.intended for record in facts.records.values() if record.intended]
     return [
-        (step, content.provenance)
+        content.provenance
         for step in plan.steps
         if not step.after.same_as(intended := facts.intended(step.item))
         for content in ([intended] if intended else every_intention)
@@ -86,58 +78,66 @@ def overruled_deploys(plan: Plan) -> list[tuple[Step, Provenance]]:
     ]
 
 
-def _who(theirs: Provenance) -> str:
-    return f"{theirs.deployed.by} deployed at {theirs.deployed.at}"
+def moved_colors(host: Host, facts: Facts) -> Iterator[tuple[Host, Color, Provenance]]:
+    """Each host of the script to which "distinct" now gives another colour than a deploy from git did."""
+    if other_owner_in(facts.state, host):
+        return  # as on a clone, the colour is another host's
+    for recipe, deploy in _deployed_recipes(facts):
+        for each in _machines(host):
+            color = parse_color(recipe.values_on(each.machine_name).get("color", ""))
+            was_deployed = recipe.members or not host.shared_home or recipe.label_on("") == each.label
+            if was_deployed and color and color != each.color and each.has_distinct_color:
+                yield each, color, deploy
 
 
-def _has_seen(visit: Visit, checkout: Checkout, theirs: Provenance, facts: Facts) -> bool:
-    later_versions = checkout.later_versions_of(visit.host.name, theirs.revision)
-    return (
-        _needs_no_check(visit, checkout, theirs)
-        or checkout.has_seen(theirs.revision)
-        or any(_gives_what_is_deployed(_in_deployed_colors(host, facts), facts) for host in later_versions)
-    )
+def gives_recipe(host: Host, recorded: Recipe) -> bool:
+    """Whether the host has the recorded values. Colours that fleet picks are checked against the lock."""
+    changed = changed_values(recorded, recipe_of(host))
+    for each in _machines(host):
+        if each.has_distinct_color:
+            changed.pop((each.machine_name if host.shared_home else "", "color"), None)
+    # Another fleet may read more rules out of the same text, and `remind` with them.
+    rules = set(recorded.values.get("confirm", "").split(", "))
+    if recorded.unknown and host.confirm and rules <= set(", ".join(host.confirm).split(", ")):
+        return changed.keys() <= {("", "confirm"), ("", "remind")}
+    return not changed
 
 
-def _has_seen_color(
-    visit: Visit, checkout: Checkout, host: Host, color: Color, theirs: Provenance, facts: Facts
-) -> bool:
-    names = {host.listed_name, facts.state.name if facts.state else ""}  # it may have been renamed
-    return _needs_no_check(visit, checkout, theirs) or any(
-        checkout.has_seen_color(name, color, theirs.revision) for name in names
-    )
-
-
-def _needs_no_check(visit: Visit, checkout: Checkout, theirs: Provenance) -> bool:
-    """The inventory is outside git, or the deploy was the operator's own."""
-    mine = checkout.revision
-    return not mine or (theirs.deployed.by, theirs.revision.author) == (visit.signature.by, mine.author)
-
-
-def _in_deployed_colors(host: Host, facts: Facts) -> Host:
-    """Their lock may be in no commit, and the colours have a check of their own."""
-    colors = {each.name: color for each, color, _ in moved_colors(host, facts)}
-
-    def recolored(each: Host) -> Host:
-        return replace(each, color=colors[each.name]) if each.name in colors else each
-
-    home = host.shared_home and replace(
-        host.shared_home, members=tuple(map(recolored, host.shared_home.members))
-    )
-    return replace(recolored(host), shared_home=home)
-
-
-def _gives_what_is_deployed(host: Host, facts: Facts) -> bool:
-    deployed = [
-        replace(each, others=tuple(item for item in each.others if any(item.names_for(host, each.agent))))
-        for each in (as_deployed(each, facts) for each in facts.installations)
-        if facts.intended(each.status_line)
+def _has_deployed_values(host: Host, checkout: Checkout, deploy: Provenance, facts: Facts) -> bool:
+    """A squash or a rebase puts their work into another commit, perhaps with changes for other hosts."""
+    recipes = [
+        recipe for recipe, each in _deployed_recipes(facts) if each.revision.digest == deploy.revision.digest
     ]
-    scripts = {each.agent.name: render(ScriptSpec.deployed(host, each.agent)) for each in deployed}
-    try:
-        wanted = wanted_contents(host, scripts, deployed, facts)
-    except Failed:
-        return False
-    intended = {key: each.intended.fingerprint for key, each in facts.records.items() if each.intended}
-    same_agents = {each.agent.name for each in host.agents} == scripts.keys()
-    return same_agents and intended == {key: each.content.fingerprint for key, each in wanted.items()}
+    versions = checkout.later_versions_of(host.name, deploy.revision)
+    return any(gives_recipe(version, recipe) for version in versions for recipe in recipes)
+
+
+def _deployed_recipes(facts: Facts) -> Iterator[tuple[Recipe, Provenance]]:
+    for content in (record.intended for record in facts.records.values()):
+        if content and content.recipe and content.recipe.is_of_host and content.provenance:
+            yield content.recipe, content.provenance
+
+
+def _machines(host: Host) -> tuple[Host, ...]:
+    return host.shared_home.members if host.shared_home else (host,)
+
+
+def _who(deploy: Provenance) -> tuple[str, str]:
+    return deploy.deployed.by, deploy.revision.author
+
+
+def _when(deploy: Provenance) -> str:
+    return f"{deploy.deployed.by} deployed at {deploy.deployed.at}"
+
+
+def _stop_for_inventory(visit: Visit, deploy: Provenance, plan: Plan) -> Finding:
+    changes = (what_the_inventory_changed(step, plan) for step in plan.steps if not step.restores)
+    change = f"a deploy from here would change {next(filter(None, changes), 'its files')}"
+    cause = f"from a version of the inventory that this checkout has not seen; {change}"
+    remedy = _PULL if deploy.revision.committed else f"ask them to commit and push it, then {_PULL}"
+    return _stop(visit, deploy, cause, remedy)
+
+
+def _stop(visit: Visit, deploy: Provenance, cause: str, remedy: str) -> Finding:
+    hint = f"{remedy}; to undo their deploy, run {visit.suggest('deploy', '--force')}"
+    return Finding("inventory", "error", f"{_when(deploy)} {cause}", hint)

@@ -1,15 +1,26 @@
 """The inventory's values that a content was made from, kept in the state to say later what has changed."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from hashlib import sha256
 from typing import Self
 
-from fleet.inventory.model import Host, Row, Segment, SharedHome
+from fleet.catalogue.bundled import THEMES
+from fleet.catalogue.colors import Color
+from fleet.inventory.model import Host, Layout, Look, Row, Segment, SharedHome, Wrap
+from fleet.inventory.select import reached_by
+from fleet.inventory.wording import listed
+from fleet.rendering.command import without_values
 
 _MOST_SHOWN = 6
 _LONGEST_VALUE = 80
+_DIGEST = "sha256:"
+# A new layout explains its rows, new rows explain their segments, and `wrap` renames the script.
+_CAUSES = {"rows": ["layout"], "separator": ["layout"], "segments": ["layout", "rows"], "script": ["wrap"]}
+# These keys spell out what others name, so a reason shows them only where no other key has changed.
+_SPELLED_OUT = ("layouts.", "themes.", "priority.", "wrapped.", "reached.", "unlisted.", "project_")
 
 
 @dataclass(frozen=True)
@@ -19,6 +30,7 @@ class Recipe:
     members: dict[str, str] = field(default_factory=dict)
     looks: list[dict[str, str]] = field(default_factory=list)
     is_partial: bool = False  # an absent key is then unknown, and not unset
+    unknown: list[str] = field(default_factory=list)  # keys that were not recorded, up to their first dot
 
     @classmethod
     def of_members(cls, values: dict[str, str], members: Mapping[str, Mapping[str, str]]) -> Self:
@@ -29,31 +41,45 @@ class Recipe:
             rows[hostname] = f"{looks.setdefault(look, len(looks))} {own['color']} {own['label']}"
         return cls(values, rows, list(map(dict, looks)))
 
+    @property
+    def is_of_host(self) -> bool:
+        """Whether it has all of a host's values, as the script's has."""
+        return bool(self.members) or "label" in self.values
+
     def label_on(self, hostname: str) -> str | None:
         """The name that the script prints on that machine."""
-        return self._of_member(hostname).get("label", hostname) if self.members else self.values.get("label")
+        return self.values_on(hostname).get("label", hostname if self.members else None)
 
-    def color_on(self, hostname: str) -> str | None:
-        return (self._of_member(hostname) if self.members else self.values).get("color")
-
-    def flattened(self) -> dict[str, str]:
-        """A member's keys follow its hostname."""
-        own = {
-            f"{name} {key}": value for name in self.members for key, value in self._of_member(name).items()
-        }
-        return self.values | own
-
-    def _of_member(self, hostname: str) -> dict[str, str]:
+    def values_on(self, hostname: str) -> dict[str, str]:
+        if not self.members:
+            return self.values
         match self.members.get(hostname, "").split(" ", 2):
             case [look, color, label] if look.isdecimal() and int(look) < len(self.looks):
                 return {"label": label, "color": color, **self.looks[int(look)]}
         return {}
 
+    def flattened(self) -> dict[tuple[str, str], str]:
+        """By a member's hostname and the key. The hostname is empty for the values that are no member's."""
+        tables = {"": self.values} | {name: self.values_on(name) for name in self.members}
+        return {(name, key): value for name, table in tables.items() for key, value in table.items()}
+
 
 def recipe_of(host: Host) -> Recipe:
-    own = _of_home(host.shared_home) if host.shared_home else Recipe(_of_one(host))
-    common = {"wrap": host.wrap.summary if host.wrap else "", "padding": str(host.padding or "")}
-    common |= approval_values(host)
+    """Every value of the inventory that decides what the host holds."""
+    own = _of_home(host.shared_home) if host.shared_home else Recipe(_of_one(host) | _definitions([host]))
+    common = {
+        **(_of_wrap(host.wrap) if host.wrap else {}),
+        "padding": str(host.padding or ""),
+        **approval_values(host),
+        "frame": frame.name if isinstance(frame := host.frame_setting, Color) else "true" * frame,
+        "reaches": ", ".join(sorted(host.reaches)),
+        "reached.hosts": _digest("".join(map(_as_reached, reached_by(host)))),
+        "script": host.script,
+        "refresh_interval": str(host.refresh_interval or ""),
+        "check_identity": "" if host.check_identity else "false",
+        "agents": ", ".join(sorted(each.agent.name for each in host.agents)),
+        **{f"config_dir.{each.agent.name}": ", ".join(sorted(each.config_dirs)) for each in host.agents},
+    }
     return replace(own, values=own.values | _only_set(common))
 
 
@@ -61,33 +87,70 @@ def approval_values(host: Host) -> dict[str, str]:
     return {"remind": "true" * host.remind, "confirm": ", ".join(sorted(host.confirm))}
 
 
+def changed_values(old: Recipe, new: Recipe) -> dict[tuple[str, str], tuple[str, str]]:
+    """The old and the new value, by hostname and key. What the old recipe did not record has not changed."""
+    before, after = old.flattened(), new.flattened()
+    return {
+        place: (before.get(place, ""), after.get(place, ""))
+        for place in (before if old.is_partial else after | before)
+        if before.get(place, "") != after.get(place, "") and place[1].partition(".")[0] not in old.unknown
+    }
+
+
 def what_changed(old: Recipe | None, new: Recipe | None) -> str:
     """As in `badge STAGING -> PROD`; empty where it is not known."""
     if not (old and new and old.values and new.values):
         return ""
-    before, after = old.flattened(), new.flattened()
-    known = before if old.is_partial else after | before
-    keys = [key for key in known if before.get(key, "") != after.get(key, "")]
-    if "shared_home" in keys:
-        keys = ["shared_home"]
-    # For a member that joined or left the shared home, show only its label.
-    moved = old.members.keys() ^ new.members.keys()
-    keys = [key for key in keys if key.split(" ")[0] not in moved or key.endswith(" label")]
-    changed = set(keys)
-    keys = [key for key in keys if not _follows_from_another(key, changed)]
-    shown = [f"{key} {_short(before.get(key))} -> {_short(after.get(key))}" for key in keys[:_MOST_SHOWN]]
-    return ", ".join([*shown, *([f"and {len(keys) - len(shown)} more"] if len(keys) > len(shown) else [])])
+    changed = changed_values(old, new)
+    joined_or_left = old.members.keys() ^ new.members.keys()
+    places = [
+        (name, key)
+        for name, key in ([("", "shared_home")] if ("", "shared_home") in changed else changed)
+        if (name not in joined_or_left or key == "label")
+        and not any((name, cause) in changed for cause in _CAUSES.get(key.partition(".")[0], []))
+    ]
+    places = [each for each in places if not each[1].startswith(_SPELLED_OUT)] or places
+    shown = [f"{' '.join(each).strip()} {_from_to(*changed[each])}" for each in places[:_MOST_SHOWN]]
+    more = len(places) - len(shown)
+    return ", ".join([*shown, f"and {more} more"] if more else shown)
+
+
+def protections_lost(old: Recipe | None, new: Recipe | None) -> list[str]:
+    """Each badge that goes or is replaced, as in `the badge PROD`. `new` is None where fleet comes off."""
+    if not old:
+        return []
+    lost: dict[str, list[str]] = {}
+    for hostname in old.members or [""]:
+        before = old.values_on(hostname)
+        for badge in _badges_lost(before, _successor(new, hostname, before) if new else {}):
+            lost.setdefault(badge, []).append(hostname)
+    return [f"{badge} of {listed(names, most=3)}" if old.members else badge for badge, names in lost.items()]
+
+
+def _successor(new: Recipe, hostname: str, before: Mapping[str, str]) -> dict[str, str]:
+    """The new values of the same machine. One that joins a shared home is known there by its label."""
+    by_label = (name for name in new.members if new.label_on(name) == before.get("label"))
+    return new.values_on(hostname or next(by_label, ""))
+
+
+def _badges_lost(before: Mapping[str, str], after: Mapping[str, str]) -> Iterator[str]:
+    def badge_in(values: Mapping[str, str], path: str) -> str:
+        return values.get(f"project_badge.{path}" if f"projects.{path}" in values else "badge", "")
+
+    own = before.get("badge", "")
+    if loses_own := own and own != after.get("badge"):
+        yield f"the badge {own}"
+    for path in (key.partition(".")[2] for key in {**before, **after} if key.startswith("projects.")):
+        badge = badge_in(before, path)
+        if badge and badge != badge_in(after, path) and not (loses_own and badge == own):
+            yield f"the badge {badge} in {path}"
 
 
 @lru_cache(maxsize=8)
 def _of_home(home: SharedHome) -> Recipe:
-    return Recipe.of_members(
-        {"shared_home": home.name}, {each.machine_name: _of_one(each) for each in home.members}
-    )
-
-
-def _only_set(values: Mapping[str, str]) -> dict[str, str]:
-    return {key: value for key, value in values.items() if value}
+    unlisted = {f"unlisted.{key}": value for key, value in _of_one(home.unlisted).items() if key != "label"}
+    values = {"shared_home": home.name, **unlisted, **_definitions([home.unlisted, *home.members])}
+    return Recipe.of_members(values, {each.machine_name: _of_one(each) for each in home.members})
 
 
 def _of_one(host: Host) -> dict[str, str]:
@@ -96,19 +159,50 @@ def _of_one(host: Host) -> dict[str, str]:
         "label": host.label,
         "color": host.color.name,
         **host.look.by_key,
-        "rows": json.dumps([_row(row) for row in layout.rows], ensure_ascii=False),
-        "separator": "" if layout.separator == " " else json.dumps(layout.separator, ensure_ascii=False),
-        **{
-            f"segments.{each.name}.{key}": value
-            for each in host.segments
-            for key, value in _options(each).items()
-        },
-        **{
-            f"projects.{each.path}": " ".join(filter(None, each.look.by_key.values()))
-            for each in host.projects
-        },
+        "rows": _rows(layout),
+        "separator": "" if layout.separator == " " else _json(layout.separator),
     }
+    for segment in host.segments:
+        values |= {f"segments.{segment.name}.{key}": value for key, value in _options(segment).items()}
+        if segment.priority != segment.kind.priority:
+            values[f"priority.{segment.name}"] = str(segment.priority)
+    for each in host.projects:
+        values[f"projects.{each.path}"] = " ".join(filter(None, each.look.by_key.values()))
+        values[f"project_badge.{each.path}"] = each.look.badge
+        values[f"project_wrap.{each.path}"] = "false" if host.wrap and not each.look.wraps else ""
     return _only_set(values)
+
+
+def _definitions(hosts: Iterable[Host]) -> dict[str, str]:
+    """What the names of their layouts and themes stand for."""
+    looks = {(look.layout.name, look.theme.name): look for host in hosts for look in host.looks}
+    return {key: value for look in looks.values() for key, value in _definition(look)}
+
+
+def _definition(look: Look) -> Iterator[tuple[str, str]]:
+    layout, theme = look.layout, look.theme
+    yield f"layouts.{layout.name}", f"{_rows(layout)} {_json(layout.separator)}"
+    bundled = THEMES.get(theme.name, THEMES["default"])
+    for segment in layout.segments:
+        if (color := theme.colors.get(segment.name)) and color != bundled.get(segment.kind.name):
+            yield f"themes.{theme.name}.{segment.name}", color.name
+
+
+def _of_wrap(wrap: Wrap) -> dict[str, str]:
+    """The code may hold a secret, so only its digest tells when that changes."""
+    return {"wrap": without_values(wrap.summary), "wrapped.code": _digest(wrap.file_text or wrap.command)}
+
+
+def _as_reached(host: Host) -> str:
+    return f"{host.name} {host.label} {host.endpoint.address} {host.hostname} {host.look.badge}\n"
+
+
+def _digest(text: str) -> str:
+    return text and _DIGEST + sha256(text.encode()).hexdigest()
+
+
+def _rows(layout: Layout) -> str:
+    return _json([_row(row) for row in layout.rows])
 
 
 def _row(row: Row) -> str:
@@ -125,23 +219,22 @@ def _options(segment: Segment) -> dict[str, str]:
         "prefix": segment.prefix,
         "suffix": segment.suffix,
     }
-    return {
-        key: json.dumps(value, ensure_ascii=False)
-        for key, value in (options | around).items()
-        if value is not None
-    }
+    return {key: _json(value) for key, value in (options | around).items() if value is not None}
 
 
-def _follows_from_another(key: str, changed: set[str]) -> bool:
-    """A new layout explains its rows, and new rows explain their segments."""
-    machine, _, name = key.partition(" ") if " " in key.partition(".")[0] else ("", "", key)
-    causes = {"rows": ["layout"], "separator": ["layout"], "segments": ["layout", "rows"]}.get(
-        name.partition(".")[0], []
-    )
-    return any(f"{machine} {cause}".strip() in changed for cause in causes)
+def _only_set(values: Mapping[str, str]) -> dict[str, str]:
+    return {key: value for key, value in values.items() if value}
 
 
-def _short(value: str | None) -> str:
-    return (
-        "none" if not value else value if len(value) <= _LONGEST_VALUE else f"{value[: _LONGEST_VALUE - 1]}…"
-    )
+def _json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)
+
+
+def _from_to(before: str, after: str) -> str:
+    if before.startswith(_DIGEST) or after.startswith(_DIGEST):
+        return "changed"
+    return f"{_short(before)} -> {_short(after)}"
+
+
+def _short(value: str) -> str:
+    return (value if len(value) <= _LONGEST_VALUE else f"{value[: _LONGEST_VALUE - 1]}…") or "none"

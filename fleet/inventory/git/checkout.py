@@ -1,12 +1,15 @@
 """The git checkout that holds the inventory."""
 
 import os
+import re
 import subprocess
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache, cached_property
 from hashlib import sha256
+from itertools import chain
 from pathlib import Path
 from threading import RLock
 
@@ -18,6 +21,8 @@ from fleet.inventory.load import parse
 from fleet.inventory.model import Host
 
 _REMEMBERED_COMMITS = 20
+# In a hook, GIT_DIR and its kin would point git at another repository. These others only configure it.
+_NOT_INHERITED = re.compile("GIT_(?!CONFIG_|CEILING_|DISCOVERY_|EXEC_PATH)")
 
 
 class Checkout:
@@ -25,7 +30,7 @@ class Checkout:
 
     def __init__(self, inventory: Path, wrapped_file: str = "") -> None:
         self._inventory = inventory
-        folder = inventory.absolute().parent
+        self._folder = folder = inventory.absolute().parent
         self._named = [inventory, *([folder / Path(wrapped_file).expanduser()] if wrapped_file else [])]
         self._templates = folder / "templates"
         self._mutex = RLock()
@@ -41,42 +46,43 @@ class Checkout:
             return self._revision
 
     @property
-    def refusal(self) -> str | None:
+    def refusal(self) -> str:
         """git's message, if there is a checkout that it will not read, such as another account's."""
         with self._mutex:
-            complaint = self._git("rev-parse", "--show-toplevel").stderr.strip()
-        return (
-            " ".join(complaint.split()) if complaint and "not a git repository (or" not in complaint else None
-        )
+            answer = self._git("rev-parse", "--show-toplevel")
+        is_refused = answer.returncode and "not a git repository (or" not in answer.stderr
+        return " ".join(answer.stderr.split()) if is_refused else ""
 
     def has_seen(self, theirs: Revision) -> bool:
         with self._mutex:
             return self._history.has_seen(theirs)
 
     def later_versions_of(self, name: str, theirs: Revision) -> Iterator[Host]:
-        """The host as each commit newer than theirs has it. A squash or a rebase puts their work in one."""
+        """The host as each commit newer than theirs has it, of those commits that have their templates."""
         with self._mutex:
-            commits = self._history.newer_than(theirs)
+            commits = [each.id for each in self._history.newer_than(theirs)]
         for commit in commits:
             with self._mutex:
-                host = self._hosts_at(commit.id).get(name)
+                has_templates = theirs.templates in (None, self._of_templates(self._blobs_at(commit)))
+                host = self._host_at(commit, name) if has_templates else None
             if host:
                 yield host
 
-    def has_seen_color(self, name: str, color: Color, theirs: Revision) -> bool:
-        """Whether a commit since theirs gives this colour to the host of this listed name.
+    def has_seen_color(self, names: Collection[str], color: Color, theirs: Revision) -> bool:
+        """Whether a commit since theirs gives this colour to a host with one of these listed names.
 
         The lock is no part of a revision: a deploy writes it, so it is committed later than the inventory.
         """
         with self._mutex:
-            locks = (self._lock_at(each.id) for each in in_force_since(self._lock_log, theirs))
+            lock_log = self._log(files=[lock_path(self._inventory)])
             commits = [*filter(self._contains, theirs.commits[:1])]
             commits += (each.id for each in self._history.newer_than(theirs))
-            return (
-                self._history.begins_after(theirs)
-                or any(lock.get(name) == color for lock in locks)
-                or any(self._fixed_colors_at(commit).get(name) == color for commit in commits)
+            colors = chain(
+                (self._lock_at(each.id) for each in in_force_since(lock_log, theirs)),
+                map(self._fixed_colors_at, commits),
             )
+            is_given = (each.get(name) == color for each in colors for name in names)
+            return self._history.begins_after(theirs) or any(is_given)
 
     @cached_property
     def _top(self) -> Path | None:
@@ -91,9 +97,8 @@ class Checkout:
         at = latest[0].at if working == committed else int(time.time())
         author = self._git("config", "user.email").stdout.strip()
         head_at = int(self._git("log", "-1", "--no-show-signature", "--format=%ct").stdout or 0)
-        return Revision(
-            author, _digest(working), working == committed, at, [each.id for each in latest], head_at
-        )
+        commits, templates = [each.id for each in latest], self._of_templates(working)
+        return Revision(author, _digest(working), working == committed, at, commits, head_at, templates)
 
     @cached_property
     def _history(self) -> History:
@@ -106,10 +111,6 @@ class Checkout:
             self._contains,
             lambda id: _digest(self._blobs_at(id)),
         )
-
-    @cached_property
-    def _lock_log(self) -> list[Commit]:
-        return self._log(files=[lock_path(self._inventory)])
 
     def _contains(self, commit: str) -> bool:
         # It comes from a host's state, so it must not be able to pass for an option.
@@ -135,6 +136,18 @@ class Checkout:
             if code != "??" or path.endswith(".j2") or path in named:
                 blobs[path] = self._git("hash-object", "--", f"{self._top}/{path}").stdout.strip()
         return {path: blob for path, blob in blobs.items() if blob}
+
+    def _of_templates(self, blobs: Mapping[str, str]) -> str:
+        folder = f"{self._inside(self._templates)}/"
+        return _digest({path: blob for path, blob in blobs.items() if path.startswith(folder)})
+
+    def _host_at(self, commit: str, name: str) -> Host | None:
+        """Parsing reads a wrapped file from the working tree, so the commit's own text takes its place."""
+        host = self._hosts_at(commit).get(name)
+        if host and host.wrap and host.wrap.file:
+            text = self._text_at(commit, self._folder / Path(host.wrap.file).expanduser())
+            return replace(host, wrap=replace(host.wrap, file_text=text or host.wrap.file_text))
+        return host
 
     def _read_hosts(self, commit: str) -> dict[str, Host]:
         with suppress(InputError):
@@ -165,10 +178,11 @@ class Checkout:
         return self._git("-C", str(self._top), "--literal-pathspecs", *arguments, "--", *paths).stdout
 
     def _run_git(self, *arguments: str) -> subprocess.CompletedProcess[str]:
+        environment = {name: value for name, value in os.environ.items() if not _NOT_INHERITED.match(name)}
         try:
             return subprocess.run(
                 ["git", "--no-optional-locks", "-C", self._inventory.resolve().parent, *arguments],
-                env=os.environ | {"LC_ALL": "C"},
+                env=environment | {"LC_ALL": "C"},
                 stdin=subprocess.DEVNULL,
                 capture_output=True,
                 encoding="utf-8",

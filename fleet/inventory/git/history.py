@@ -18,6 +18,7 @@ class Revision:
     at: int  # when it was committed; if it was not, when it was deployed
     commits: list[str]  # the latest that changed those files, newest first
     head_at: int = 0  # when the checkout's last commit of any kind was made
+    templates: str | None = None  # a digest of those alone; None where it was not recorded
 
 
 class Commit(NamedTuple):
