@@ -48,3 +48,6 @@ class Visit:
         return command_line(
             [*command, self.host.name], job.inventory_path, job.ssh_config if connects else None
         )
+
+    def suggest_set(self, *assignments: str) -> str:
+        return command_line(["set", self.host.listed_name, *assignments], self.job.inventory_path)

@@ -169,7 +169,7 @@ def test_a_recipe_has_each_value_that_decides_what_a_host_holds(before, after, r
     old, new = (hosts(f"[hosts.a]\n{keys}")[0] for keys in (before, after))
 
     assert gives_recipe(new, recipe_of(old)) == (reason is None)
-    assert reason in (None, what_changed(recipe_of(old), recipe_of(new)))
+    assert reason in (None, what_changed(recipe_of(old), recipe_of(new), with_features=True))
     assert "secret" not in repr(recipe_of(new))
 
 
@@ -182,7 +182,7 @@ def test_what_a_recipe_did_not_record_is_no_change(keys, gives):
     recorded, [host] = replace(recorded, unknown=["frame"]), hosts(f"[hosts.a]\n{keys}")
 
     assert gives_recipe(host, recorded) == gives
-    assert "frame" not in what_changed(recorded, recipe_of(host))
+    assert "frame" not in what_changed(recorded, recipe_of(host), with_features=True)
 
 
 IN_SRV, SHARING = (

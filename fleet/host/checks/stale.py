@@ -6,9 +6,8 @@ from fleet.catalogue.colors import Color, parse_color
 from fleet.host.checks.identity import other_owner_in
 from fleet.host.facts.facts import Facts
 from fleet.host.items.content import Provenance
-from fleet.host.items.recipe import Recipe, changed_values, recipe_of
+from fleet.host.items.recipe import Recipe, changed_values, recipe_of, what_changed
 from fleet.host.outcome import Finding
-from fleet.host.planning.changes import what_the_inventory_changed
 from fleet.host.planning.plan import Plan
 from fleet.host.visit import Visit
 from fleet.inventory.git.checkout import Checkout
@@ -36,7 +35,7 @@ def judge_checkout(visit: Visit, plan: Plan) -> Finding | None:
     unseen = [each for each in by_others.values() if not checkout.has_seen(each.revision)]
     for deploy in unseen:
         if not _has_deployed_values(visit.host, checkout, deploy, plan.facts):
-            return _stop_for_inventory(visit, deploy, plan)
+            return _stop_for_inventory(visit, deploy, plan.facts)
     names = {plan.facts.state.name} if plan.facts.state else set()  # the host may have been renamed
     for host, color, deploy in moved_colors(visit.host, plan.facts):
         if _who(deploy) != me and not checkout.has_seen_color(
@@ -130,8 +129,9 @@ def _when(deploy: Provenance) -> str:
     return f"{deploy.deployed.by} deployed at {deploy.deployed.at}"
 
 
-def _stop_for_inventory(visit: Visit, deploy: Provenance, plan: Plan) -> Finding:
-    changes = (what_the_inventory_changed(step, plan) for step in plan.steps if not step.restores)
+def _stop_for_inventory(visit: Visit, deploy: Provenance, facts: Facts) -> Finding:
+    mine = recipe_of(visit.host)
+    changes = (what_changed(recipe, mine, with_features=True) for recipe, _ in _deployed_recipes(facts))
     change = f"a deploy from here would change {next(filter(None, changes), 'its files')}"
     cause = f"from a version of the inventory that this checkout has not seen; {change}"
     remedy = _PULL if deploy.revision.committed else f"ask them to commit and push it, then {_PULL}"

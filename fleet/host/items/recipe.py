@@ -21,6 +21,8 @@ _DIGEST = "sha256:"
 _CAUSES = {"rows": ["layout"], "separator": ["layout"], "segments": ["layout", "rows"], "script": ["wrap"]}
 # These keys spell out what others name, so a reason shows them only where no other key has changed.
 _SPELLED_OUT = ("layouts.", "themes.", "priority.", "wrapped.", "reached.", "unlisted.", "project_")
+# These change other files than the script, and a report gives each a line of its own.
+_FEATURES = ("confirm", "remind", "frame", "reaches", "reached.hosts")
 
 
 @dataclass(frozen=True)
@@ -97,7 +99,7 @@ def changed_values(old: Recipe, new: Recipe) -> dict[tuple[str, str], tuple[str,
     }
 
 
-def what_changed(old: Recipe | None, new: Recipe | None) -> str:
+def what_changed(old: Recipe | None, new: Recipe | None, *, with_features: bool = False) -> str:
     """As in `badge STAGING -> PROD`; empty where it is not known."""
     if not (old and new and old.values and new.values):
         return ""
@@ -107,6 +109,7 @@ def what_changed(old: Recipe | None, new: Recipe | None) -> str:
         (name, key)
         for name, key in ([("", "shared_home")] if ("", "shared_home") in changed else changed)
         if (name not in joined_or_left or key == "label")
+        and (with_features or not new.is_of_host or key not in _FEATURES)
         and not any((name, cause) in changed for cause in _CAUSES.get(key.partition(".")[0], []))
     ]
     places = [each for each in places if not each[1].startswith(_SPELLED_OUT)] or places
