@@ -2,9 +2,9 @@
 
 import json
 import time
-from functools import partial
+from functools import cache, partial
 
-from tests.benchmark.timing import medians, table
+from tests.benchmark.timing import seconds
 from tests.support.hosts import Lab
 from tests.support.mock_api import MockApi, call
 from tests.support.real_client import command_for, install
@@ -15,21 +15,24 @@ CALLS = 40
 KEYS = {"neither": "", "`remind`": "remind = true", "`confirm`": 'confirm = "Bash(*migrate*)"'}
 
 
-def approvals(folder):
+def approvals(bench):
     calls = [call("Bash", command=f"touch {number}") for number in range(CALLS)]
-    with Lab(folder) as lab, MockApi({"go": calls}) as api:
-        hosts = {name: lab.host(f"web-{number}") for number, name in enumerate(KEYS)}
-        for host in hosts.values():
+    with Lab(bench.folder) as lab, MockApi({"go": calls}) as api:
+
+        @cache
+        def host_with(key, program):
+            host = lab.host(f"web-{len(lab.hosts)}")
             install(host, "latest")
             write(host.home / SETTINGS, json.dumps({"permissions": {"allow": ["Bash"]}}))
-        lab.inventory("".join(f"[hosts.{host.name}]\n{KEYS[name]}\n" for name, host in hosts.items()))
-        assert lab.fleet("deploy").code == 0
-        times = medians({name: partial(_one_call, lab, host, api) for name, host in hosts.items()}, rounds=7)
-    rows = [
-        [name, f"{taken * 1000:.1f} ms", f"{(taken - times['neither']) * 1000:+.1f} ms"]
-        for name, taken in times.items()
-    ]
-    table(["One Bash call that asks nothing", "Time", "Added"], rows)
+            lab.inventory(f"[hosts.{host.name}]\n{key}\n")
+            seconds([program, *lab.arguments("deploy")])
+            return host
+
+        def measure(key, program):
+            return _one_call(lab, host_with(key, program), api)
+
+        rows = {name: partial(measure, key) for name, key in KEYS.items()}
+        bench.compare("One Bash call that asks nothing", rows, 3)
 
 
 def _one_call(lab, host, api):

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -9,30 +10,35 @@ from functools import partial
 
 from fleet.rendering.samples import full_payload
 from fleet.rendering.script import with_hostname
-from tests.benchmark.timing import CURRENT_JQ, medians, seconds, table
+from tests.benchmark.timing import CURRENT_JQ, NOW, medians, seconds, table
 from tests.script.harness import HOSTNAME, git
-from tests.support.command import FLEET, run_fleet
-from tests.support.installing import install_release
+from tests.support.command import run_fleet
 from tests.support.needs import PAYLOADS, TOOLS
-from tests.support.results import write
+from tests.support.results import STATE_DIR, write
 
-LINES = TOOLS / "lines/node_modules"
+CCOMETIX = TOOLS / "lines/node_modules/@cometix/ccline-linux-x64/ccline"
 CCSTATUSLINE = TOOLS / "ccstatusline/node_modules/.bin/ccstatusline"
 ONE_JQ = "bash and one `jq`"
 
 
-def inventory(folder):
-    measures = {}
-    for count in 1000, 10_000:
+def inventory(bench):
+    def measure(count, *command):
         tables = (f'[hosts.web-{number}]\naddress = "host{number}.example.com"\n' for number in range(count))
-        path = write(folder / f"{count}.toml", '[defaults]\ncolor = "distinct"\n' + "".join(tables))
-        measures[count] = partial(seconds, [FLEET, "hosts", "-i", path])
-    times = medians(measures, rounds=5)
-    rows = [[f"{count:,}", f"{taken:.2f} s", f"{taken / times[1000]:.1f}"] for count, taken in times.items()]
-    table(["Host tables", "`fleet hosts`", "Times 1,000"], rows)
+        text = '[defaults]\ncolor = "distinct"\n' + "".join(tables)
+        path = bench.folder / "inventory.toml"
+        return lambda program: seconds([program, *command, "-i", write(path, text)])
+
+    add = "add", "new.example.com", "--ssh-config", write(bench.folder / "ssh_config", "")
+    rows = {f"`fleet hosts`, {count:,} hosts": measure(count, "hosts") for count in (1000, 10_000)}
+    rows |= {f"`fleet add`, {count:,} hosts": measure(count, *add) for count in (3, 1000)}
+    sets = {
+        f"`fleet set`, {count:,} hosts": measure(count, "set", "web-1", "badge=DB") for count in (3, 1000)
+    }
+    bench.compare("One table for each host", rows | sets, 3, new=sets)
 
 
-def line(folder):
+def line(bench):
+    folder = bench.folder
     repository, plain = folder / "api", folder / "notes"
     home = folder / "home"
     plain.mkdir()
@@ -46,21 +52,21 @@ def line(folder):
     wrapped = {"that one-`jq` script, wrapped": folder / "0.sh", "ccstatusline, wrapped": CCSTATUSLINE}
     keys = {"`standard`": "", "`dashboard`": 'layout = "dashboard"'}
     keys |= {name: f'wrap.command = "{command}"' for name, command in wrapped.items()}
-    for name, key in keys.items():
+    wrapping = {}
+    for name, key in bench.chosen(keys).items():
         path = write(folder / "inventory.toml", f"[hosts.web-01]\n{key}")
-        scripts[name] = run_fleet("render", "web-01", "-i", path).out
-    released = install_release("0.2.0", folder) / "fleet"
-    path.write_text("[hosts.web-01]")
-    scripts["`standard` of fleet 0.2.0"] = run_fleet("render", "web-01", "-i", path, program=released).out
+        for version, program in bench.programs.items():
+            row = name if version == NOW else f"{name} ({version})"
+            scripts[row] = run_fleet("render", "web-01", "-i", path, program=program).out
+            wrapping |= {row: wrapped[name]} if name in wrapped else {}
     programs = {
         name: write(folder / f"{index}.sh", with_hostname(text, HOSTNAME), 0o755)  # as a deploy leaves it
         for index, (name, text) in enumerate(scripts.items())
     }
-    programs["CCometixLine"] = LINES / "@cometix/ccline-linux-x64/ccline"
-    programs["CCometixLine"].chmod(0o755)
-    programs["ccstatusline"] = CCSTATUSLINE
+    CCOMETIX.chmod(0o755)
+    programs |= bench.chosen({"CCometixLine": CCOMETIX, "ccstatusline": CCSTATUSLINE})
     commands = {name: [path] for name, path in programs.items()}
-    for name, command in wrapped.items():
+    for name, command in wrapping.items():
         commands[name] += ["--wrap", command]
 
     cases = {
@@ -82,28 +88,34 @@ def line(folder):
         }
         assert all(model in text for text in shown.values()), shown
         # A wrapped line that fails gives way to the layout, which shows the directory.
-        assert not any(str(directory) in shown[name] for name in wrapped), shown
-        times = medians({name: partial(seconds, each, **options) for name, each in commands.items()}, 50)
-        columns.append([f"{taken * 1000:.1f} ms ({taken / times[ONE_JQ]:.2f})" for taken in times.values()])
+        assert not any(str(directory) in shown[name] for name in wrapping), shown
+        measures = {name: partial(seconds, each, **options) for name, each in commands.items()}
+        slow = {name: measures.pop(name) for name in commands if "ccstatusline" in name}
+        times = medians(measures, 50) | medians(slow, 5)
+        columns.append(
+            [f"{times[name] * 1000:.1f} ms ({times[name] / times[ONE_JQ]:.2f})" for name in commands]
+        )
     table(["One line (times one `jq`)", *cases], zip(programs, *columns, strict=True))
 
 
-def preview(folder):
-    path = write(folder / "inventory.toml", '[hosts."web-[0001:1000]"]')
+def preview(bench):
+    path = write(bench.folder / "inventory.toml", '[hosts."web-[0001:1000]"]')
     environment = os.environ | {"PATH": f"{CURRENT_JQ.parent}:{os.environ['PATH']}"}
-    run_fleet("preview", "web-0001", "-i", path)  # warms the caches
-    start, before = time.perf_counter(), os.times()
-    with subprocess.Popen([FLEET, "preview", "-i", path], stdout=subprocess.PIPE, env=environment) as process:
-        times = [time.perf_counter() - start for line in process.stdout if b"Opus" in line]
-    assert len(times) == 1000
-    cores = (sum(os.times()[2:4]) - sum(before[2:4])) / times[-1]
-    row = ["1,000 hosts", f"{times[0]:.1f} s", f"{times[-1]:.1f} s", f"{cores:.1f}"]
-    table(["`fleet preview`", "First line", "Last line", "Cores in use"], [row])
+    rows = []
+    for version, program in bench.chosen(bench.programs).items():
+        run_fleet("preview", "web-0001", "-i", path, program=program)  # warms the caches
+        start, before, command = time.perf_counter(), os.times(), [program, "preview", "-i", path]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, env=environment) as process:
+            times = [time.perf_counter() - start for line in process.stdout if b"Opus" in line]
+        assert len(times) == 1000
+        cores = (sum(os.times()[2:4]) - sum(before[2:4])) / times[-1]
+        rows.append([version, f"{times[0]:.1f} s", f"{times[-1]:.1f} s", f"{cores:.1f}"])
+    table(["`fleet preview` of 1,000 hosts", "First line", "Last line", "Cores in use"], rows)
 
 
-def busy(folder):
+def busy(bench):
     """As in a busy session: each run is killed after 300 ms, and the next one starts."""
-    repository = folder / "large"
+    folder, repository = bench.folder, bench.folder / "large"
     for number in range(50_000):
         write(repository / f"{number // 100}/{number}", str(number))
     for arguments in ["init"], ["add", "."], ["commit", "-m", "All"]:
@@ -111,13 +123,12 @@ def busy(folder):
     write(repository / "0/0", "edited")
     os.sync()  # or the disk is still busy with these files, and holds up every session at once
     inventory = write(folder / "inventory.toml", '[hosts.web-01]\nlayout = "ops"')
-    script = write(folder / "ops.sh", run_fleet("render", "web-01", "-i", inventory).out, 0o755)
     environment = os.environ | {"PATH": f"{CURRENT_JQ.parent}:{os.environ['PATH']}"}
 
-    def session(number):
-        payload = json.dumps(full_payload(str(repository)) | {"session_id": f"session-{number}"}) + "\n"
+    def session(script, number):
+        payload = json.dumps(full_payload(str(repository)) | {"session_id": f"{script.stem}-{number}"}) + "\n"
         lines = []
-        for _ in range(48):
+        for _ in range(24):
             start = time.perf_counter()
             run = subprocess.run(
                 ["timeout", "-s", "KILL", "0.3", script],
@@ -130,10 +141,13 @@ def busy(folder):
             time.sleep(max(0, start + 0.3 - time.perf_counter()))
         return lines[1:]
 
-    with ThreadPoolExecutor(8) as pool:
-        lines = [line for each in pool.map(session, range(8)) for line in each]
-    counts = len(lines), sum(not line for line in lines), sum("!1" in line for line in lines)
-    table(
-        ["`ops`, 8 sessions, 50,000 files", "Runs", "Blank", "With `git_status`"],
-        [["after each session's first run", *map(str, counts)]],
-    )
+    rows = []
+    for version, program in bench.chosen(bench.programs).items():
+        text = run_fleet("render", "web-01", "-i", inventory, program=program).out
+        script = write(folder / f"{version}.sh", text, 0o755)
+        shutil.rmtree(folder / STATE_DIR, ignore_errors=True)  # the other release's cache
+        with ThreadPoolExecutor(8) as pool:
+            lines = [line for each in pool.map(partial(session, script), range(8)) for line in each]
+        counts = len(lines), sum(not line for line in lines), sum("!1" in line for line in lines)
+        rows.append([version, *map(str, counts)])
+    table(["`ops`, 8 sessions, 50,000 files", "Runs after each first", "Blank", "With `git_status`"], rows)
