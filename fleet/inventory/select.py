@@ -54,11 +54,11 @@ def select_one(inventory: Inventory, name: str) -> Host:
 
 def reached_by(host: Host) -> tuple[Host, ...]:
     """The hosts that its `reaches` names, which may include itself."""
-    return _reached(host.origin, frozenset(host.reaches)) if host.origin and host.reaches else ()
+    return hosts_named(host.origin, frozenset(host.reaches)) if host.origin and host.reaches else ()
 
 
 @lru_cache(maxsize=16)
-def _reached(origin: Origin, targets: frozenset[str]) -> tuple[Host, ...]:
+def hosts_named(origin: Origin, targets: frozenset[str]) -> tuple[Host, ...]:
     wanted = _Index(Inventory(origin.path, tuple(origin.hosts), {}, {})).matching(targets, "reaches")
     return tuple(host for host in origin.hosts if host.name in wanted)
 

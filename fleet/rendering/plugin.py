@@ -1,7 +1,7 @@
-"""The plugin of `remind` and `confirm`, and the theme of `frame`, as files of a config directory."""
+"""The plugin of `remind`, and the theme of `frame`, as files of a config directory."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import lru_cache
 
 from fleet.catalogue.agents import Agent
@@ -9,6 +9,7 @@ from fleet.catalogue.colors import Color
 from fleet.catalogue.resources import TEMPLATES
 from fleet.inventory.model import Host
 from fleet.local_files import read_text
+from fleet.rendering.reaches import reaches_table
 
 NAME = "fleet-host"
 PLUGIN_FOLDER = f"skills/{NAME}"
@@ -16,16 +17,15 @@ MANIFEST = f"{PLUGIN_FOLDER}/.claude-plugin/plugin.json"
 HOOKS = f"{PLUGIN_FOLDER}/hooks/hooks.json"
 ANSWER = f"{PLUGIN_FOLDER}/hooks/answer.sh"
 MODULE = f"{PLUGIN_FOLDER}/hooks/remind.js"
-PLUGIN_FILES = (ANSWER, MODULE, HOOKS, MANIFEST)
+REACHES = f"{PLUGIN_FOLDER}/hooks/reaches.tsv"
+PLUGIN_FILES = (ANSWER, MODULE, REACHES, HOOKS, MANIFEST)
 THEME_FILE = f"themes/{NAME}.json"
 THEME = f"custom:{NAME}"
 MARK = "fleet wrote it, and its next deploy replaces any edit."
 
-_EDITING_TOOLS = ("Edit", "Write", "NotebookEdit")
-
 
 def has_plugin(host: Host, agent: Agent) -> bool:
-    return bool(agent.plugins_since and (host.remind or host.confirm))
+    return bool(agent.plugins_since and host.remind)
 
 
 def has_frame(host: Host, agent: Agent) -> bool:
@@ -33,30 +33,31 @@ def has_frame(host: Host, agent: Agent) -> bool:
 
 
 def plugin_of(host: Host, agent: Agent, script_name: str = "") -> Mapping[str, str]:
-    """By their paths in the config directory. They hold no host's name, so machines can share them."""
+    """By their paths in the config directory. None says which host it is on, so machines can share them."""
     if not has_plugin(host, agent):
         return {}
-    return plugin_files(script_name or host.script, host.remind, host.confirm)
+    files = plugin_files(script_name or host.script)
+    if not (host.origin and host.reaches):  # an export has no origin
+        return files
+    heading = f"# Each host's label, colour, badge, badge colour, and names in a command. {MARK}\n"
+    return {REACHES: heading + reaches_table(host.origin, frozenset(host.reaches)), **files}
+
+
+def mode_of(name: str) -> str:
+    return "600" if name == REACHES else "644"
 
 
 @lru_cache(maxsize=64)
-def plugin_files(script_name: str, remind: bool, confirm: tuple[str, ...]) -> Mapping[str, str]:
+def plugin_files(script_name: str) -> Mapping[str, str]:
     from fleet.rendering.environment import rendered  # Jinja is slow to import
 
-    hooks: dict[str, object] = {}
-    if remind:
-        hooks |= {event: [_hook(event)] for event in ("SessionStart", "SubagentStart", "PermissionRequest")}
-        # Some seconds into a question, in case the client has set its own title again.
-        hooks["Notification"] = [_hook("Notification", matcher="permission_prompt")]
-    else:
-        hooks["SessionStart"] = [_hook("loaded")]  # answers nothing, but lets `verify --live` see the plugin
-    if confirm:
-        hooks["PreToolUse"] = [hook for rule in sorted(confirm) for hook in _hooks_for(rule)]
-    modules = {"modules": ["./remind.js"]} if remind else {}
+    hooks = {event: [_hook(event)] for event in ("SessionStart", "SubagentStart", "PermissionRequest")}
+    # Some seconds into a question, in case the client has set its own title again.
+    hooks["Notification"] = [{"matcher": "permission_prompt", **_hook("Notification")}]
     return {
         ANSWER: rendered(None, "plugin/answer.sh.j2", {"script_name": script_name, "mark": MARK}),
-        **({MODULE: read_text(TEMPLATES / "plugin/remind.js")} if remind else {}),
-        HOOKS: _json({"description": MARK, **modules, "hooks": hooks}),
+        MODULE: read_text(TEMPLATES / "plugin/remind.js"),
+        HOOKS: _json({"description": MARK, "modules": ["./remind.js"], "hooks": hooks}),
         MANIFEST: _json({"name": NAME, "description": f"Names the host when it matters. {MARK}"}),
     }
 
@@ -66,21 +67,8 @@ def theme_file(color: Color, base: str) -> str:
     return _json({"name": NAME, "description": MARK, "base": base, "overrides": overrides})
 
 
-def _hooks_for(rule: str) -> Iterator[dict[str, object]]:
-    """A hook's `if` names exactly one tool, where a permission rule may stand for several."""
-    tool, parenthesis, pattern = rule.partition("(")
-    if tool.startswith("mcp__"):
-        is_server = tool.count("__") == 1 and not tool.endswith("*")
-        yield _hook("PreToolUse", matcher=f"^{tool}{'__*' if is_server else ''}$".replace("*", ".*"))
-    else:
-        for each in _EDITING_TOOLS if tool == "Edit" else [tool]:
-            yield _hook("PreToolUse", condition=each + parenthesis + pattern)
-
-
-def _hook(event: str, matcher: str = "", condition: str = "") -> dict[str, object]:
-    command = {"type": "command", "command": f'bash "$CLAUDE_PLUGIN_ROOT/hooks/answer.sh" {event}'}
-    hooks = [command | ({"if": condition} if condition else {})]
-    return {"matcher": matcher, "hooks": hooks} if matcher else {"hooks": hooks}
+def _hook(event: str) -> dict[str, object]:
+    return {"hooks": [{"type": "command", "command": f'bash "$CLAUDE_PLUGIN_ROOT/hooks/answer.sh" {event}'}]}
 
 
 def _as_the_client_spells(color: Color) -> str:

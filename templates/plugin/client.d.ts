@@ -7,8 +7,11 @@ export type Elements = {
   Text(props: { color?: string; bold?: boolean; inverse?: boolean; children: (Drawing | string)[] }): Drawing;
 };
 
+// An MCP tool may have arguments of these names too, of any type.
+export type Call = { command?: unknown; url?: unknown; file_path?: unknown; notebook_path?: unknown };
+
 type Props = {
-  Ask: { tool_use_id: string };
+  Ask: { tool_use_id: string; input?: Call };
   Placed: { id: string; plugin: string };
   StatusLine: { text: string | null };
 };
@@ -17,8 +20,11 @@ type Render<Component extends keyof Props> = { props: Props[Component] };
 
 export type Engine = {
   plugin: { name: string; root: string };
-  process: { run(argv: string[], init: { env: Record<string, string> }): Promise<{ stdout: string }> };
-  session: { root(): Promise<string> };
+  fs: { read(path: string): Promise<string> };
+  process: {
+    run(argv: string[], init: { cwd: string; env: Record<string, string>; stdin: string }): Promise<{ stdout: string }>;
+  };
+  session: { root(): Promise<string>; cwd(): Promise<string> };
   settings: { read(only?: { source: "user" }): Promise<{ statusLine?: { command?: string } }> };
   ui: {
     place(row: { id: string }): Promise<{ isPlaced: boolean }>;

@@ -40,22 +40,22 @@ def script_of(text):
 
 def install(home, script):
     write(home / ".claude/my line.sh", script)
-    for path, text in plugin.plugin_files("my line.sh", True, ("Bash",)).items():
+    for path, text in plugin.plugin_files("my line.sh").items():
         write(home / ".claude" / path, text)
 
 
-def answer(home, event, directory=".", **variables):
+def answer(home, event, directory=".", stdin='{"source":"startup"}', **variables):
     (home / directory).mkdir(parents=True, exist_ok=True)
     command = [os.environ.get("TEST_BASH", "bash"), home / ".claude" / plugin.ANSWER, event]
-    done = subprocess.run(command, cwd=home / directory, env=os.environ | variables, capture_output=True)
-    assert (done.returncode, done.stderr) == (0, b"")
+    options = {"cwd": home / directory, "env": os.environ | variables, "input": stdin.encode()}
+    done = subprocess.run(command, capture_output=True, **options)
+    assert done.stderr == b""
+    assert done.returncode == 0 or event == "module"
     return done.stdout.decode()
 
 
-def reason(home):
-    said = json.loads(answer(home, "PreToolUse"))["hookSpecificOutput"]
-    assert said["permissionDecision"] == "ask"
-    return said["permissionDecisionReason"]
+def sentence(home, **options):
+    return json.loads(answer(home, "SessionStart", **options))["hookSpecificOutput"]["additionalContext"]
 
 
 def test_without_the_keys_the_script_has_no_part_for_the_plugin():
@@ -65,7 +65,7 @@ def test_without_the_keys_the_script_has_no_part_for_the_plugin():
 def test_the_badge_is_that_of_the_directory_or_else_of_the_project_that_the_session_began_in(home):
     install(home, script_of(PROD))
 
-    assert answer(home, "module").split("\n") == ["web-01", "38;5;208", "PROD", "31", ""]
+    assert answer(home, "module").split("\n") == ["fleet-name", "web-01", "38;5;208", "PROD", "31", ""]
     assert "STAGING" in answer(home, "module", "staging/src")
     assert "STAGING" in answer(home, "module", CLAUDE_PROJECT_DIR=str(home / "staging"))
 
@@ -73,43 +73,39 @@ def test_the_badge_is_that_of_the_directory_or_else_of_the_project_that_the_sess
 def test_a_cloned_disk_is_not_given_the_originals_name_or_badge(home):
     install(home, with_hostname(script_of(PROD), "the-original"))
 
-    assert reason(home) == f"This needs approval on {socket.gethostname().partition('.')[0]}?."
+    assert sentence(home) == f"You are running on the host {socket.gethostname().partition('.')[0]}?."
 
 
 def test_each_machine_of_a_shared_home_gets_its_own_name(home):
     shared = 'defaults = {shared_home = "nfs", confirm = "Bash"}\nhosts.a = {}\nhosts.b.badge = "PROD"'
     install(home, script_of(shared))
 
-    names = [answer(home, "module", FLEET_HOSTNAME=name).split("\n")[0:3:2] for name in "abc"]
+    names = [answer(home, "module", FLEET_HOSTNAME=name).split("\n")[1:4:2] for name in "abc"]
 
     assert names == [["a", ""], ["b", "PROD"], ["c", ""]]
 
 
-def test_labels_badges_and_rules_stay_text(home):
+def test_labels_and_badges_stay_text(home):
     install(
         home, script_of(f"[hosts.a]\nremind = true\nlabel = {quoted(HOSTILE)}\nbadge = {quoted(HOSTILE)}")
     )
-    name, rule = f"{HOSTILE} {HOSTILE}", f"Bash({HOSTILE})"
+    name = f"{HOSTILE} {HOSTILE}"
 
-    assert reason(home) == f"This needs approval on {name}."
     assert json.loads(answer(home, "PermissionRequest")) == {"terminalSequence": f"\x1b]2;{name}\a"}
     assert json.loads(answer(home, "SubagentStart"))["hookSpecificOutput"] == {
         "hookEventName": "SubagentStart",
         "additionalContext": f"You are running on the host {HOSTILE}, which is marked {HOSTILE}.",
     }
-    [hook] = json.loads(plugin.plugin_files("s", False, (rule,))[plugin.HOOKS])["hooks"]["PreToolUse"]
-    assert hook["hooks"][0]["if"] == rule
     assert not list(home.rglob("hacked"))
 
 
 @pytest.mark.parametrize("script", [None, "echo their own line", "exit 1", "cat; echo fleet-name"])
-def test_without_fleets_script_confirm_still_asks_and_remind_says_nothing(home, script):
+def test_without_fleets_script_the_hooks_say_nothing(home, script):
     install(home, script or "")
     if script is None:
         (home / ".claude/my line.sh").unlink()
 
-    assert reason(home) == "This needs approval on this host."
-    assert [answer(home, event) for event in ("module", "SessionStart", "PermissionRequest")] == [""] * 3
+    assert [answer(home, event) for event in ("SessionStart", "PermissionRequest")] == ["", ""]
 
 
 def test_asking_for_the_name_does_not_answer_a_capture(home):
