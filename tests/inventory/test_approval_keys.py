@@ -1,5 +1,6 @@
 """`remind`, `confirm`, `reaches` and `frame` in the inventory."""
 
+import json
 from dataclasses import replace
 
 import pytest
@@ -40,6 +41,26 @@ def test_they_are_off_until_set_and_a_host_can_take_them_away_again():
         "mcp__db",
         "mcp__db__*",
         "mcp__db__drop-table",
+        "mcp__*__drop",
+        "mcp__db__query(sql:drop*)",
+        'Bash(psql -c "DROP*)',
+        'Bash(echo "a; b"*)',
+        "Bash(rm -r $HOME*)",
+        "Bash(RAILS_ENV=production *)",
+        "Bash(rm .*)",
+        "Bash(mkfs.*)",
+        "Bash(scp vps3:* .)",
+        "Bash(find * -exec * {} *)",
+        "Bash(run_in_background:true)",
+        "Monitor(tail *)",
+        "Edit(.*)",
+        "Edit(/config/**)",
+        "Edit(./app/(shop)/$id.tsx)",
+        "Edit(a..b)",
+        "Read(~/.aws/**)",
+        "WebFetch(domain:*.example.com)",
+        "Agent(subagent_type:Explore)",
+        "Skill(skill:deploy)",
     ],
 )
 def test_a_rule_is_kept_as_written(rule):
@@ -58,18 +79,15 @@ def test_a_rule_is_kept_as_written(rule):
         ("Bash(rm) -r", "Tool or Tool(pattern)"),
         ("Bash()", "give it a pattern"),
         ("Bash(:*)", "give it a pattern"),
-        ("Bash(command:rm *)", "only the command itself"),
-        ("Bash(curl * | sh)", "name one command"),
-        ("Monitor(cd /etc && *)", "name one command"),
+        ("Bash, Edit", "one in each string"),
+        ("Bash(curl * | sh)", 'name one command, as in "Bash(sh)"'),
+        ("Monitor(cd /etc && *)", 'as in "Monitor(cd /etc)"'),
         ("Bash(* > /etc/*)", "without its redirections"),
-        ('Bash(psql -c "DROP*)', "without its quotes"),
-        ("Bash(rm -r $HOME*)", "the value of $HOME"),
-        ("Bash(RAILS_ENV=production *)", "a variable in front"),
-        ("Bash(scp * prod:*)", '":**"'),
-        ("Read(secrets:*)", "write * or **"),
-        ("WebFetch(domain:example.com)", 'write "WebFetch"'),
-        ("Agent(Explore)", 'write "Agent"'),
-        ("mcp__db__query(sql:drop)", 'write "mcp__db__query"'),
+        ("Edit(!*.md)", "cannot leave files out"),
+        ("WebSearch(secrets)", 'write "WebSearch"'),
+        ("mcp__db(*)", 'write "mcp__db"'),
+        ("mcp__db__query(drop)", "ARGUMENT:VALUE"),
+        pytest.param(f"Bash({'*' * 1000})", "more than 1,000 characters", id="long"),
         ("Bash(a\nb)", "control character"),
     ],
 )
@@ -78,6 +96,51 @@ def test_a_rule_that_the_client_would_ignore_is_a_mistake(rule, advice):
 
     assert mistake.startswith("[hosts.a] confirm")
     assert advice in mistake
+
+
+@pytest.mark.parametrize(
+    ("rule", "right"),
+    [
+        ("Bash(a *), Bash(b *)", ["Bash(a *)", "Bash(b *)"]),
+        ("Bash(a *) Edit(b),mcp__db", ["Bash(a *)", "Edit(b)", "mcp__db"]),
+        ("Bash(git push *, rm *)", ["Bash(git push *)", "Bash(rm *)"]),
+        ("Bash(git {push,reset} *)", ["Bash(git push *)", "Bash(git reset *)"]),
+        ("Bash(^git (push|reset) *)", ["Bash(git push *)", "Bash(git reset *)"]),
+        ("Bash(.*migrate.*)", "Bash(*migrate*)"),
+        (r"Bash(^rm\s+-rf.+$)", "Bash(rm*-rf*)"),
+        ('Bash("git push *")', "Bash(git push *)"),
+        ("Bash(git:* push)", "Bash(git* push)"),
+        ("Bash(command:rm *)", "Bash(rm *)"),
+        ("Bash(scp * prod:*)", "Bash(scp * prod*)"),
+        ("Edit($HOME/x)", "Edit(~/x)"),
+        ("Edit(${HOME}/x)", "Edit(~/x)"),
+        ("Edit($PWD/x)", "Edit(./x)"),
+        ("Edit($APP_ROOT/x)", "Edit(//FULL/PATH/x)"),
+        ("Edit(//home/$USER/x)", "Edit(//home/*/x)"),
+        ("Edit(~ann/x)", "Edit(//home/ann/x)"),
+        ("Edit(../x)", "Edit(//FULL/PATH/x)"),
+        ("Edit(~/a/../x)", "Edit(~/x)"),
+        ("Edit(a/./b)", "Edit(a/b)"),
+        ("Edit(~)", "Edit(~/**)"),
+        ("Edit(./)", "Edit(./**)"),
+        ("Edit(//)", "Edit(//**)"),
+        ('Edit("my app/**")', "Edit(my app/**)"),
+        ("Edit(~/'my app'/**)", "Edit(~/my app/**)"),
+        ("Edit(*.{env,pem})", ["Edit(*.env)", "Edit(*.pem)"]),
+        ("Edit(*.env, *.pem)", ["Edit(*.env)", "Edit(*.pem)"]),
+        (r"Edit(^.*\.env$)", "Edit(*.env)"),
+        ("Read(secrets:*)", "Read(secrets*)"),
+        ("WebFetch(https://example.com/a)", "WebFetch(domain:example.com)"),
+        ("WebFetch(domain:https://example.com)", "WebFetch(domain:example.com)"),
+        ("Agent(Explore)", "Agent(subagent_type:Explore)"),
+        ("Skill(deploy)", "Skill(skill:deploy)"),
+    ],
+)
+def test_a_rule_that_cannot_mean_what_it_says_gets_a_spelling_that_is_taken(rule, right):
+    [mistake] = mistakes(f"hosts.a.confirm = {quoted(rule)}")
+
+    assert mistake.endswith(f"write {json.dumps(right)}")
+    assert only_host(f"hosts.a.confirm = {json.dumps(right)}").confirm
 
 
 @pytest.mark.parametrize(
