@@ -134,6 +134,19 @@ def test_a_step_that_needs_fleets_script_neither_changes_nor_runs_anyone_elses(l
     assert snapshot(host.home, times=True) == before
 
 
+@pytest.mark.parametrize("key", ["frame = true", "remind = true", 'wrap.command = "echo a"'])
+def test_merge_settings_switches_on_nothing_that_is_not_there(lab, fab, key):
+    host = lab.host("web-01")
+    lab.inventory('[hosts.web-01]\nscript = "line.sh"')
+    report(lab, "deploy")
+    before = snapshot(host.home)
+    lab.inventory(f'[hosts.web-01]\nscript = "line.sh"\n{key}')
+
+    run = fab("merge-settings")
+
+    assert (run.code, "fab push-script" in run.out, snapshot(host.home)) == (1, True, before)
+
+
 def test_merge_settings_is_refused_for_a_script_that_fails_its_test(lab, fab):
     host = lab.host("web-01")
     fab("-H", "web-01", "push-script")

@@ -3,7 +3,7 @@
 CHECKS = (
     *("script", "executable", "bash", "jq", "degradation", "speed", "settings", "identity", "wrap"),
     *("hooks", "managed", "shadowed", "trust"),
-    *("plugin", "frame"),
+    *("plugin", "confirm", "frame"),
     *("client", "live", "schema"),
     *("ssh", "write", "state", "inventory", "color", "drift"),
 )

@@ -8,11 +8,16 @@ from dataclasses import dataclass
 from itertools import dropwhile
 from typing import Any
 
+from fleet.inventory.model import Wrap
 from fleet.rendering.spec import ScriptSpec
 
 KEY = "statusLine"
+WRAPPED_STEM = "fleet-wrapped"
 
 _WRAP = " --wrap "
+# Around a `wrap.command`. Arguments go to its end, as they would after the command in the settings.
+_BEFORE_COMMAND = "#!/bin/sh\n# The wrap.command of fleet's inventory.\neval "
+_AFTER_COMMAND = """ ${1+'"$@"'}\n"""
 _LONGEST_PLAIN_COMMAND = 4096  # shlex is quadratic
 _INTERPRETER = re.compile(r"(ba|da|z|k|fi)?sh|python[\d.]*|node|bun|ruby|perl|php|lua")
 # A piece of a shell word that expands to nothing but itself; a `~` means the same when the word is run.
@@ -38,6 +43,24 @@ def command_for(path: str, wrapped: str | None = None) -> str:
     """The path becomes a word for `sh`, which expands `~` only outside quotes."""
     word = f"~/{shlex.quote(path[2:])}" if path.startswith("~/") else shlex.quote(path)
     return word if wrapped is None else f"{word}{_WRAP}{shlex.quote(wrapped)}"
+
+
+def wrapped_file(wrap: Wrap | None) -> dict[str, str]:
+    """Its text by its name; empty unless the inventory gives the line. A file keeps its ending."""
+    if wrap and wrap.command:
+        return {f"{WRAPPED_STEM}.sh": _BEFORE_COMMAND + shlex.quote(wrap.command) + _AFTER_COMMAND}
+    return {WRAPPED_STEM + posixpath.splitext(wrap.file)[1]: wrap.file_text} if wrap and wrap.file else {}
+
+
+def command_run_by(wrapped_text: str) -> str | None:
+    """The `wrap.command` in a wrapped file."""
+    word = wrapped_text.removeprefix(_BEFORE_COMMAND).removesuffix(_AFTER_COMMAND)
+    return _unquoted(word) if wrapped_text.startswith(_BEFORE_COMMAND) else None
+
+
+def runs_wrapped_file(command: str) -> bool:
+    invocation = plain_invocation(command)
+    return invocation is not None and posixpath.basename(invocation.program).partition(".")[0] == WRAPPED_STEM
 
 
 def without_values(command: str) -> str:
@@ -74,9 +97,8 @@ def invocation_in(command: object) -> Invocation | None:
     if not isinstance(command, str):
         return None
     head, _, argument = command.strip().partition(_WRAP)
-    wrapped = None
-    if argument and not _LITERAL.sub("", argument):
-        command, wrapped = head, _LITERAL.sub(lambda piece: "".join(piece.groups("")), argument)
+    if (wrapped := _unquoted(argument)) is not None:
+        command = head
     if len(command) > _LONGEST_PLAIN_COMMAND:
         return None
     try:
@@ -92,6 +114,18 @@ def invocation_in(command: object) -> Invocation | None:
     if not words or (re.search(r"[$`;|&(){}<>*]", words[0]) and command_for(words[0]) not in command):
         return None
     return Invocation(words[0], interpreter, len(every_word) == (2 if interpreter else 1), command, wrapped)
+
+
+def plain_invocation(command: object) -> Invocation | None:
+    """Of a command that runs one program and nothing else."""
+    invocation = invocation_in(command)
+    return invocation if invocation and invocation.is_whole_command else None
+
+
+def _unquoted(word: str) -> str | None:
+    """None unless it is one literal word."""
+    is_literal = word and not _LITERAL.sub("", word)
+    return _LITERAL.sub(lambda piece: "".join(piece.groups("")), word) if is_literal else None
 
 
 def mentions(code: str, path: str, absolute: str) -> bool:

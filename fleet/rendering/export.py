@@ -12,8 +12,9 @@ from fleet.inventory.model import Host, Inventory, Wrap
 from fleet.inventory.reading.sharing import held_once
 from fleet.inventory.wording import Unknown, listed, shown
 from fleet.local_files import read_text, write_file
-from fleet.rendering.command import KEY, command_for, status_line_members
-from fleet.rendering.plugin import MANIFEST, PLUGIN_FILES, PLUGIN_FOLDER, plugin_of
+from fleet.rendering.command import KEY, WRAPPED_STEM, command_for, status_line_members, wrapped_file
+from fleet.rendering.plugin import MANIFEST, PLUGIN_FILES, PLUGIN_FOLDER, mode_of, plugin_of
+from fleet.rendering.rules import ask_rules
 from fleet.rendering.script import render
 from fleet.rendering.seal import is_exported, sealed, was_exported, was_exported_with
 from fleet.rendering.spec import ScriptSpec
@@ -39,16 +40,23 @@ def export(inventory: Inventory, hosts: Sequence[Host], folder: Path, like_group
     # A machine that is being made has no line of its own, and only a deploy pushes a file.
     wrap = unlisted.wrap if unlisted.wrap and unlisted.wrap.command else None
     spec = ScriptSpec(unlisted, setup.agent, wrap, unlisted.padding, _one_per_hostname(hosts))
-    command = command_for(f"{directory}/{SCRIPT}", wrap.command if wrap else None)
-    members = status_line_members(spec, unlisted.refresh_interval, command, {} if wrap else None)
+    wrapped = wrapped_file(wrap)
+    command = command_for(
+        f"{directory}/{SCRIPT}", next((command_for(f"{directory}/{name}") for name in wrapped), None)
+    )
+    settings = {KEY: status_line_members(spec, unlisted.refresh_interval, command, {} if wrap else None)}
+    if rules := ask_rules(unlisted, setup.agent):
+        settings["permissions"] = {"ask": rules}
     others = {
-        SETTINGS: json.dumps({KEY: members}, indent=2) + "\n",
+        SETTINGS: json.dumps(settings, indent=2) + "\n",
+        **wrapped,
         **plugin_of(unlisted, setup.agent, SCRIPT),
     }
+    modes = {SCRIPT: "755", **dict.fromkeys(wrapped, "700")}
     files = {SCRIPT: sealed(render(spec), others), **others}
     earlier = _earlier_output(folder, files)
     for name, text in files.items():
-        write_file(folder / name, text.encode(), "check --to", 0o755 if name == SCRIPT else 0o644)
+        write_file(folder / name, text.encode(), "check --to", int(modes.get(name) or mode_of(name), 8))
     for name in earlier - files.keys():
         _delete_with_empty_folders(folder, name)
     notes = list(_notes(hosts, unlisted, wrap))
@@ -74,10 +82,17 @@ def _notes(hosts: Sequence[Host], unlisted: Host, wrap: Wrap | None) -> Iterator
         yield f"wrap = {shown(unlisted.wrap.summary)} takes effect at a deploy; until then the layout shows"
     if any(host.frame for host in (unlisted, *hosts)):
         yield "frame is left out, since a theme holds one colour; it takes effect at a deploy"
-    has_plugin = unlisted.remind or unlisted.confirm
-    without = [host.name for host in hosts if has_plugin and not (host.remind or host.confirm)]
+    if any(host.reaches for host in (unlisted, *hosts)):
+        yield "reaches is left out, since it names other hosts; it takes effect at a deploy"
+    # A deploy takes away only what a deploy added.
+    without = [
+        host.name
+        for host in hosts
+        if unlisted.remind > host.remind or set(unlisted.confirm) - set(host.confirm)
+    ]
     if without:
-        yield f"no deploy takes the plugin away, so give {listed(without, most=5)} an export without it"
+        names = listed(without, most=5)
+        yield f"no deploy takes an export's plugin or rules away, so give {names} an export of their own"
     for key in ("config_dir", "wrap", "padding", "refresh_interval", "remind", "confirm"):
         expected, left_out = held_once(unlisted)[key], without if key in ("remind", "confirm") else ()
         differing = [host.name for host in hosts if held_once(host)[key] != expected]
@@ -88,8 +103,8 @@ def _notes(hosts: Sequence[Host], unlisted: Host, wrap: Wrap | None) -> Iterator
 def _earlier_output(folder: Path, wanted: Collection[str]) -> set[str]:
     """The names of the files that an export left there. Someone's work in their place is refused."""
     script = read_text(folder / SCRIPT) if os.path.lexists(folder / SCRIPT) else ""
-    earlier_plugin = [name for name in PLUGIN_FILES if was_exported(name, script)]
-    present = sorted(name for name in {*wanted, *earlier_plugin} if os.path.lexists(folder / name))
+    earlier = (name for name in (*PLUGIN_FILES, f"{WRAPPED_STEM}.sh") if was_exported(name, script))
+    present = sorted(name for name in {*wanted, *earlier} if os.path.lexists(folder / name))
 
     def is_untouched(name: str) -> bool:
         if (folder / name).is_symlink():
@@ -101,7 +116,7 @@ def _earlier_output(folder: Path, wanted: Collection[str]) -> set[str]:
         )
 
     others = [name for name in present if not is_untouched(name)]
-    if MANIFEST in wanted and not earlier_plugin and any((folder / PLUGIN_FOLDER).glob("*")):
+    if MANIFEST in wanted and not was_exported(MANIFEST, script) and any((folder / PLUGIN_FOLDER).glob("*")):
         others = [PLUGIN_FOLDER, *(name for name in others if name not in PLUGIN_FILES)]
     if others:
         message = "was not written by fleet export, or was edited since"

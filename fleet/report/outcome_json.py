@@ -12,6 +12,7 @@ def host_record(outcome: Outcome) -> dict[str, object]:
         "hostname": outcome.hostname,
         "lines_before": _plain_lines(outcome.lines_before),
         "lines_after": _plain_lines(outcome.lines_after),
+        "taken_off": outcome.taken_off,
         "switched_off": outcome.switched_off,
         "pulled": outcome.own_line
         and {"command": outcome.own_line.command, "file": outcome.own_line.saved_as},

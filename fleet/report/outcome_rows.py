@@ -43,17 +43,17 @@ def host_lines(
         below += [f"{paint('line:', '2')} {row}" for row in status_lines if not quiet]
     else:
         headline = status_lines
-    if not command.only_plans and not quiet:
-        below += dict.fromkeys(map(_done, outcome.changes))  # two members of a file are one change
-    if not quiet:
-        below += _before_and_after(outcome)
     said = {(lead.message, lead.hint)} if lead else set()
+    remarks: dict[bool, list[str]] = {False: [], True: []}  # by whether they are only notes
     for finding in findings:
         # Two agents often have the same finding, which is shown once.
-        if (finding.message, finding.hint) not in said and not (quiet and finding.level == "note"):
+        if (finding.message, finding.hint) not in said:
             said.add((finding.message, finding.hint))
-            below += finding_lines(finding, labelled=True)
+            remarks[finding.level == "note"] += finding_lines(finding, labelled=True)
+    below += remarks[False]
     if not quiet:
+        done = () if command.only_plans else (_done(each, verbose) for each in outcome.changes)
+        below += [*dict.fromkeys(done), *_before_and_after(outcome), *remarks[True]]
         below += [paint(inert(text), "2") for text in _background(outcome, command, verbose, with_clients)]
     if not headline and below and outcome.exit_code == 0:
         headline = [below.pop(0)]
@@ -69,7 +69,10 @@ def host_row(outcome: Outcome, widths: tuple[int, int], headline: Sequence[str])
     return "  ".join([paint(name, "1"), paint(status, color), *headline])
 
 
-def _done(change: Change) -> str:
+def _done(change: Change, verbose: bool) -> str:
+    """The files of a feature share one line, unless `verbose` asks for each."""
+    if change.summary and not verbose:
+        return paint(inert(change.summary), "2")
     verb = "restored" if change.restores and change.action != "delete" else _DONE[change.action]
     return paint(inert(f"{verb} {change.path}{f': {change.reason}' if change.reason else ''}"), "2")
 

@@ -10,6 +10,7 @@ observe_machine() {
   read_hostname
   name=${FLEET_HOSTNAME:-$short_hostname}
   say hostname "${name%%.*}"
+  say_output now date +%s 2>/dev/null
   set -- "$state_dir"/lock.*
   [ -e "$1" ] && say lock
   for program in bash jq; do
@@ -107,22 +108,37 @@ send_file() {
 
 # Of a file that is not sent: the lines by which fleet knows its own script, and a plugin exported with it.
 say_marks_of() {
-  say_output marks grep -e '^deployed_hostname=' -e '^# Written by fleet export: ' -e '^# Its skills/' \
+  say_output marks grep -e '^deployed_hostname=' -e '^# Written by fleet export: ' -e '^# Its ' \
     "$1" 2>/dev/null
 }
 
-# observe_config_file HOW DIRECTORY VARIABLE FOLDER NAME SIZE_LIMIT
-# With no DIRECTORY, it is the one that the agent would choose.
-observe_config_file() {
-  local moved_to
-  eval "moved_to=\${$3-}"
+# observe_config_directory DIRECTORY VARIABLE FOLDER SIZE_LIMIT PLUGIN_FOLDER PATTERNS NAME...
+# Each NAME in it, and each other file that one of the PATTERNS finds. With no DIRECTORY, it is the agent's own.
+observe_config_directory() {
+  local moved_to config limit="$4" patterns="$6" pattern name how
+  eval "moved_to=\${$2-}"
   [ -n "$moved_to" ] && say moved
-  expand_home "${2:-${moved_to:-$HOME/$4}}"
+  expand_home "${1:-${moved_to:-$HOME/$3}}"
   case $expanded in
-    /*) observe_file "$1" "${expanded%/}/$5" "$6" ;;
+    /*) config=${expanded%/} ;;
     *) say relative "$expanded"; return 0 ;;
   esac
-  [ "$1" = follow_links ] && [ ! -L "$expanded" ] || say_repository_of "$located"
+  holds_files "$config/$5" && say plugin_folder
+  shift 6
+  set -f
+  for pattern in $patterns; do
+    set +f
+    for name in "$config"/$pattern; do
+      [ -e "$name" ] || [ -L "$name" ] || continue
+      case " $* " in *" ${name#"$config"/} "*) ;; *) set -- "$@" "${name#"$config"/}" ;; esac
+    done
+  done
+  for name; do
+    say name "$name"
+    if [ "$name" = settings.json ]; then how=follow_links; else how=locate; fi
+    observe_file "$how" "$config/$name" "$limit"
+    [ "$how" = follow_links ] && [ ! -L "$expanded" ] || say_repository_of "$located"
+  done
 }
 
 # say_repository_of REAL_PATH, if it lies in a git repository that does not ignore it.

@@ -1,12 +1,6 @@
 # shellcheck shell=dash
 # For the plugin and the theme, whose files lie in folders of their own.
 
-# observe_folder PATH
-observe_folder() {
-  expand_home "$1"
-  ! holds_files "$expanded" || say holds_files
-}
-
 # What a killed transaction has staged does not count.
 holds_files() {
   local entry

@@ -1,7 +1,9 @@
 """A home that exists only as a dict, so that fleet's decisions can be tested in tables. No process runs."""
 
+import fnmatch
 import json
 import shlex
+from dataclasses import replace
 from pathlib import Path
 
 from fleet.host.facts.observe import observe
@@ -53,9 +55,13 @@ class PaperHome:
     def lose_state(self):
         self.files = self.visible
 
+    @property
+    def facts(self):
+        return observe(self, self.host, Scope())
+
     def deploy_plan(self, revision=None, only=None):
-        facts = observe(self, self.host, Scope())
-        wanted = wanted_contents(self.host, Scripts().of(self.host), facts.installations, facts)
+        facts = self.facts
+        wanted = wanted_contents(self.host, Scripts().of(self.host), facts)
         part = {key: each for key, each in wanted.items() if only is None or only in key}
         return plan_deploy(facts, part, SIGNATURE, revision, gives_back=not only, wraps=bool(self.host.wrap))
 
@@ -66,11 +72,17 @@ class PaperHome:
 
     def rollback(self):
         return self._apply(
-            plan_rollback(observe(self, self.host, Scope("ever", undoing=True)), SIGNATURE, "")
+            plan_rollback(
+                observe(self, self.host, Scope("ever", undoing=True)),
+                replace(SIGNATURE, command="rollback"),
+                "",
+            )
         )
 
     def remove(self):
-        return self._apply(plan_remove(observe(self, self.host, Scope(undoing=True)), SIGNATURE))
+        return self._apply(
+            plan_remove(observe(self, self.host, Scope(undoing=True)), replace(SIGNATURE, command="remove"))
+        )
 
     def ask(self, calls):
         return {call: Answer(self._answer(*shlex.split(call.text))) for call in calls}
@@ -96,13 +108,21 @@ class PaperHome:
     def _answer(self, function, *arguments):
         if function == "observe_machine":
             return [("home", HOME), ("hostname", "web-01")]
-        if function in ("observe_folder", "observe_saved_theme"):
+        if function == "observe_saved_theme":
             return []
-        if function == "observe_config_file":
-            _, directory, _, folder, name, limit = arguments
-            path = f"{directory or '~/' + folder}/{name}"
-        else:
-            _, path, limit = arguments
+        if function == "observe_config_directory":
+            directory, _, folder, limit, _, patterns, *names = arguments
+            directory = directory or f"~/{folder}"
+            inside = [path.removeprefix(f"{directory}/") for path in self.files]
+            found = (name for pattern in patterns.split() for name in fnmatch.filter(inside, pattern))
+            return [
+                record
+                for name in dict.fromkeys([*names, *found])
+                for record in [("name", name), *self._file(f"{directory}/{name}", limit)]
+            ]
+        return self._file(*arguments[1:])
+
+    def _file(self, path, limit):
         records = [(name, path.replace("~", HOME)) for name in ("path", "real")]
         if file := self.files.get(path.replace(HOME, "~")):
             letters = "".join(

@@ -57,7 +57,7 @@ def test_a_first_deploy_leaves_the_script_the_settings_and_a_private_state(lab, 
     assert (web.home / STATE_DIR).stat().st_mode & 0o777 == 0o700
     assert status_line(web.home) == OURS
     state = json.loads((web.home / STATE).read_text())
-    assert (state["format"], state["name"], state["clients"]) == (2, "web-01", {"claude": "2.1.358"})
+    assert (state["format"], state["name"], state["clients"]) == (3, "web-01", {"claude": "2.1.358"})
 
 
 @pytest.mark.parametrize("command", [["deploy"], ["deploy", "--dry-run"], ["diff"], ["verify"]], ids=" ".join)

@@ -14,6 +14,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, ru
 
 from fleet.inventory.load import parse
 from fleet.rendering.plugin import ANSWER, HOOKS, MANIFEST, THEME, THEME_FILE
+from fleet.rendering.rules import ask_rules
 from tests.script.harness import plain
 from tests.support.in_process import run_on
 from tests.support.results import STATE_DIR, backups, snapshot, write
@@ -27,7 +28,7 @@ commands = st.sampled_from(["deploy", "deploy", "rollback", "remove"])
 
 class Life(RuleBasedStateMachine):
     tables = "[hosts.here]"
-    approval_keys = MappingProxyType({"remind": True, "confirm": "Bash", "frame": True})
+    approval_keys = MappingProxyType({"remind": True, "confirm": ["Bash(a)", "mcp__db"], "frame": True})
     member = 0
 
     def __init__(self, home, tripwire):
@@ -38,6 +39,8 @@ class Life(RuleBasedStateMachine):
         self.numbers = itertools.count()
         self.works = set()  # every piece of someone's work that they have not overwritten themselves
         self.rules = {}  # the other settings, by folder
+        self.own_entries = []  # of permissions.ask, in their order
+        self.may_pass_for_fleets = set()  # typed in again after a deletion, it looks as if it had never gone
         self.originals = self.theme = None
         self.change_the_inventory("", ["claude"], 0, "statusline.sh", False, set())
 
@@ -97,6 +100,21 @@ class Life(RuleBasedStateMachine):
         self.originals = None
         write(path, json.dumps(json.loads(self.read(path) or "{}") | {"rule": self.rules[folder]}, indent=2))
 
+    @rule(entry=st.sampled_from(["Bash(a)", "Bash(mine)", "Read(.env)"]), deletes=st.booleans())
+    def edit_the_ask_list(self, entry, deletes):
+        path = self.home / ".claude/settings.json"
+        values = json.loads(self.read(path) or "{}")
+        ask = values.setdefault("permissions", {}).setdefault("ask", [])
+        if deletes and entry in ask:
+            ask.remove(entry)
+            self.own_entries = [each for each in self.own_entries if each != entry]
+            self.may_pass_for_fleets.add(entry)
+        elif entry not in ask and entry not in self.may_pass_for_fleets & {"Bash(a)"}:
+            ask.append(entry)
+            self.own_entries.append(entry)
+        self.originals = None
+        write(path, json.dumps(values, indent=2))
+
     @rule(name=st.sampled_from([HOOKS, MANIFEST, THEME_FILE]))
     def edit_the_plugin_or_the_theme(self, name):
         if (path := self.home / ".claude" / name).exists():
@@ -147,6 +165,8 @@ class Life(RuleBasedStateMachine):
             for folder, line in theirs.items() if self.wraps_existing else ():
                 assert plain(self.draw(folder)).endswith(f" {line}")
             assert run_on(self.hosts, "diff").status == "ok"
+            wanted = [rule for each in self.hosts[0].agents for rule in ask_rules(self.hosts[0], each.agent)]
+            assert sorted(self.ask_list) == sorted({*wanted, *self.own_entries})
         elif command == "rollback":
             assert run_on(self.hosts, "rollback").status == "ok"
         elif self.originals is not None:
@@ -171,6 +191,15 @@ class Life(RuleBasedStateMachine):
             assert json.loads((self.home / folder / "settings.json").read_text())["rule"] == number
 
     @invariant()
+    def the_users_entries_keep_their_order(self):
+        assert [each for each in self.ask_list if each in self.own_entries] == self.own_entries
+
+    @property
+    def ask_list(self):
+        values = json.loads(self.read(self.home / ".claude/settings.json") or "{}")
+        return values.get("permissions", {}).get("ask", [])
+
+    @invariant()
     def nothing_is_switched_on_that_is_not_there(self):
         folder = self.home / ".claude"
         assert self.theme_now != THEME or (folder / THEME_FILE).exists()
@@ -184,7 +213,7 @@ class Life(RuleBasedStateMachine):
     def teardown(self):
         self.run("deploy")
         self.run("remove")
-        assert self.theme_now == self.theme
+        assert (self.theme_now, self.ask_list) == (self.theme, self.own_entries)
         self.all_work_is_in_place_or_in_a_backup()
 
 
@@ -192,7 +221,7 @@ class SharedLife(Life):
     """Each step may come from another machine that has this home."""
 
     tables = 'shared_home = "nfs"\n[hosts.n0]\n[hosts.n1]\nbadge = "PROD"'
-    approval_keys = MappingProxyType({"remind": True, "confirm": "Bash"})
+    approval_keys = MappingProxyType({"remind": True, "confirm": ["Bash(a)", "mcp__db"]})
 
     def __init__(self, home, tripwire):
         super().__init__(home, tripwire)

@@ -5,11 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from fleet.host.items import KINDS
 from fleet.host.items.content import Content, Record, digest
-from fleet.host.items.item import Wanted
-from fleet.host.items.member import Member
-from fleet.host.items.whole_file import WholeFile
 from fleet.host.outcome import Failed
 from fleet.host.state.state import Intent, Move, State, settle
 from fleet.rollout import Pace
@@ -168,40 +164,10 @@ def test_a_file_comes_before_what_switches_it_on_and_goes_after():
     assert set(order(home.remove())[:3]) == {"manifest", "theme", "statusLine"}
 
 
-class Motd(WholeFile):
-    kind = "motd"
+def test_the_items_of_a_file_go_out_in_one_write():
+    plan = PaperHome().deploy('frame = true\nconfirm = ["Bash(a)", "Bash(b)"]\nremind = false')
 
-    @classmethod
-    def names_for(cls, host, agent):
-        return ["motd"] * bool(host.look.badge)
-
-    def wanted(self, request, held):
-        return Wanted(self.holding(request.host.look.badge, "644"))
-
-
-class Greeting(Member):
-    kind = "greeting"
-
-    def wanted(self, request, held):
-        return Wanted(self.holding(request.host.label))
-
-
-def test_a_new_kind_is_one_class_and_the_items_of_a_file_go_out_in_one_write(monkeypatch):
-    for kind in Motd, Greeting:
-        monkeypatch.setitem(KINDS, kind.kind, kind)
-    home = PaperHome()
-
-    plan = home.deploy(NEW)
-
-    assert (len(plan.steps), len({write.commit for write in plan.writes.values()})) == (4, 3)
-    assert (home.files["~/.claude/motd"], home.settings["greeting"]) == (("NEW", "644"), "web-01")
-    first = home.visible
-    home.deploy("")
-    assert "~/.claude/motd" not in home.files
-    home.rollback()
-    assert home.visible == first
-    home.remove()
-    assert home.visible == {}
+    assert (len(plan.steps), len({write.commit for write in plan.writes.values()})) == (6, 3)
 
 
 @pytest.mark.parametrize(

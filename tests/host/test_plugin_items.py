@@ -11,7 +11,7 @@ from fleet.host.checks.sources import Source
 from fleet.host.facts.facts import Client
 from fleet.host.facts.variables import SIMPLE, Export, Variables
 from fleet.host.planning.replacing import after_replacing
-from fleet.rendering.plugin import ANSWER, HOOKS, MANIFEST, MODULE, PLUGIN_FILES, THEME_FILE
+from fleet.rendering.plugin import ANSWER, HOOKS, MANIFEST, MODULE, THEME_FILE
 from tests.host.paper_home import SETTINGS as PAPER_SETTINGS
 from tests.host.paper_home import PaperHome
 from tests.support.command import run_fleet
@@ -69,14 +69,14 @@ def test_each_key_brings_its_files_and_takes_them_away_with_their_folders(lab, h
 
     lab.inventory(f"[hosts.web-01]\n{ALL}")
     said = report(lab, "diff").said("drift")
-    assert said.count("now asks for the plugin ~/.claude/skills/fleet-host") == said.count("for a frame") == 1
+    assert [said.count(f"now asks for {each}") for each in ("remind", "frame", "confirm")] == [1, 1, 1]
     assert report(lab, "deploy").checks("warning") == set()
     assert {ANSWER, HOOKS, MANIFEST, MODULE, THEME_FILE} < entries(host)
     assert report(lab, "verify").status == "ok"
     whole = snapshot(host.home / ".claude")
 
-    deploy(lab, 'confirm = "Bash"')
-    assert {MANIFEST, MODULE, "themes"} & entries(host) == {MANIFEST}
+    deploy(lab, "remind = true")
+    assert {MANIFEST, "themes"} & entries(host) == {MANIFEST}
     report(lab, "rollback", "web-01")
     assert snapshot(host.home / ".claude") == whole
 
@@ -116,7 +116,7 @@ def test_what_the_inventory_has_dropped_goes_even_if_the_state_is_gone(undoing):
 
     assert (home.settings["theme"], [path for path in home.visible if "fleet-host" in path]) == ("light", [])
     assert (edited, "755") in home.files.values()
-    [said] = {after_replacing(step, plan, "").message for step in plan.steps if step.before.backup}
+    [said] = {after_replacing(step, plan, "", "").message for step in plan.steps if step.before.backup}
     assert "no record of its files" in said
 
 
@@ -128,7 +128,7 @@ def test_a_later_theme_is_drift_and_then_the_new_base(lab, host):
     assert "drifted  another theme was chosen on the host" in lab.fleet("diff").out
     assert "builds on your theme" in report(lab, "deploy").said("drift")
     assert theme(host) == ("custom:fleet-host", "light")
-    assert lab.fleet("remove", "web-01").out.count("restored ~/.claude/settings.json") == 1
+    assert lab.fleet("remove", "web-01").out.count("removed frame") == 1
     assert theme(host) == ("light", None)
 
 
@@ -203,7 +203,7 @@ def test_verboo_gets_none_of_it():
     [
         ("2.1.156", ALL, "error", "older than 2.1.157, so remind and confirm cannot work"),
         ("2.1.286", ALL, "warning", "older than 2.1.287, so remind cannot work"),
-        ("2.1.286", 'confirm = "Bash"', None, ""),
+        ("2.1.286", 'confirm = "Bash"\nremind = false', None, ""),
         ("2.1.118", "frame = true", "warning", "older than 2.1.119, so there is no frame"),
     ],
 )
@@ -256,7 +256,7 @@ def test_each_managed_setting_that_is_in_the_way(managed, level, said):
     assert [(each.level, said in each.message) for each in findings] == [(level, True)] * bool(level)
 
 
-@pytest.mark.parametrize("name", PLUGIN_FILES)
+@pytest.mark.parametrize("name", [ANSWER, MODULE, HOOKS, MANIFEST])
 def test_a_missing_file_is_an_error_if_confirm_needs_it(name):
     home = PaperHome()
     home.deploy(ALL)
@@ -303,9 +303,7 @@ def test_an_export_has_the_plugin_but_no_frame_and_survives_a_deploy_and_remove(
     assert "frame" in export(ALL).out
     exported = snapshot(host.home)
     assert {MODULE, MANIFEST, THEME_FILE} & entries(host) == {MODULE, MANIFEST}
-    assert (
-        "approval on web-01." in host.run(f"FLEET_HOSTNAME=web-01 bash ~/.claude/{ANSWER} PreToolUse").stdout
-    )
+    assert "web-01" in host.run(f"FLEET_HOSTNAME=web-01 bash ~/.claude/{ANSWER} module").stdout
 
     assert report(lab, "deploy").checks("warning") == set()
     report(lab, "remove", "web-01")
@@ -333,7 +331,7 @@ def test_remove_leaves_the_plugin_that_stow_has_linked_from_dotfiles(lab, host, 
 
     report(lab, "remove", "web-01")
 
-    assert set(PLUGIN_FILES) < set(exported)
+    assert {ANSWER, MODULE, HOOKS, MANIFEST} < set(exported)
     assert snapshot(host.home / "dotfiles") == exported
 
 
@@ -342,6 +340,6 @@ def test_an_export_says_which_hosts_would_keep_a_plugin_that_they_do_not_ask_for
     said = run_fleet("export", "-i", lab.inventory(f"defaults.remind = true\n{hosts}"), "--to", "out").out
 
     assert [line for line in said.splitlines() if line.startswith("note")] == [
-        "note: no deploy takes the plugin away, so give off an export without it",
+        "note: no deploy takes an export's plugin or rules away, so give off an export of their own",
         "note: the files hold one confirm for all; a deploy gives more their own",
     ]

@@ -27,10 +27,11 @@ def change_state(host, **members):
         (lambda host: write(host.home / STATE, ""), "is damaged"),
         (lambda host: change_state(host, items={"~/x": {"kind": "script"}}), "items.~/x.agent is missing"),
         (lambda host: replace_in_state(host, r"\"type\":", "oops"), "does not match its hash"),
-        (lambda host: change_state(host, format=3), "from a newer fleet"),
+        (lambda host: change_state(host, format=4), "from a newer fleet"),
+        (lambda host: change_state(host, items={"~/x": {"kind": "motd"}}), "kind motd, from a newer fleet"),
         (lambda host: change_state(host, format=1, files={"~/x": 7}), "is damaged"),
     ],
-    ids=["cut", "empty", "incomplete", "altered", "newer", "old and wrong"],
+    ids=["cut", "empty", "incomplete", "altered", "newer", "newer kind", "old and wrong"],
 )
 def test_unreadable_or_newer_state_fails_every_command_and_nothing_is_touched(lab, deployed, damage, words):
     good = (deployed.home / STATE).read_bytes()

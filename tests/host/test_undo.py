@@ -6,6 +6,7 @@ import pytest
 from tests.support.results import (
     SCRIPT,
     SETTINGS,
+    STATE,
     STATE_DIR,
     backups,
     edit_settings,
@@ -57,9 +58,12 @@ def test_undoing_a_first_deploy_leaves_the_home_as_it_was(lab, web, prepare, com
 
     assert report(lab, command, "web-01").verdict == ("changed", 0)
 
-    assert without_state(web.home) == before
+    left = without_state(web.home)
+    assert (bool(left.pop(STATE, None)), left) == (command == "rollback", before)
     assert report(lab, command, "--all").verdict == ("ok", 0)
     assert report(lab, "diff").status == "missing"
+    report(lab, "remove", "web-01")
+    assert without_state(web.home) == before
 
 
 def test_links_to_the_settings_are_kept_and_a_link_to_a_script_is_not_written_through(lab, web):
@@ -180,3 +184,28 @@ def test_a_file_that_fleet_gave_back_cannot_stop_a_remove(lab, web):
     write(web.home / ".verboo/settings.json", "not json")
 
     assert report(lab, "remove", "web-01").status == "changed"
+
+
+def test_without_its_state_remove_does_not_call_a_host_clean_whose_settings_it_cannot_read(lab, deployed):
+    (deployed.home / STATE).unlink()
+    write(deployed.home / SETTINGS, "{,")
+    lab.inventory("[hosts.web-01]")
+
+    result = report(lab, "remove", "--forget", "web-01")
+
+    assert (result.status, "not valid JSON" in result.said("settings")) == ("failed", True)
+    assert "web-01" in lab.inventory_path.read_text()
+
+
+def test_two_config_directories_may_share_their_skills_and_themes_by_links(lab, web):
+    web.run("mkdir -p .claude/skills .claude/themes work; ln -s ../.claude/skills ../.claude/themes work")
+    before = snapshot(web.home)
+
+    deploy_badge(lab, "A", 'config_dir.claude = ["~/.claude", "~/work"]\nremind = true\nframe = true')
+
+    assert (report(lab, "verify").verdict, report(lab, "diff").status) == (("ok", 0), "ok")
+    assert status_line(web.home, "work")["command"] == "~/work/statusline.sh"
+    deploy_badge(lab, "A", "remind = true")
+    assert report(lab, "verify").verdict == ("ok", 0)
+    report(lab, "remove", "web-01")
+    assert without_state(web.home) == before

@@ -7,12 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fleet.host.facts.observe import observe
-from fleet.host.items.status_line import runs_fleets_script
 from fleet.host.outcome import Failed
 from fleet.host.planning.changes import differences
 from fleet.host.planning.replacing import after_replacing
-from fleet.host.scope import Scope
 from fleet.rendering.command import command_for, invocation_in, mentions, without_values
 from fleet.rendering.seal import sealed
 from tests.host.paper_home import HOME, SCRIPT, SETTINGS, PaperHome
@@ -58,7 +55,7 @@ def test_whether_a_command_runs_fleets_script(command, expected):
     home.write("~/line.sh", "echo MINE")
     home.set_line(command)
 
-    assert runs_fleets_script(command, observe(home, home.host, Scope())) == expected
+    assert (home.facts.owners[f"{SETTINGS}#statusLine"].owner != "user") == expected
 
 
 @pytest.mark.parametrize(
@@ -372,14 +369,14 @@ def test_a_line_that_remove_unwraps_is_not_called_replaced_when_the_state_is_gon
 
     plan = home.remove()
 
-    assert [after_replacing(step, plan, "").check for step in plan.steps] == ["state", "state"]
+    assert [after_replacing(step, plan, "", "").check for step in plan.steps] == ["state", "state"]
 
 
 def test_a_new_line_in_fleets_script_is_not_blamed_on_the_inventory():
     home = PaperHome()
     a_new_line_was_written_into_fleets_script(home)
 
-    assert [each.finding.message for each in differences(home.deploy_plan(), "")] == [
+    assert [each.finding.message for each in differences(home.deploy_plan(), "", "")] == [
         "fleet's script moves to ~/.claude/fleet-statusline-2.sh",
         f"statusLine in {SETTINGS} does not wrap your line yet",
         f"{BESIDE} was edited on the host",
@@ -448,3 +445,14 @@ def test_the_members_beside_a_wrapped_command(theirs, keys, expected):
     home.deploy(f"{EXISTING}\n{keys}")
 
     assert home.settings["statusLine"] == {"type": "command", "command": home.command, **expected}
+
+
+def test_the_script_fits_the_padding_of_the_line_that_it_wraps():
+    scripts = []
+    for members, keys in ({"padding": 2}, ""), ({}, "padding = 2"), ({}, ""):
+        home = PaperHome()
+        own_line(home, **members)
+        home.deploy(f"{EXISTING}\n{keys}")
+        scripts.append(home.files[BESIDE])
+
+    assert scripts[0] == scripts[1] != scripts[2]

@@ -113,13 +113,30 @@ def test_their_line_outlives_the_state_and_its_secret_stays_private(lab, web):
     lab.inventory(EXISTING)
 
     for _ in range(2):
-        assert report(lab, "deploy").status == "changed"
+        result = report(lab, "deploy")
+        assert (result.status, "dummy" in result.text) == ("changed", False)
         assert {mode for text, mode in snapshot(web.home).values() if b"dummy" in text} == {0o600}
         assert plain(drawn(web)) == "web-01 PROD mine\n"
         shutil.rmtree(web.home / ".local")
 
     assert report(lab, "remove", "web-01").status == "changed"
     assert without_backups(web.home) == originals
+
+
+def test_the_inventorys_command_is_private_gets_the_hooks_arguments_and_is_never_taken_for_theirs(lab, web):
+    write(web.home / SETTINGS, "{}")
+    lab.inventory("[hosts.web-01]\nwrap.command = \"API_KEY='dum my' echo spread\"")
+
+    assert "dum" not in lab.fleet("diff", "-v").out + report(lab, "deploy").text
+
+    holders = {
+        name: mode for name, (text, mode) in snapshot(web.home / ".claude").items() if b"dum my" in text
+    }
+    assert (holders, plain(drawn(web))) == ({"fleet-wrapped.sh": 0o700}, "web-01 spread\n")
+    assert web.run(status_line(web.home)["command"] + " --hook 'a  b'").stdout == "spread --hook a  b\n"
+    shutil.rmtree(web.home / ".local")
+    report(lab, "remove", "web-01")
+    assert without_backups(web.home) == {SETTINGS: (b"{}", 0o644)}
 
 
 def test_their_line_outlives_a_tool_around_fleets_and_a_new_one_in_fleets_script(lab, web):
@@ -206,7 +223,7 @@ def test_before_and_after_replacing_a_line_one_hint_names_the_ways_back(lab, web
 
     for command in "diff", "deploy":
         said = report(lab, command).said("drift")
-        assert said.count('wrap = "existing"') == said.count("fleet rollback") == 1
+        assert said.count("fleet set web-01 wrap=existing") == said.count("fleet rollback") == 1
         assert "a link to ../dotfiles/line.sh" in said
         assert "~/.claude leads into the git repository ~, " in said
     with (web.home / SCRIPT).open("a") as script:

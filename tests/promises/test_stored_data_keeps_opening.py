@@ -101,6 +101,7 @@ def test_a_host_that_0_2_wrapped_moves_in_one_deploy_and_shows_others_no_secret(
     originals = snapshot(host.home)
     write(lab.directory / "line.sh", "#!/bin/sh\nT=dummy; echo mine", 0o600)
     lab.inventory(f"[hosts.web-01]\nwrap = {wrap}")
+    write(lab.directory / ".gitignore", "/*/")  # the host's home lies in this folder too
     for arguments in ["init"], ["add", "inventory.toml"], ["commit", "-m", "Wrap"]:
         git(lab.directory, *arguments)
     report(lab, "deploy", program=release("0.2.0"))
@@ -115,3 +116,28 @@ def test_a_host_that_0_2_wrapped_moves_in_one_deploy_and_shows_others_no_secret(
     assert " --wrap " in status_line(host.home)["command"]
     report(lab, "remove", "web-01")
     assert without_backups(host.home) == originals
+
+
+@pytest.mark.parametrize(
+    ("version", "wrap"),
+    [
+        ("0.2.0", '{ command = "T=dummy; echo mine" }'),
+        ("0.2.0", '{ file = "line.sh" }'),
+        ("0.3.0", '{ command = "T=dummy; echo mine" }'),
+    ],
+)
+def test_a_secret_that_a_release_left_readable_is_private_after_a_deploy_and_its_rollback(
+    lab, host, release, version, wrap
+):
+    (host.home / SETTINGS).chmod(0o644)
+    write(lab.directory / "line.sh", "#!/bin/sh\nT=dummy; echo mine")
+    lab.inventory(f"[hosts.web-01]\nwrap = {wrap}")
+    report(lab, "deploy", program=release(version))
+
+    for command in "deploy", "rollback":
+        result = report(lab, command, "web-01")
+
+        assert {mode & 0o077 for text, mode in files(host).values() if b"dummy" in text} == {0}
+        assert (result.status, result.checks("warning")) == ("changed", set())
+        assert "file" in wrap or "dummy" not in result.text
+        assert drawn(host) == "web-01 mine\n"

@@ -11,10 +11,9 @@ from fleet.host.checks.verdict import Verdict
 from fleet.host.facts.facts import Facts, Installation, Machine
 from fleet.host.items.content import Content
 from fleet.host.items.file import staged_path
-from fleet.host.items.status_line import command_in, script_run_by
+from fleet.host.items.status_line import command_in
 from fleet.host.outcome import Finding
 from fleet.host.planning.plan import Plan
-from fleet.host.planning.wanted import wanted_contents
 from fleet.host.remote.dialogue import Answer, Call
 from fleet.host.visit import Visit
 from fleet.inventory.model import Host, Look, Segment
@@ -124,8 +123,7 @@ def degradation_test_of(visit: Visit, plan: Plan, installation: Installation) ->
     elif intended and script.actual.sha256 != intended.sha256:
         edited = True
         remedy = f"{visit.suggest('deploy')} replaces it and keeps a backup"
-    wanted = wanted_contents(visit.host, visit.scripts.of(visit.host), [installation], plan.facts)
-    current = wanted[script.key].content.same_as(intended)
+    current = script.key in plan.wanted and plan.wanted[script.key].content.same_as(intended)
     arguments = _arguments(visit.host, installation.agent, machine, current=current, edited=edited)
     command = trial_command(path, plan.content_after(installation.status_line), plan.facts)
     call = Call("in_bash", "run_degradation_test", HANG_SECONDS, command, label, *arguments)
@@ -135,7 +133,7 @@ def degradation_test_of(visit: Visit, plan: Plan, installation: Installation) ->
 def trial_command(path: str, status_line: Content, facts: Facts) -> str:
     """Runs that script as the statusLine does. A trial runs no wrapped line, so that stays off `ps`."""
     command = command_in(status_line)
-    invocation = invocation_in(command) if script_run_by(command, facts) else None
+    invocation = invocation_in(command) if facts.script_run_by(command) else None
     interpreter = [shlex.quote(invocation.interpreter)] if invocation and invocation.interpreter else []
     return " ".join([*interpreter, command_for(path, ":" if invocation and invocation.wrapped else None)])
 

@@ -14,25 +14,21 @@ def check_frame(
     installation: Installation, facts: Facts, managed: Sequence[Source] = ()
 ) -> Iterator[Finding]:
     agent, client = installation.agent, facts.clients.get(installation.agent.name)
-    if not (member := _theme_of(installation)):
+    if not (member := installation.theme):
         return
     if client and agent.themes_since and client.is_older_than(agent.themes_since):
         cause = f"{agent.title} {client.version} is older than {agent.themes_since}"
         yield _no_frame(member, cause, f"upgrade {agent.title} on the host")
-    if not member.is_fleets and (chosen := member.chosen(facts)) not in BASES:
+    if not member.names_fleets_theme and (chosen := facts.users_theme(installation)) not in BASES:
         hint = "choose a dark or a light one with /theme and deploy, or set frame = false"
         yield _no_frame(member, f"your theme, {json.dumps(chosen)[:80]}, cannot be built on", hint)
     yield from check_other_theme(installation, managed)
 
 
 def check_other_theme(installation: Installation, above: Sequence[Source]) -> Iterator[Finding]:
-    member, source = _theme_of(installation), deciding(above, Theme.kind)
+    member, source = installation.theme, deciding(above, Theme.kind)
     if member and source and source.values[Theme.kind] != THEME:
         yield _no_frame(member, f"{source.path} sets a theme of its own", "have theme removed from that file")
-
-
-def _theme_of(installation: Installation) -> Theme | None:
-    return next((each for each in installation.items if isinstance(each, Theme)), None)
 
 
 def _no_frame(member: Theme, cause: str, hint: str) -> Finding:

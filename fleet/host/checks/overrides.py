@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 
 from fleet.host.checks.sources import Source, deciding, users_source
 from fleet.host.facts.facts import Facts, Installation
-from fleet.host.items.status_line import script_run_by
 from fleet.host.outcome import Finding
 from fleet.rendering.command import KEY
 
@@ -38,7 +37,7 @@ def check_shadowed(
     agent = installation.agent.name
     yield from _unreadable("shadowed", project, agent)
     source = deciding([each.inside(KEY) for each in project], "command")
-    if not source or script_run_by(source.values["command"], facts):
+    if not source or facts.script_run_by(source.values["command"]):
         return
     if reminds:
         message = f"{source.path} has a {KEY} of its own; remind puts the host's name in front of it"

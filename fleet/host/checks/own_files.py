@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from fleet.host.facts.facts import Facts, Installation, Machine
-from fleet.host.items.status_line import command_in, script_run_by
+from fleet.host.items.status_line import command_in
 from fleet.host.outcome import Finding
-from fleet.rendering.command import KEY
+from fleet.inventory.wording import listed
+from fleet.rendering.command import KEY, without_values
 
 _VALID: dict[str, tuple[Callable[[object], bool], str]] = {
     "type": (lambda value: value == "command", '"command"'),
@@ -19,8 +20,7 @@ _VALID: dict[str, tuple[Callable[[object], bool], str]] = {
 
 def as_deployed(installation: Installation, facts: Facts) -> Installation:
     """With the script that the last deploy switched on, whatever the inventory calls it now."""
-    intended = facts.intended(installation.status_line)
-    script = script_run_by(command_in(intended), facts) if intended else None
+    script = facts.script_run_by(command_in(facts.intended(installation.status_line)))
     return replace(installation, script=script or installation.script)
 
 
@@ -54,14 +54,22 @@ def check_status_line(installation: Installation, facts: Facts, deploy_command: 
         faults.append(f"{item.path} has no {KEY}")
     elif not isinstance(value, dict):
         faults.append(f"{item.title} is not an object")
-    elif script_run_by(command_in(item.actual), facts) is not installation.script:
-        faults.append(f"{item.title} runs another command: {json.dumps(value.get('command'))[:200]}")
+    elif facts.script_run_by(command_in(item.actual)) is not installation.script:
+        command = json.dumps(without_values(str(value.get("command"))), ensure_ascii=False)
+        faults.append(f"{item.title} runs another command: {command[:200]}")
     else:
         for key, (is_valid, wanted) in _VALID.items():
             if (key in value or key == "type") and not is_valid(value.get(key)):
                 faults.append(f"{KEY}.{key} in {item.path} must be {wanted}")
     for fault in faults:
         yield Finding("settings", "error", fault, f"{deploy_command} puts fleet's line there", item.agent)
+
+
+def check_rules(installation: Installation, facts: Facts, deploy_command: str) -> Iterator[Finding]:
+    if gone := [each.rule for each in installation.rules if facts.intended(each) and not each.actual.exists]:
+        line = installation.status_line
+        message = f"permissions.ask in {line.path} has lost {listed(gone, most=3)}, so nothing asks for those"
+        yield Finding("confirm", "error", message, f"{deploy_command} puts the rules back", line.agent)
 
 
 def check_programs_on_path(machine: Machine) -> Iterator[Finding]:

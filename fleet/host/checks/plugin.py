@@ -8,7 +8,6 @@ from fleet.host.checks.environment import where_switched_on
 from fleet.host.checks.sources import Source, deciding, users_source
 from fleet.host.facts.facts import Facts, Installation
 from fleet.host.facts.variables import SIMPLE
-from fleet.host.items.plugin import PluginFile
 from fleet.host.outcome import Finding, Level
 from fleet.inventory.model import Host
 from fleet.rendering.plugin import MODULE, NAME, has_plugin
@@ -38,8 +37,8 @@ def check_plugin_files(
 ) -> Iterator[Finding]:
     obstacles = (
         _Obstacle("plugin", f"{each.path} is missing", f"run {deploy_command}", each.name == MODULE)
-        for each in installation.items
-        if isinstance(each, PluginFile) and facts.intended(each) and not each.actual.exists
+        for each in installation.plugin
+        if facts.intended(each) and not each.actual.exists
     )
     return _findings(host, installation, obstacles)
 
@@ -77,7 +76,7 @@ def sign_of_loading(host: Host, installation: Installation, facts: Facts, manage
 
 
 def _is_whole(installation: Installation, facts: Facts) -> bool:
-    files = [each for each in installation.items if isinstance(each, PluginFile)]
+    files = installation.plugin
     return bool(files) and all(each.actual.same_as(facts.intended(each)) for each in files)
 
 

@@ -32,7 +32,7 @@ from fleet.host.checks.wrapped import ask_about_wrapped
 from fleet.host.facts.facts import Facts, Installation
 from fleet.host.facts.variables import SHELL_PREFIX
 from fleet.host.outcome import Finding
-from fleet.host.planning.plan import no_change
+from fleet.host.planning.plan import Plan
 from fleet.host.remote.dialogue import Call, Reply
 from fleet.host.visit import Visit
 from fleet.inventory.model import Host
@@ -40,13 +40,14 @@ from fleet.inventory.model import Host
 Check = Finding | Question
 
 
-def run_checks(visit: Visit, facts: Facts, installation: Installation, *, can_run: bool) -> Iterator[Verdict]:
+def run_checks(visit: Visit, plan: Plan, installation: Installation, *, can_run: bool) -> Iterator[Verdict]:
     """`can_run` says that the script and the statusLine are fleet's own, and sound.
 
     One exchange runs the script and reads the other settings. A second asks what those settings give rise to.
     """
+    facts = plan.facts
     agent, machine, client = installation.agent, facts.machine, facts.clients.get(installation.agent.name)
-    test = degradation_test_of(visit, no_change(facts, visit.signature), installation) if can_run else None
+    test = degradation_test_of(visit, plan, installation) if can_run else None
     questions = [
         *ask_about_trust(visit.host, installation, facts),
         *ask_about_wrapped(installation, facts),

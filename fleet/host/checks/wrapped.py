@@ -5,25 +5,25 @@ from functools import partial
 
 from fleet.host.checks.verdict import Question
 from fleet.host.facts.facts import Facts, Installation
-from fleet.host.items.script import Script
-from fleet.host.items.status_line import command_in, runs_fleets_script, wrapped_in
+from fleet.host.items.status_line import wrapped_in
 from fleet.host.outcome import Finding
 from fleet.host.planning.plan import Plan
 from fleet.host.remote.dialogue import Answer, Call
-from fleet.rendering.command import invocation_in
+from fleet.rendering.command import command_run_by, invocation_in, runs_wrapped_file
 
 _FALLS_BACK = "so the layout shows in place of the wrapped line"
 _FAILURES = {"0": "printed nothing", "hang": "took over 30 s", "flood": "printed over 64 KB"}
 
 
 def ask_about_wrapped(installation: Installation, facts: Facts) -> Iterator[Question]:
-    line = installation.status_line.actual
-    if not (wrapped_in(line) and runs_fleets_script(command_in(line), facts)):
+    line, file = installation.status_line, installation.wrapped
+    if not (wrapped := wrapped_in(line.actual)) or facts.ownership(line).owner == "user":
         return
     agent = installation.agent.name
     call = Call("observe_wrapped_failure", installation.script.file.absolute)
     yield Question(call, lambda answer: failure_of_wrapped(answer, "at its last run", agent))
-    if invocation := invocation_in(wrapped_in(line)):
+    inner = command_run_by(file.file.text or "") if file and runs_wrapped_file(wrapped) else None
+    for invocation in filter(None, map(invocation_in, (wrapped, inner))):
         needs = {invocation.program: not invocation.interpreter}
         needs |= {invocation.interpreter: True} if invocation.interpreter else {}
         for name, is_started in needs.items():
@@ -36,7 +36,7 @@ def scripts_that_their_line_may_call(plan: Plan) -> Iterator[Finding]:
     for each in plan.facts.installations:
         line = plan.step_for(each.status_line)
         for step in plan.steps if line and line.keeps is each.status_line.actual else ():
-            if isinstance(step.item, Script) and step.restores and not step.after.exists:
+            if step.item.kind == each.script.kind and step.restores and not step.after.exists:
                 message = f"with wrap, {step.item.path} goes, and your line may call it"
                 hint = f"if it does, let it call {each.script.path}"
                 yield Finding("wrap", "warning", message, hint, step.item.agent)

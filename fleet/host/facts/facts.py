@@ -2,13 +2,20 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 from fleet.catalogue.agents import Agent
+from fleet.host.facts.ownership import Ownership, script_run_by, scripts_by_path
 from fleet.host.facts.variables import Variables
+from fleet.host.items.content import Content, Record
 from fleet.host.items.file import File
-from fleet.host.items.item import Holdings, Item
-from fleet.host.items.script import Script
+from fleet.host.items.item import Item
+from fleet.host.items.plugin import PluginFile
+from fleet.host.items.rule import Rule
+from fleet.host.items.script import Script, WrappedFile
 from fleet.host.items.status_line import StatusLine
+from fleet.host.items.theme import DEFAULT_THEME, Theme, ThemeFile, base_in
+from fleet.host.outcome import Signature
 from fleet.host.state.state import State
 
 NEEDED_PROGRAMS = ("bash", "jq")
@@ -22,6 +29,7 @@ class Machine:
     programs: Mapping[str, str]  # where each of NEEDED_PROGRAMS is
     off_path: tuple[str, ...]  # those that an SSH command would not find by itself
     has_lock: bool  # a transaction is under way, or was killed
+    now: int = 0  # by its own clock
 
     @property
     def missing_programs(self) -> list[str]:
@@ -50,17 +58,23 @@ def is_older(version: str, than: str) -> bool:
 
 @dataclass(frozen=True)
 class Installation:
-    """One config directory of one agent."""
+    """One config directory of one agent, with the items that the inventory asks of it."""
 
     agent: Agent
     script: Script
     status_line: StatusLine
     moved: bool  # the client gets this directory from its variable
-    others: tuple[Item, ...] = ()
+    wrapped: WrappedFile | None
+    plugin: tuple[PluginFile, ...]
+    has_plugin_folder: bool  # with files in it, whoever's they are
+    theme: Theme | None
+    theme_file: ThemeFile | None
+    rules: tuple[Rule, ...]
 
     @property
     def items(self) -> tuple[Item, ...]:
-        return (*self.others, self.script, self.status_line)
+        optional = (self.wrapped, *self.plugin, self.theme_file, self.theme, *self.rules)
+        return (self.script, self.status_line, *filter(None, optional))
 
     @property
     def directory(self) -> str:
@@ -72,15 +86,74 @@ class Installation:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Facts(Holdings):
+class Facts:
     machine: Machine
     state_file: File
     state: State | None
+    last_change: Signature | None  # also known after a rollback that left nothing of fleet's
+    records: Mapping[str, Record]  # by key: the state's, corrected for a transaction that was cut off
     resuming: bool  # a deploy was cut off when partly done
-    installations: tuple[Installation, ...]  # those that the inventory asks for
-    dropped: tuple[Item, ...]  # fleet's items that belong to none of them
+    items: tuple[Item, ...]  # all that the inventory or the state names, or that has a name of fleet's
+    owners: Mapping[str, Ownership]  # by key
+    files: Mapping[str, File]  # by path: the backups and programs that items name
+    installations: tuple[Installation, ...]  # none for a command that undoes
+    saved_themes: Mapping[str, str]  # by trust file
     clients: Mapping[str, Client]
     variables: Variables
+
+    def ownership(self, item: Item) -> Ownership:
+        return self.owners[item.key]
+
+    def intended(self, item: Item) -> Content | None:
+        record = self.records.get(item.key)
+        return record.intended if record else None
+
+    def record_of(self, item: Item) -> Record | None:
+        """Only while the item is fleet's."""
+        return self.records[item.key] if self.intended(item) else None
+
+    def is_unrecorded(self, item: Item) -> bool:
+        """Whether it is fleet's by its content alone."""
+        return self.ownership(item).owner == "fleet" and not self.intended(item)
+
+    def script_run_by(self, command: object) -> Script | None:
+        return script_run_by(command, self._scripts)
+
+    def users_theme(self, installation: Installation) -> object:
+        member, file = installation.theme, installation.theme_file
+        assert member
+        assert file
+        if member.names_fleets_theme:
+            return base_in((self.intended(file) or file.file).text)
+        saved = self.saved_themes.get(installation.trust_file)
+        return member.settings.get(member.kind, saved or DEFAULT_THEME)
+
+    @cached_property
+    def status_lines(self) -> list[StatusLine]:
+        return [item for item in self.items if isinstance(item, StatusLine)]
+
+    @cached_property
+    def undoable(self) -> list[Item]:
+        """The items that fleet holds. Where the state is gone, those are known by their content."""
+        if self.state:
+            return [item for item in self.items if self.intended(item)]
+        found = [item for item in self.items if self.is_unrecorded(item)]
+        # A plugin or a theme alone is no sign of a deploy: it may come from another machine's dotfiles.
+        deployed = {item.directory for item in found if item.feature == Script.feature}
+        return [item for item in found if item.directory in deployed]
+
+    @cached_property
+    def asked_for(self) -> list[Item]:
+        return list(dict.fromkeys(item for each in self.installations for item in each.items))
+
+    @cached_property
+    def dropped(self) -> list[Item]:
+        """Those that fleet holds, and the inventory no longer asks for."""
+        return [item for item in self.undoable if item not in self.asked_for]
+
+    @cached_property
+    def _scripts(self) -> dict[str, Script]:
+        return scripts_by_path(self.items)
 
     @property
     def client_versions(self) -> dict[str, str]:

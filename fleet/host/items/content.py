@@ -34,7 +34,9 @@ class Content:
     # Where a member was absent: whether its file was too, or else its text if that was only white space.
     no_file: bool = False
     blank_file: str | None = None
+    no_parents: int = 0  # where a rule was absent: 1 if its list was too, and 2 if `permissions` was as well
     # Of what fleet wrote.
+    private: bool = False  # it may hold a secret, so it is never shown, and comes back for its owner alone
     recipe: Recipe | None = None
     provenance: Provenance | None = None  # None for an inventory outside git
 
@@ -60,13 +62,13 @@ class Record:
     intended: Content | None = None  # what fleet last wrote; None once a deploy has given the item back
     previous: Content | None = None  # what the last changing deploy replaced; `rollback` brings it back
     previously_intended: Content | None = None
-    theirs: list[Content] = field(default_factory=list)  # the user's own that deploys met, latest first
+    users_own: list[Content] = field(default_factory=list)  # those that deploys met, latest first
 
     @property
     def contents(self) -> list[Content]:
         return [
             *filter(None, (self.original, self.intended, self.previous, self.previously_intended)),
-            *self.theirs,
+            *self.users_own,
         ]
 
     def without_previous(self) -> "Record":

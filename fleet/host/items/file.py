@@ -72,6 +72,15 @@ class File:
         """Its text; or, where that was not sent, those lines of it by which fleet knows its own script."""
         return f"\n{self.answer['marks']}" if self.text is None else self.text
 
+    def absent_beside(self, name: str) -> "File":
+        """A file of that name in the same directory, which the host did not list."""
+        path, absolute, real = (
+            posixpath.join(posixpath.dirname(each), name) for each in (self.path, self.absolute, self.real)
+        )
+        return File(
+            path, Answer([("path", absolute), ("real", real), ("repository", self.answer["repository"])])
+        )
+
     @property
     def as_observed(self) -> tuple[str, ...]:
         """The arguments of expect_unchanged."""

@@ -1,51 +1,18 @@
 """An item: a path on a host, and the part of that file which fleet owns."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import ClassVar, NamedTuple, Self
+from typing import ClassVar, Self
 
-from fleet.catalogue.agents import Agent
-from fleet.host.items.content import Content, Record
+from fleet.host.items.content import Content
 from fleet.host.items.file import File
-from fleet.host.items.recipe import Recipe
+from fleet.host.items.recipe import what_changed
 from fleet.host.outcome import Failed, Finding
 from fleet.host.remote.dialogue import Call
-from fleet.inventory.model import Host
 
-
-@dataclass(frozen=True, kw_only=True)
-class Holdings:
-    """What a host holds. An item may need the others to tell whose its content is."""
-
-    items: tuple["Item", ...]
-    records: Mapping[str, Record]  # by key: the state's, corrected for a transaction that was cut off
-    other_files: Mapping[str, File]  # by path: those that the items asked to see
-
-    def intended(self, item: "Item") -> Content | None:
-        record = self.records.get(item.key)
-        return record.intended if record else None
-
-    def record_of(self, item: "Item") -> Record | None:
-        """Only while the item is fleet's."""
-        return self.records[item.key] if self.intended(item) else None
-
-
-@dataclass(frozen=True)
-class Request:
-    """What the inventory asks of one config directory."""
-
-    host: Host
-    agent: Agent
-    script_name: str
-    script_text: str
-    status_line: Mapping[str, object]
-    their_line: Content | None  # the one that `wrap = "existing"` keeps
-
-
-class Wanted(NamedTuple):
-    content: Content
-    keeps: Content | None = None  # the user's own, which lives on in it; `remove` then brings that back
+Changes = Mapping["Item", Content]  # those of all the items of one file, which go out in one rename
+Backups = Mapping[str, File]  # by path
 
 
 @dataclass(frozen=True)
@@ -56,23 +23,27 @@ class Write:
     staging: Sequence[Call]
     commit: Call
     commit_compares: bool = False  # the commit itself fails if the file is no longer as observed
+    obstacle: Finding | None = None  # why it cannot be done safely
 
 
 @dataclass(frozen=True, eq=False)
 class Item(ABC):
+    """A kind of item reads itself, writes itself, describes a change, and names the kinds that it needs."""
+
     kind: ClassVar[str]  # its name in the state
+    feature: ClassVar[str]  # what people know it as. The items of a feature are reported together
     check: ClassVar[str]  # the heading of its findings
     follows_links: ClassVar[bool]
-    key_suffix: ClassVar[str] = ""  # tells apart the items of one file
-    # It makes the client use other items, so it goes in after them, and is undone before them.
+    # The client acts on it, so it goes in after the items that it needs, and is undone before them.
     switches_on: ClassVar[bool] = False
-    how_to_keep_theirs: ClassVar[str] = ""  # advice for someone whose own content a deploy replaces
-    # Where the state is gone, these are looked at too: the inventory may have asked for them earlier.
-    optional_names: ClassVar[tuple[str, ...]] = ()
+    needs: ClassVar[tuple[str, ...]] = ()
+    can_be_wrapped: ClassVar[bool] = False  # `wrap = "existing"` would keep the user's own content
+    can_be_shared: ClassVar[bool] = False  # by config directories, through a link
 
     agent: str
     file: File
     actual: Content
+    part: str = ""  # tells apart the items of one file
 
     @property
     def path(self) -> str:
@@ -84,112 +55,61 @@ class Item(ABC):
         return self.path.rpartition("/")[0]
 
     @property
+    def name(self) -> str:
+        """Its path in the config directory."""
+        return self.path.removeprefix(f"{self.directory}/")
+
+    @property
+    def real_key(self) -> tuple[str, str]:
+        """The same for items that links have joined."""
+        return self.file.real, self.part
+
+    @property
     def key(self) -> str:
-        return self.path + self.key_suffix
+        return f"{self.path}#{self.part}" if self.part else self.path
 
     @property
     def title(self) -> str:
         return self.path
 
-    @property
-    def feature(self) -> str:
-        """What it is part of. Items that come and go together say the same, and are then reported once."""
-        return self.title
-
-    # What the inventory asks for.
+    @classmethod
+    def split_key(cls, key: str) -> tuple[str, str]:
+        """Its path and its part."""
+        return key, ""
 
     @classmethod
-    @abstractmethod
-    def names_for(cls, host: Host, agent: Agent) -> Iterable[str]:
-        """The host's items of this kind, as paths inside a config directory."""
-
-    @abstractmethod
-    def wanted(self, request: Request, held: Holdings) -> Wanted: ...
-
-    # Reading and writing.
-
-    @classmethod
-    def read(cls, agent: str, file: File) -> Self:
+    def read(cls, agent: str, file: File, part: str = "") -> Self:
         if problem := file.unreadable_because:
             message = f"{file.path} cannot be read: {problem[0]}"
             raise Failed(Finding(cls.check, "error", message, problem[1], agent))
-        return cls(agent, file, cls.content_of(agent, file))
+        return cls(agent, file, cls.content_of(agent, file, part), part)
 
     @classmethod
     @abstractmethod
-    def content_of(cls, agent: str, file: File) -> Content: ...
+    def content_of(cls, agent: str, file: File, part: str) -> Content: ...
 
     @classmethod
     @abstractmethod
     def matches_its_hash(cls, content: Content) -> bool: ...
 
-    def files_to_see(self, held: Holdings, *, undoing: bool, wrapping: bool) -> Mapping[str, Call]:
-        """By path, the other files that it needs to decide. `wrapping` is for `wrap = "existing"`."""
-        return {}
+    @abstractmethod
+    def write(self, changes: Changes, backups: Backups) -> Write: ...
 
     @abstractmethod
-    def write(self, changes: Mapping["Item", Content], held: Holdings) -> Write:
-        """`changes` are those of all the items of its file, which go out in one rename."""
-
-    def obstacle(self, write: Write, after: Content) -> Finding | None:
-        return None
-
-    # Describing.
-
-    @abstractmethod
-    def shown(self, content: Content, held: Holdings) -> str:
+    def shown(self, content: Content, backups: Backups) -> str:
         """That content, for a diff."""
 
-    def hand_edit_base(self, deployed: Content) -> str | None:
-        """The text that a hand edit is shown against, apart from the diff; None to show none."""
-        return None
+    def shows_edit_of(self, deployed: Content) -> bool:
+        """Whether a hand edit is worth a diff of its own, against what was deployed."""
+        return False
 
-    def recipe_in(self, content: Content) -> Recipe | None:
-        return content.recipe
+    def describe_change(self, old: Content | None, new: Content) -> str:
+        """As in `badge STAGING -> PROD`; empty where it is not known."""
+        return what_changed(old.recipe, new.recipe) if old else ""
 
-    def why_outdated(self, after: Content, held: Holdings) -> str:
-        """Where the cause is on the host, and not in the inventory."""
-        return ""
-
-    def what_it_keeps(self, theirs: Content) -> str:
+    def describe_kept(self, users_own: Content) -> str:
         return f"{self.title} builds on your own"
 
     @abstractmethod
     def in_repository(self, repository: str) -> Finding:
         """The warning for a file that lies in that git repository."""
-
-    # Whose it is.
-
-    def theirs_now(self, held: Holdings) -> Content | None:
-        """The user's own content that it holds now. A hand edit of fleet's is not their own."""
-        return None
-
-    def can_come_back(self, content: Content, held: Holdings) -> bool:
-        """Whether an earlier content of the user's is still of use."""
-        return True
-
-    def theirs(self, held: Holdings) -> list[Content]:
-        """The user's own contents, latest first."""
-        record = held.record_of(self)
-        earlier = (each for each in (record.theirs if record else ()) if self.can_come_back(each, held))
-        return [*filter(None, [self.theirs_now(held)]), *earlier]
-
-    def without_fleet(self, held: Holdings) -> Content:
-        """What `remove` leaves. With no record, only the content can tell."""
-        record = held.record_of(self)
-        return record.original if record else self.actual
-
-    def is_unrecorded(self, held: Holdings) -> bool:
-        """Whether it is fleet's by its content alone."""
-        return not held.intended(self) and not self.actual.same_as(self.without_fleet(held))
-
-    def is_taken_over(self, held: Holdings) -> bool:
-        """Whether it has become someone else's, so that undoing leaves it alone."""
-        return False
-
-    def is_from_export(self, held: Holdings) -> bool:
-        return False
-
-    def what_uses(self, other: "Item", content: Content, held: Holdings) -> str | None:
-        """What of the user's would break without the other item, once this one holds that content."""
-        return None

@@ -1,8 +1,8 @@
-"""Edit the members of a JSON object, and leave every other byte as it is."""
+"""Edit the members of a JSON object or the entries of a list, and leave every other byte as it is."""
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, NoReturn
 
@@ -41,21 +41,84 @@ def parse_value(text: str) -> Any:
 
 
 @dataclass(frozen=True)
-class _Member:
-    key: str
+class _Entry:
+    key: str  # empty in a list
     start: int
     value_start: int
     end: int
 
 
-class JsonText:
-    def __init__(self, text: str) -> None:
-        self.text = text
+@dataclass(frozen=True)
+class _Layout:
+    """The white space for the first entry of an object or a list that has none."""
+
+    lead: str = "\n  "
+    closing: str = "\n"
+
+
+class _Entries:
+    """What objects and lists have in common. Taking an entry out is the exact inverse of adding it."""
+
+    def __init__(self, text: str, layout: _Layout) -> None:
+        self.text, self._layout = text, layout
         self._opening = _skip(_BLANK, text, 0)
         self.blank = self._opening == len(text)
+        self._entries = [] if self.blank else list(self._scan())
+
+    def _appended(self, spelled: Iterable[str]) -> str:
+        lead = self._lead(None)
+        added = ",".join(lead + each for each in spelled)
+        if not self._entries:
+            return self._splice(self._opening + 1, self._opening + 1, added + self._layout.closing)
+        return self._splice(self._entries[-1].end, self._entries[-1].end, added and f",{added}")
+
+    def _without(self, old: _Entry) -> str:
+        if index := self._entries.index(old):
+            return self._splice(self._entries[index - 1].end, old.end, "")
+        if len(self._entries) > 1:
+            return self._splice(old.start, self._entries[1].start, "")
+        return self.text[: self._opening + 1] + self.text[old.end :].removeprefix(self._layout.closing)
+
+    def _lead(self, entry: _Entry | None) -> str:
+        """The white space in front of that entry, or of a new one."""
+        if not self._entries:
+            return self._layout.lead
+        before = self.text[: (entry or self._entries[-1]).start]
+        return before[len(before.rstrip(" \t\r\n")) :]
+
+    def _splice(self, start: int, end: int, text: str) -> str:
+        return self.text[:start] + text + self.text[end:]
+
+    def _scan(self) -> Iterator[_Entry]:
+        has_keys, start = self.text[self._opening] == "{", _skip(_SEPARATOR, self.text, self._opening + 1)
+        while self.text[start] not in "}]":
+            key, key_end = _DECODER.raw_decode(self.text, start) if has_keys else ("", start)
+            value_start = _skip(_SEPARATOR, self.text, key_end)
+            _, end = _DECODER.raw_decode(self.text, value_start)
+            yield _Entry(key, start, value_start, end)
+            start = _skip(_SEPARATOR, self.text, end)
+
+
+class JsonList(_Entries):
+    def __init__(self, text: str, layout: _Layout) -> None:
+        self.values: list[Any] = parse_value(text)
+        super().__init__(text, layout)
+
+    def with_entries(self, values: Iterable[str]) -> str:
+        return self._appended(json.dumps(value, ensure_ascii=False) for value in values)
+
+    def without(self, value: str) -> "JsonList":
+        """Of two equal ones the first goes, since the client adds at the end."""
+        return JsonList(self._without(self._entries[self.values.index(value)]), self._layout)
+
+
+class JsonText(_Entries):
+    """An object; or only white space, which the client takes for an empty one."""
+
+    def __init__(self, text: str, layout: _Layout | None = None) -> None:
         try:
-            self.values = {} if self.blank else _parse(text)
-            self._members = [] if self.blank else list(self._scan())
+            self.values = {} if _skip(_BLANK, text, 0) == len(text) else _parse(text)
+            super().__init__(text, layout or _Layout())
         except RecursionError:
             raise TooDeep from None
         if _is_too_deep(self.values):
@@ -66,57 +129,40 @@ class JsonText:
         member = self._member(key)
         return self.text[member.value_start : member.end] if member else None
 
+    def object_at(self, key: str) -> "JsonText":
+        return JsonText(self.spelling_of(key) or "{}", self._layout_inside(key))
+
+    def list_at(self, key: str) -> JsonList:
+        return JsonList(self.spelling_of(key) or "[]", self._layout_inside(key))
+
     def spell(self, key: str, value: object) -> str:
         """A value for the member, laid out like the rest of the text."""
-        lead = self._lead(key)
-        if "\n" not in lead:
+        layout = self._layout_inside(key)
+        if not layout.lead:
             return json.dumps(value)
-        indent = lead.rpartition("\n")[2]
-        newline = "\r\n" if "\r\n" in lead else "\n"
-        return json.dumps(value, indent=indent).replace("\n", newline + indent)
+        return json.dumps(value, indent=layout.lead.removeprefix(layout.closing)).replace(
+            "\n", layout.closing
+        )
 
     def with_member(self, key: str, spelled: str) -> str:
         if old := self._member(key):
             return self._splice(old.value_start, old.end, spelled)
-        member = f'{self._lead(key)}"{key}": {spelled}'
-        if self.blank:
-            return f"{self.text}{{{member}\n}}\n"
-        if not self._members:
-            return self._splice(self._opening + 1, self._opening + 1, f"{member}\n")
-        return self._splice(self._members[-1].end, self._members[-1].end, f",{member}")
+        return (JsonText(f"{self.text}{{}}\n") if self.blank else self)._appended([f'"{key}": {spelled}'])
 
     def without_member(self, key: str) -> str:
-        """The exact inverse of adding it to an object."""
-        if not (old := self._member(key)):
-            return self.text
-        if index := self._members.index(old):
-            return self._splice(self._members[index - 1].end, old.end, "")
-        if len(self._members) > 1:
-            return self._splice(old.start, self._members[1].start, "")
-        return self.text[: self._opening + 1] + self.text[old.end :].removeprefix("\n")
+        return self._without(old) if (old := self._member(key)) else self.text
 
-    def _member(self, key: str) -> _Member | None:
+    def _member(self, key: str) -> _Entry | None:
         """Of two with one key, the last counts."""
-        return next((member for member in reversed(self._members) if member.key == key), None)
+        return next((member for member in reversed(self._entries) if member.key == key), None)
 
-    def _lead(self, key: str) -> str:
-        """The white space in front of a member."""
-        if not self._members:
-            return "\n  "
-        before = self.text[: (self._member(key) or self._members[-1]).start]
-        return before[len(before.rstrip(" \t\r\n")) :]
-
-    def _splice(self, start: int, end: int, text: str) -> str:
-        return self.text[:start] + text + self.text[end:]
-
-    def _scan(self) -> Iterator[_Member]:
-        start = _skip(_SEPARATOR, self.text, self._opening + 1)
-        while self.text[start] != "}":
-            key, key_end = _DECODER.raw_decode(self.text, start)
-            value_start = _skip(_SEPARATOR, self.text, key_end)
-            _, end = _DECODER.raw_decode(self.text, value_start)
-            yield _Member(key, start, value_start, end)
-            start = _skip(_SEPARATOR, self.text, end)
+    def _layout_inside(self, key: str) -> _Layout:
+        """One level deeper than the member; or on one line, if the member shares a line."""
+        before, newline, indent = self._lead(self._member(key)).rpartition("\n")
+        if not newline:
+            return _Layout("", "")
+        closing = ("\r\n" if before.endswith("\r") else "\n") + indent
+        return _Layout(closing + indent.removeprefix(self._layout.closing.rpartition("\n")[2]), closing)
 
 
 def _is_too_deep(values: dict[str, Any]) -> bool:

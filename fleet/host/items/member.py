@@ -1,29 +1,24 @@
-"""Items that are one member of a settings file. Its other bytes, mode, owner and links stay."""
+"""Items that are one part of a settings file. Its other bytes, mode, owner and links stay."""
 
 import json
-from collections.abc import Iterable, Mapping
-from typing import Any, ClassVar
+from typing import Any
 
-from fleet.catalogue.agents import Agent
 from fleet.host.items.content import Content, digest
 from fleet.host.items.file import FILE_LIMIT, File, staged_path
-from fleet.host.items.item import Holdings, Item, Write
+from fleet.host.items.item import Backups, Changes, Item, Write
 from fleet.host.items.json_text import MOST_LEVELS, InvalidJson, JsonText, TooDeep, parse_value
 from fleet.host.outcome import Failed, Finding
 from fleet.host.remote.dialogue import Call, to_bytes
-from fleet.inventory.model import Host
+
+SETTINGS = "settings.json"
 
 
 class Member(Item):
-    """`kind` is also the member's key."""
+    """Unless a kind says otherwise, it is the member whose key is `kind`."""
 
     check = "settings"
     follows_links = True
     switches_on = True
-    file_name: ClassVar[str] = "settings.json"
-
-    def __init_subclass__(cls) -> None:
-        cls.key_suffix = f"#{cls.kind}"
 
     @property
     def title(self) -> str:
@@ -43,15 +38,19 @@ class Member(Item):
         return self.spelled(self.file.json.spell(self.kind, value))
 
     @classmethod
-    def names_for(cls, host: Host, agent: Agent) -> Iterable[str]:
-        return [cls.file_name]
+    def split_key(cls, key: str) -> tuple[str, str]:
+        directory, _, part = key.partition(f"/{SETTINGS}#")
+        return f"{directory}/{SETTINGS}", part
 
     @classmethod
-    def content_of(cls, agent: str, file: File) -> Content:
+    def content_of(cls, agent: str, file: File, part: str) -> Content:
+        absent = cls.absent_from(agent, file)
+        return absent if (text := file.json.spelling_of(cls.kind)) is None else cls.spelled(text)
+
+    @classmethod
+    def absent_from(cls, agent: str, file: File) -> Content:
         if problem := _why_unusable(file):
             raise Failed(Finding(cls.check, "error", f"{file.path} {problem[0]}", problem[1], agent))
-        if (text := file.json.spelling_of(cls.kind)) is not None:
-            return cls.spelled(text)
         return Content(no_file=file.text is None, blank_file=file.text if file.json.blank else None)
 
     @classmethod
@@ -63,13 +62,30 @@ class Member(Item):
         except (ValueError, RecursionError, InvalidJson):
             return False
 
-    def write(self, changes: Mapping[Item, Content], held: Holdings) -> Write:
+    @classmethod
+    def spliced(cls, settings: JsonText, changes: Changes) -> str:
+        """The file's text with the changes of this kind."""
+        [content] = changes.values()
+        return (
+            settings.with_member(cls.kind, content.text)
+            if content.text
+            else settings.without_member(cls.kind)
+        )
+
+    @classmethod
+    def by_hand(cls, changes: Changes) -> str:
+        [content] = changes.values()
+        return f'set "{cls.kind}": {_laid_out(content.text)}' if content.text else f"delete {cls.kind}"
+
+    def write(self, changes: Changes, backups: Backups) -> Write:
         text, staged = self._text_with(changes), staged_path(self.file.real)
         staging = [] if text is None else [Call("stage_with_mode_of", staged, self.file.real, text)]
+        if staging and any(content.private for content in changes.values()):
+            staging.append(Call("set_mode", staged, "600"))
         commit = Call("commit_if_unchanged", staged if staging else "", *self.file.as_observed)
-        return Write(text, staging, commit, commit_compares=True)
+        return Write(text, staging, commit, commit_compares=True, obstacle=self._obstacle(text, changes))
 
-    def obstacle(self, write: Write, after: Content) -> Finding | None:
+    def _obstacle(self, text: str | None, changes: Changes) -> Finding | None:
         answer = self.file.answer
         if "foreign_owner" in answer:
             cause = f"belongs to another account (uid {answer['foreign_owner']})"
@@ -78,16 +94,16 @@ class Member(Item):
             cause, fix = "is read-only, or its directory is", "make it writable"
         elif answer["links"] not in ("", "1"):
             cause, fix = "has hard links, which a safe save would break", "use a symbolic link"
-        elif len(to_bytes(write.text or "")) > FILE_LIMIT:
+        elif len(to_bytes(text or "")) > FILE_LIMIT:
             cause, fix = f"would grow past {FILE_LIMIT // 2**20} MB, fleet's limit", "see what has filled it"
         else:
             return None
         subject = f"{self.path} leads to {self.file.real}, which" if "linked" in answer else self.path
-        by_hand = f'set "{self.kind}": {_laid_out(after.text)}' if after.text else f"delete {self.kind}"
+        by_hand = ", ".join(kind.by_hand(own) for kind, own in _by_kind(changes).items())
         hint = f"{fix}; or {by_hand} where that file comes from"
         return Finding("write", "error", f"{subject} {cause}", hint, self.agent)
 
-    def shown(self, content: Content, held: Holdings) -> str:
+    def shown(self, content: Content, backups: Backups) -> str:
         """Only the member: the rest of the file can hold secrets."""
         return f"{_laid_out(content.text, indent=2)}\n" if content.text else ""
 
@@ -96,22 +112,22 @@ class Member(Item):
         hint = f"other machines that get its new {self.kind} from there need a deploy too"
         return Finding("drift", "warning", message, hint, self.agent)
 
-    def is_taken_over(self, held: Holdings) -> bool:
-        record = held.records.get(self.key)
-        return record is not None and not self.actual.same_as(record.intended or record.original)
-
-    def _text_with(self, changes: Mapping[Item, Content]) -> str | None:
+    def _text_with(self, changes: Changes) -> str | None:
         """None for no file."""
-        text = self.file.text or ""
-        for index, (item, content) in enumerate(changes.items()):
-            old = JsonText(text) if index else self.file.json
-            text = old.with_member(item.kind, content.text) if content.text else old.without_member(item.kind)
+        text = ""
+        for index, (kind, own) in enumerate(_by_kind(changes).items()):
+            text = kind.spliced(JsonText(text) if index else self.file.json, own)
         for content in changes.values() if text.strip("\ufeff{} \t\r\n") == "" else ():
             if content.no_file and "linked" not in self.file.answer:
                 return None
             if content.blank_file is not None:
                 return content.blank_file
         return text
+
+
+def _by_kind(changes: Changes) -> dict[type[Member], Changes]:
+    kinds = dict.fromkeys(type(item) for item in changes if isinstance(item, Member))
+    return {kind: {item: changes[item] for item in changes if type(item) is kind} for kind in kinds}
 
 
 def _why_unusable(file: File) -> tuple[str, str] | None:

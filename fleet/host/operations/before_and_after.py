@@ -3,7 +3,7 @@
 import json
 
 from fleet.host.checks.degradation import trial_command
-from fleet.host.items.status_line import command_in, script_run_by, wrapped_in
+from fleet.host.items.status_line import command_in, wrapped_in
 from fleet.host.planning.plan import Plan
 from fleet.host.remote.dialogue import Call
 from fleet.host.visit import Visit
@@ -23,7 +23,7 @@ def lines_before_and_after(visit: Visit, plan: Plan) -> tuple[dict[str, str], di
             continue
         payload = json.dumps(payload_for(each.agent, facts.machine.home))
         name, line = each.agent.name, each.status_line.actual
-        script = script_run_by(command_in(line), facts)
+        script = facts.script_run_by(command_in(line))
         if script and script.actual.same_as(facts.intended(script)):  # only one that is as fleet wrote it
             before[name] = Call(
                 "in_bash", "draw_line", _DRAW_SECONDS, payload, trial_command(script.path, line, facts)

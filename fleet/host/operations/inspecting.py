@@ -5,25 +5,29 @@ from dataclasses import replace
 
 from fleet.host.checks.identity import note_hostname
 from fleet.host.checks.live_passes import note_pass
-from fleet.host.checks.own_files import as_deployed, check_programs_on_path, check_script, check_status_line
-from fleet.host.checks.stale import check_checkout
+from fleet.host.checks.own_files import (
+    as_deployed,
+    check_programs_on_path,
+    check_rules,
+    check_script,
+    check_status_line,
+)
+from fleet.host.checks.stale import judge_checkout
 from fleet.host.checks.verify import run_checks
 from fleet.host.operations.before_and_after import lines_before_and_after
 from fleet.host.operations.capture import await_payload
 from fleet.host.operations.deploying import plan_everything
 from fleet.host.operations.packages import missing_programs, remedy_for
 from fleet.host.operations.pull import pull_own_line
-from fleet.host.operations.shared import add_verdict, learn_facts
+from fleet.host.operations.shared import add_planned, add_verdict, learn_facts
 from fleet.host.outcome import Change, Failed, Finding, Outcome
-from fleet.host.planning.changes import change_of, differences, obstacles
-from fleet.host.planning.plan import Plan
-from fleet.host.planning.replacing import files_in_repositories
+from fleet.host.planning.changes import differences
+from fleet.host.planning.plan import Plan, no_change
 from fleet.host.visit import Visit
 
 
 def diff(visit: Visit, outcome: Outcome) -> None:
     plan = plan_everything(visit, learn_facts(visit, outcome))
-    outcome.add(*obstacles(plan), *plan.findings, *files_in_repositories(plan))
     _add_differences(visit, outcome, plan)
     outcome.add(*note_hostname(visit.host, plan.facts))
     for name in plan.facts.machine.missing_programs:
@@ -32,12 +36,13 @@ def diff(visit: Visit, outcome: Outcome) -> None:
         if not remedy.obstacle:
             outcome.changes.append(Change(None, name, "install"))
         outcome.add(remedy.finding(name, "warning", f"{name} is not installed"))
-    outcome.changes += [change_of(step, plan, made=False) for step in plan.steps if step.changes_file]
+    add_planned(outcome, plan)
     outcome.lines_before, outcome.lines_after = lines_before_and_after(visit, plan)
 
 
 def verify(visit: Visit, outcome: Outcome) -> None:
     facts, deploy_command = learn_facts(visit, outcome), visit.suggest("deploy")
+    plan = plan_everything(visit, facts)
     installations = [as_deployed(each, facts) for each in facts.installations]
     faults = {}
     for each in installations:
@@ -47,17 +52,21 @@ def verify(visit: Visit, outcome: Outcome) -> None:
         if facts.intended(each.script):
             faults[each.status_line.key] = list(check_status_line(each, facts, deploy_command))
         outcome.add(*faults[each.script.key], *faults[each.status_line.key])
+        outcome.add(*check_rules(each, facts, deploy_command))
     outcome.add(*missing_programs(visit, facts.machine), *check_programs_on_path(facts.machine))
 
     broken = {key for key, found in faults.items() if found}
     for each in installations:
         can_run = "bash" in facts.machine.programs and broken.isdisjoint(item.key for item in each.items)
-        for verdict in run_checks(visit, facts, each, can_run=can_run):
+        for verdict in run_checks(
+            visit, no_change(facts, visit.signature, plan.wanted), each, can_run=can_run
+        ):
             add_verdict(outcome, verdict)
             for agent, version in verdict.drawn_by.items():
                 note_pass(visit.host.name, facts.machine.hostname, agent, version)
     # A file that is missing or broken has drifted too, but once is enough to say so.
-    _add_differences(visit, outcome, plan_everything(visit, facts), but_not_of=broken)
+    broken |= {rule.key for each in installations for rule in each.rules if facts.intended(rule)}
+    _add_differences(visit, outcome, plan, but_not_of=broken)
 
 
 def capture(visit: Visit, outcome: Outcome) -> None:
@@ -79,10 +88,11 @@ def pull(visit: Visit, outcome: Outcome) -> None:
 
 def _add_differences(visit: Visit, outcome: Outcome, plan: Plan, but_not_of: Collection[str] = ()) -> None:
     deploy_command = visit.suggest("deploy", "--adopt") if visit.job.adopt else visit.suggest("deploy")
-    if stale := check_checkout(visit, plan):
-        outcome.add(replace(stale, level="warning"))
+    if of_checkout := judge_checkout(visit, plan):
+        outcome.add(replace(of_checkout, level="warning"))
+    if stale := of_checkout and of_checkout.level == "error":
         deploy_command = f"git pull, then {deploy_command}"
-    for difference in differences(plan, deploy_command):
+    for difference in differences(plan, deploy_command, visit.suggest_set("wrap=existing")):
         outcome.marks.add(difference.status)
         # From a stale checkout, it is the inventory that is behind, and not the host.
         if difference.key not in but_not_of and not (stale and difference.status == "outdated"):

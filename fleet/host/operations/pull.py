@@ -7,7 +7,7 @@ from pathlib import Path
 from fleet.errors import InputError, Mistake
 from fleet.host.facts.facts import Facts
 from fleet.host.items.file import File, ask_for_file
-from fleet.host.items.status_line import command_in, script_run_by
+from fleet.host.items.status_line import command_in
 from fleet.host.outcome import Failed, Finding, OwnLine
 from fleet.host.remote.dialogue import Dialogue, to_bytes
 from fleet.inventory.model import Host
@@ -35,15 +35,17 @@ def pull_own_line(dialogue: Dialogue, facts: Facts, host: Host) -> tuple[OwnLine
 
 def _fetch(dialogue: Dialogue, facts: Facts) -> tuple[str, str, str, Invocation | None]:
     """The command, a script for it, its ending, and how the host ran that script if it had one."""
-    line = next((line for each in facts.installations for line in each.status_line.theirs(facts)), None)
+    line = next(
+        filter(None, (facts.ownership(each.status_line).users_latest for each in facts.installations)), None
+    )
     if line is None:
         hint = "make one there with /statusline, or pull from another host"
         raise Failed(Finding("wrap", "error", "this host has no status line of its own", hint))
     command = str(command_in(line))
     invocation = invocation_in(command)
     if invocation and invocation.is_path and invocation.is_whole_command and not invocation.wrapped:
-        tracked = script_run_by(command, facts)
-        replaced = next(iter(tracked.theirs(facts)), None) if tracked else None
+        tracked = facts.script_run_by(command)
+        replaced = facts.ownership(tracked).users_latest if tracked else None
         path = replaced.backup if replaced and replaced.backup else invocation.program
         if (text := _text_of(dialogue, path, invocation)) is not None:
             ending = posixpath.splitext(invocation.program)[1]

@@ -1,15 +1,17 @@
 """The two things that most operations do: observe the host, and carry out a plan."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 
 from fleet.host.checks.degradation import DegradationTest, degradation_test_of
 from fleet.host.checks.identity import check_identity, identity_of, other_owner_in, taken_from
-from fleet.host.checks.stale import check_checkout
+from fleet.host.checks.stale import judge_checkout
 from fleet.host.checks.verdict import Verdict
 from fleet.host.facts.facts import Facts
 from fleet.host.facts.observe import observe
 from fleet.host.outcome import Failed, Finding, Outcome
-from fleet.host.planning.changes import change_of, obstacles
+from fleet.host.planning.changes import changes_in, obstacles
+from fleet.host.planning.guards import taken_off, what_stays_or_waits
 from fleet.host.planning.plan import Plan
 from fleet.host.planning.replacing import after_replacing, files_in_repositories
 from fleet.host.planning.transaction import Applied, apply, expect_unchanged
@@ -37,9 +39,18 @@ def stop_for(errors: Iterable[Finding]) -> None:
         raise Failed(*found)
 
 
-def stop_before(visit: Visit, plan: Plan) -> None:
+def stop_before(visit: Visit, outcome: Outcome, plan: Plan) -> None:
     """Stop if the plan cannot be carried out safely, or would undo a newer inventory's work."""
-    stop_for([*obstacles(plan), *filter(None, [check_checkout(visit, plan)])])
+    findings = [*obstacles(plan), *filter(None, [judge_checkout(visit, plan)])]
+    stop_for(each for each in findings if each.level == "error")
+    outcome.add(*findings)
+
+
+def add_planned(outcome: Outcome, plan: Plan) -> None:
+    """For a command that only says what it would do."""
+    outcome.add(*obstacles(plan), *plan.findings, *files_in_repositories(plan))
+    outcome.changes += changes_in(plan, (step for step in plan.steps if step.changes_file), made=False)
+    outcome.taken_off = taken_off(plan, plan.steps)
 
 
 def add_verdict(outcome: Outcome, verdict: Verdict) -> None:
@@ -63,7 +74,7 @@ def carry_out(visit: Visit, outcome: Outcome, facts: Facts, planner: Planner) ->
     """Plan and apply, again if a file changes meanwhile. Returns the plan that is now true of the host."""
     for attempt in range(ATTEMPTS):
         plan = planner(learn_facts(visit, outcome) if attempt else facts)
-        stop_before(visit, plan)
+        stop_before(visit, outcome, plan)
         if not (plan.has_work or _takes_over(visit, plan.facts)):
             # Test the installed script even when nothing changed, so that the reported line is real.
             changed = None if test_installed_scripts(visit, outcome, plan) else plan.facts.state_file.path
@@ -74,7 +85,7 @@ def carry_out(visit: Visit, outcome: Outcome, facts: Facts, planner: Planner) ->
     else:
         message = f"{changed} kept changing while fleet worked, {ATTEMPTS} times over"
         raise Failed(Finding("write", "error", message, "try again when it is at rest"))
-    outcome.add(*plan.findings, *files_in_repositories(plan))
+    outcome.add(*plan.findings, *files_in_repositories(plan), *what_stays_or_waits(plan))
     return plan
 
 
@@ -87,11 +98,14 @@ def _apply(visit: Visit, outcome: Outcome, plan: Plan) -> Applied:
         message = f"the {plan.signature.command} may be half done; every file is whole, either old or new"
         outcome.add(Finding("state", "warning", message, "run the same command again to finish it"))
         raise Unreachable(error.message) from error  # its hint is about logging in, which worked
+    outcome.changes += changes_in(plan, applied.made, made=True)
+    outcome.taken_off += [each for each in taken_off(plan, applied.made) if each not in outcome.taken_off]
     for step in applied.made:
         outcome.marks.add("changed")
-        outcome.changes.append(change_of(step, plan, made=True))
         if step.before.backup:
-            outcome.add(after_replacing(step, plan, visit.suggest("rollback")))
+            outcome.add(
+                after_replacing(step, plan, visit.suggest("rollback"), visit.suggest_set("wrap=existing"))
+            )
     machine = plan.facts.machine
     verdicts = [
         test.judge(applied.tested[test.call], machine) for test in tests if test.call in applied.tested
@@ -116,14 +130,16 @@ def _apply(visit: Visit, outcome: Outcome, plan: Plan) -> Applied:
 
 def _tests(visit: Visit, plan: Plan) -> list[DegradationTest]:
     """Only scripts that fleet wrote are run, never someone else's."""
-    installations = () if visit.scope.undoing else plan.facts.installations
-    return [degradation_test_of(visit, plan, each) for each in installations]
+    return [degradation_test_of(visit, plan, each) for each in plan.facts.installations]
 
 
 def _state_after(visit: Visit, plan: Plan) -> State:
     facts = plan.facts
     clients = facts.state.clients if facts.state and not visit.scope.clients else facts.client_versions
-    return State(*identity_of(visit.host, facts), plan.signature, plan.records, clients)
+    signature = replace(plan.signature, host_time=facts.machine.now)
+    if signature.command == "deploy" and facts.state and not (plan.steps or facts.state.unfinished):
+        signature = facts.state.deployed  # there is nothing to roll back but that earlier deploy
+    return State(*identity_of(visit.host, facts), signature, plan.records, clients)
 
 
 def _takes_over(visit: Visit, facts: Facts) -> bool:

@@ -1,1 +1,1 @@
-"""From facts to a plan, its words and its transaction. Only wanted.py knows the kinds of item."""
+"""From facts to a plan, its words and its transaction. Nothing here but the transaction reaches a host."""

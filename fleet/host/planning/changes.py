@@ -1,18 +1,19 @@
 """A plan in words: its changes with their diffs, what stands in their way, and why the host differs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
-from fleet.host.items.content import Content
+from fleet.host.items import KINDS
+from fleet.host.items.content import Content, Record
 from fleet.host.items.file import FILE_LIMIT
 from fleet.host.items.item import Item
-from fleet.host.items.recipe import what_changed
 from fleet.host.outcome import Action, Change, Finding, Status
 from fleet.host.planning.diffs import diff_of, hand_edit_in
 from fleet.host.planning.plan import Plan, Step
 from fleet.host.planning.replacing import before_replacing
 from fleet.host.state.state import size_of
+from fleet.inventory.wording import listed
 
 _STATE_OVERHEAD = 2**16
 
@@ -23,33 +24,65 @@ class Difference(NamedTuple):
     key: str | None = None  # of the item that it is about
 
 
-def change_of(step: Step, plan: Plan, *, made: bool) -> Change:
-    item, file = step.item, step.item.file
-    action: Action = "update"
-    if file.text is None and file.link is None:
-        action = "create"
-    elif not plan.writes[step].staging:
-        action = "delete"
-    elif step.before.sha256 == step.after.sha256 and step.before.mode != step.after.mode:
-        action = "chmod"
-    reason = "" if step.restores else what_the_inventory_changed(step, plan)
-    backup = step.before.backup if made else None
-    return Change(
-        item.agent,
-        item.path,
-        action,
-        backup,
-        diff_of(step, plan),
-        reason,
-        hand_edit_in(step, plan),
-        step.restores,
+def changes_in(plan: Plan, steps: Iterable[Step], *, made: bool) -> Iterator[Change]:
+    reasons = {step: _reason_for(step, plan) for step in steps}
+    summaries = {
+        feature: _summary(feature, reasons, plan) for feature in {each.item.feature for each in reasons}
+    }
+    for step, reason in reasons.items():
+        item = step.item
+        yield Change(
+            item.agent,
+            item.path,
+            _action_of(step, plan),
+            step.before.backup if made else None,
+            diff_of(step, plan),
+            reason,
+            hand_edit_in(step, plan),
+            step.restores,
+            summaries[item.feature],
+        )
+
+
+def _reason_for(step: Step, plan: Plan) -> str:
+    return (
+        step.item.describe_change(None, step.after)
+        if step.restores
+        else what_the_inventory_changed(step, plan)
     )
+
+
+def _action_of(step: Step, plan: Plan) -> Action:
+    if step.item.file.text is None and step.item.file.link is None:
+        return "create"
+    if not plan.writes[step].staging:
+        return "delete"
+    is_same_text = step.before.sha256 == step.after.sha256
+    return "chmod" if is_same_text and step.before.mode != step.after.mode else "update"
+
+
+def _summary(feature: str, reasons: Mapping[Step, str], plan: Plan) -> str:
+    steps = [step for step in reasons if step.item.feature == feature]
+    if not _has(feature, plan.records):
+        verb = "removed"
+    elif not _has(feature, plan.facts.records):
+        verb = "added"
+    else:
+        verb = "restored" if plan.signature.command == "rollback" else "changed"
+    # Where the whole feature comes or goes, a rule needs no sign.
+    signs = "+-" if verb in ("added", "removed") else ""
+    details = list(dict.fromkeys(reasons[each].lstrip(signs) for each in steps if reasons[each]))
+    return f"{verb} {feature}: {listed(details, most=3)}" if details else f"{verb} {feature}"
+
+
+def _has(feature: str, records: Mapping[str, Record]) -> bool:
+    return any(each.intended and KINDS[each.kind].feature == feature for each in records.values())
 
 
 def obstacles(plan: Plan) -> Iterator[Finding]:
     """Files that a rename would harm or that cannot be written, and too large a state."""
     yield from _too_large_state(plan)
-    yield from filter(None, (step.item.obstacle(write, step.after) for step, write in plan.writes.items()))
+    yield from filter(None, dict.fromkeys(write.obstacle for write in plan.writes.values()))
 
 
 def _too_large_state(plan: Plan) -> Iterator[Finding]:
@@ -61,7 +94,7 @@ def _too_large_state(plan: Plan) -> Iterator[Finding]:
         yield Finding("state", "error", message, "shorten it, or move its code into a script")
 
 
-def differences(plan: Plan, deploy_command: str) -> Iterator[Difference]:
+def differences(plan: Plan, deploy_command: str, wrap_command: str) -> Iterator[Difference]:
     """Why a deploy has something to do."""
     facts = plan.facts
     if facts.state and facts.state.unfinished:
@@ -70,28 +103,28 @@ def differences(plan: Plan, deploy_command: str) -> Iterator[Difference]:
             "outdated", Finding("drift", "warning", message, f"{deploy_command} puts the host right")
         )
     advised = None
-    for item in facts.items:
-        for status, finding in _differences_of(item, plan, deploy_command):
+    for item in (*facts.asked_for, *facts.dropped):
+        for status, finding in _differences_of(item, plan, deploy_command, wrap_command):
             if status == "outdated" and finding.level == "note" and finding.hint == f"run {deploy_command}":
                 advised = advised or finding
                 finding = finding if finding == advised else replace(finding, hint="")
             yield Difference(status, finding, item.key)
 
 
-def _differences_of(item: Item, plan: Plan, deploy: str) -> Iterator[tuple[Status, Finding]]:
+def _differences_of(item: Item, plan: Plan, deploy: str, wrap: str) -> Iterator[tuple[Status, Finding]]:
     facts, step = plan.facts, plan.step_for(item)
     intended, dropped = facts.intended(item), item in facts.dropped
     has_drifted = intended and not item.actual.same_as(intended)
     # A script is also dropped when the user writes their own over it, and the inventory is not the cause.
-    if dropped and (intended or step) and not (step and has_drifted and item.theirs_now(facts)):
-        message = f"the inventory no longer asks for {item.feature}"
+    if dropped and (intended or step) and not (step and has_drifted and facts.ownership(item).users_now):
+        message = f"the inventory no longer asks for {_subject(item, plan.records)}"
         yield "outdated", Finding("drift", "note", message, f"{deploy} undoes it", item.agent)
     if not step:
         return
     if intended and has_drifted:
         message = _what_drifted(item, intended)
         if step.before.backup:
-            yield "drifted", before_replacing(step, plan, message, deploy)
+            yield "drifted", before_replacing(step, plan, message, deploy, wrap)
         else:
             yield "drifted", Finding("drift", "warning", message, f"{deploy} puts it right", item.agent)
     elif not dropped:
@@ -101,7 +134,7 @@ def _differences_of(item: Item, plan: Plan, deploy: str) -> Iterator[tuple[Statu
             message = f"never deployed for {item.agent}" if facts.records else "never deployed"
         yield status, Finding("drift", "note", message, f"run {deploy}", item.agent)
         if step.before.backup:
-            yield status, before_replacing(step, plan, f"{item.title} was not written by fleet", deploy)
+            yield status, before_replacing(step, plan, f"{item.title} was not written by fleet", deploy, wrap)
 
 
 def what_the_inventory_changed(step: Step, plan: Plan) -> str:
@@ -109,7 +142,7 @@ def what_the_inventory_changed(step: Step, plan: Plan) -> str:
     item, facts = step.item, plan.facts
     renamed = [each for each in facts.dropped if _place(each) == _place(item)]
     old = next(filter(None, map(facts.intended, (item, *renamed))), None)
-    return what_changed(item.recipe_in(old), item.recipe_in(step.after)) if old else ""
+    return item.describe_change(old, step.after)
 
 
 def _place(item: Item) -> tuple[str, str]:
@@ -117,13 +150,19 @@ def _place(item: Item) -> tuple[str, str]:
 
 
 def _what_moved_on(step: Step, plan: Plan) -> str:
-    if cause := step.item.why_outdated(step.after, plan.facts):
+    item, facts = step.item, plan.facts
+    if cause := plan.wanted[item.key].cause:
         return cause
-    if changed := what_the_inventory_changed(step, plan):
+    if _has(item.feature, facts.records) and (changed := what_the_inventory_changed(step, plan)):
         return f"the inventory has changed: {changed}"
-    if not plan.facts.intended(step.item):
-        return f"the inventory now asks for {step.item.feature}"
-    return f"the inventory, or a newer fleet, asks for another {step.item.title}"
+    if not facts.intended(item):
+        return f"the inventory now asks for {_subject(item, facts.records)}"
+    return f"the inventory, or a newer fleet, asks for another {item.title}"
+
+
+def _subject(item: Item, records: Mapping[str, Record]) -> str:
+    """Where these records lack its whole feature, the feature is named, so that it is said only once."""
+    return item.title if _has(item.feature, records) else item.feature
 
 
 def _what_drifted(item: Item, intended: Content) -> str:

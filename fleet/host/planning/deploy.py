@@ -5,13 +5,13 @@ from dataclasses import replace
 
 from fleet.host.facts.facts import Facts
 from fleet.host.items.content import Content, Provenance, Record
-from fleet.host.items.item import Item, Wanted
+from fleet.host.items.item import Item
 from fleet.host.outcome import Signature
-from fleet.host.planning.plan import Plan, Step, no_change
-from fleet.host.planning.undo import give_back, in_undoing_order
+from fleet.host.planning.plan import Plan, Step, Wanted, no_change
+from fleet.host.planning.undo import Undoing, in_undoing_order
 from fleet.inventory.git.history import Revision
 
-_MOST_OF_THEIRS = 5
+_MOST_USERS_OWN = 5
 
 
 def plan_deploy(
@@ -24,17 +24,16 @@ def plan_deploy(
     wraps: bool = False,
 ) -> Plan:
     """Make the `wanted` keys so. `gives_back` also undoes the items that the inventory has dropped."""
-    plan = no_change(facts, signature)
+    plan = no_change(facts, signature, wanted)
     touched: dict[str, Record] = {}
     for item in (item for item in facts.items if item.key in wanted):
-        content, keeps = wanted[item.key]
+        content, keeps, _ = wanted[item.key]
         if not (content.same_as(facts.intended(item)) and content.same_as(item.actual)):
             touched[item.key] = _record_of(plan.add_step(item, content, keeps=keeps), facts)
+    undoing = Undoing(plan)
     for item in in_undoing_order(facts.dropped if gives_back else ()):
-        if facts.state and not facts.record_of(item):
-            continue
         # A wrapped line may run a script that is given back, so that must be the user's latest.
-        if step := give_back(plan, item, latest=wraps):
+        if step := undoing.give_back(item, latest=wraps):
             touched[item.key] = replace(
                 facts.record_of(item) or Record(item.kind, item.agent, step.after),
                 original=step.after,
@@ -46,13 +45,13 @@ def plan_deploy(
             plan.records.pop(item.key, None)
     if touched:
         plan.records = _with_one_step_back(plan.records, touched, resuming=facts.resuming)
-        _update_intentions(plan, wanted, Provenance(signature, revision) if revision else None)
+        _refresh_records(plan, Provenance(signature, revision) if revision else None)
     return plan
 
 
 def _record_of(step: Step, facts: Facts) -> Record:
     item, record = step.item, facts.record_of(step.item)
-    original = step.keeps or (record.original if record else item.without_fleet(facts))
+    original = step.keeps or (record.original if record else facts.ownership(item).without_fleet)
     original = step.before if original is item.actual else original
     return Record(item.kind, item.agent, original, step.after, step.before, _earlier_intention(item, facts))
 
@@ -64,28 +63,34 @@ def _earlier_intention(item: Item, facts: Facts) -> Content | None:
     return bare if bare and item.matches_its_hash(bare) else intended
 
 
-def _update_intentions(plan: Plan, wanted: Mapping[str, Wanted], provenance: Provenance | None) -> None:
-    """A deploy also speaks for the items that it leaves as they are, unless it only mends drift."""
+def _refresh_records(plan: Plan, provenance: Provenance | None) -> None:
+    """Record this inventory for every item, also for those that stay as they are.
+
+    A deploy that only mends drift asks for nothing new, so the earlier provenance stays.
+    """
     facts = plan.facts
     only_mends = all(step.after.same_as(facts.intended(step.item)) for step in plan.steps)
     for item in facts.items:
-        if (record := plan.records.get(item.key)) and (intended := record.intended):
-            if item.key in wanted:
-                old = facts.intended(item)
-                intended = replace(
-                    wanted[item.key].content, provenance=old.provenance if only_mends and old else provenance
-                )
-            plan.records[item.key] = replace(record, intended=intended, theirs=_theirs_after(plan, item))
+        record, old = plan.records.get(item.key), facts.intended(item)
+        if not (record and record.intended):
+            continue
+        record = replace(record, users_own=_users_own_after(plan, item))
+        if wanted := plan.wanted.get(item.key):
+            new = replace(wanted.content, provenance=old.provenance if only_mends and old else provenance)
+            record = replace(record, intended=new)
+            if old and old.recipe != new.recipe and not (record.previous or record.previously_intended):
+                record = replace(record, previously_intended=_earlier_intention(item, facts))
+        plan.records[item.key] = record
 
 
-def _theirs_after(plan: Plan, item: Item) -> list[Content]:
-    step, record, now = plan.step_for(item), plan.facts.record_of(item), item.theirs_now(plan.facts)
-    met = [step and step.keeps, now, *(record.theirs if record else ())]
+def _users_own_after(plan: Plan, item: Item) -> list[Content]:
+    step, record = plan.step_for(item), plan.facts.record_of(item)
+    met = [step and step.keeps, plan.facts.ownership(item).users_now, *(record.users_own if record else ())]
     distinct: dict[str | None, Content] = {}
     for content in (step.before if step and each is item.actual else each for each in met):
         if content and (content.text is not None or content.backup):
             distinct.setdefault(content.sha256, content)
-    return list(distinct.values())[:_MOST_OF_THEIRS]
+    return list(distinct.values())[:_MOST_USERS_OWN]
 
 
 def _with_one_step_back(

@@ -2,6 +2,7 @@
 
 import difflib
 
+from fleet.host.items.content import Content
 from fleet.host.planning.plan import Plan, Step
 
 # difflib is quadratic on large, repetitive files.
@@ -11,7 +12,7 @@ _DIFF_LIMIT = 256 * 2**10
 def diff_of(step: Step, plan: Plan) -> str:
     item, before, after = step.item, step.before, step.after
     modes = f"old mode {before.mode}\nnew mode {after.mode}\n"
-    diff = _unified(step, item.shown(item.actual, plan.facts), item.shown(after, plan.facts), "wanted", 3)
+    diff = _unified(step, _shown(step, item.actual, plan), _shown(step, after, plan), "wanted", 3)
     return modes + diff if before.mode and after.mode and before.mode != after.mode else diff
 
 
@@ -20,8 +21,15 @@ def hand_edit_in(step: Step, plan: Plan) -> str:
     item, intended = step.item, plan.facts.intended(step.item)
     if not intended or item.file.text is None or item.actual.sha256 == intended.sha256:
         return ""
-    base = item.hand_edit_base(step.after if step.after.sha256 == intended.sha256 else intended)
-    return "" if base is None else _unified(step, item.file.text, base, "deployed", 1)
+    deployed = step.after if step.after.sha256 == intended.sha256 else intended
+    if deployed.text is None or not item.shows_edit_of(deployed):
+        return ""
+    return _unified(step, _shown(step, item.actual, plan), _shown(step, deployed, plan), "deployed", 1)
+
+
+def _shown(step: Step, content: Content, plan: Plan) -> str:
+    is_private = (step.before if content is step.item.actual else content).private
+    return "(it may hold a secret)\n" if is_private else step.item.shown(content, plan.facts.files)
 
 
 def _unified(step: Step, old: str, new: str, new_name: str, context: int) -> str:

@@ -2,8 +2,10 @@
 
 import posixpath
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import NamedTuple
 
 from fleet.host.facts.facts import Facts
 from fleet.host.items.content import Content, Record, digest
@@ -12,13 +14,19 @@ from fleet.host.outcome import Finding, Signature
 from fleet.host.state.state import BACKUP_DIR
 
 
+class Wanted(NamedTuple):
+    content: Content
+    keeps: Content | None = None  # what is there now and lives on in it; `remove` then brings that back
+    cause: str = ""  # why it differs from the last deploy, where that lies on the host
+
+
 @dataclass(frozen=True, eq=False)
 class Step:
     item: Item
     before: Content  # has a backup path when fleet did not write it
     after: Content
     restores: bool = False  # `after` is what was there at an earlier time
-    keeps: Content | None = None  # the user's own, which lives on in `after`
+    keeps: Content | None = None  # as in `Wanted`
 
     @property
     def changes_file(self) -> bool:
@@ -33,9 +41,10 @@ class Plan:
     facts: Facts
     signature: Signature
     records: dict[str, Record]  # the state's, once it is done
+    wanted: Mapping[str, Wanted] = field(default_factory=dict)  # by key; empty for a plan that undoes
     steps: list[Step] = field(default_factory=list)  # one may change only the record of its item
     findings: list[Finding] = field(default_factory=list)
-    clears_leftovers: bool = False  # of a killed run, which taking the lock is enough to do
+    clears_leftovers: bool = False  # of a killed run or a rollback, which any transaction does
 
     @property
     def has_work(self) -> bool:
@@ -51,7 +60,7 @@ class Plan:
             by_file.setdefault(step.item.file.real, []).append(step)
         writes: dict[Step, Write] = {}
         for steps in by_file.values():
-            write = steps[0].item.write({step.item: step.after for step in steps}, self.facts)
+            write = steps[0].item.write({step.item: step.after for step in steps}, self.facts.files)
             writes |= dict.fromkeys(steps, write)
         return writes
 
@@ -76,6 +85,7 @@ class Plan:
     def _restorable(self, item: Item, after: Content) -> Content:
         """What is there now, in a form that can be brought back."""
         actual, intended, file = item.actual, self.facts.intended(item), item.file
+        actual = replace(actual, private=True) if intended and intended.private else actual
         if not actual.exists:
             return actual
         written_by_fleet = intended is not None and actual.sha256 == intended.sha256
@@ -89,5 +99,5 @@ class Plan:
         return replace(actual, backup=f"{BACKUP_DIR}/{when}-{fingerprint}-{posixpath.basename(file.path)}")
 
 
-def no_change(facts: Facts, signature: Signature) -> Plan:
-    return Plan(facts, signature, dict(facts.records))
+def no_change(facts: Facts, signature: Signature, wanted: Mapping[str, Wanted] | None = None) -> Plan:
+    return Plan(facts, signature, dict(facts.records), wanted or {})

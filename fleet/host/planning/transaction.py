@@ -26,7 +26,7 @@ class Applied:
 
 
 def apply(dialogue: Dialogue, plan: Plan, state: State, tests: Sequence[Call]) -> Applied:
-    """`tests` run once the files are staged. `state` is left behind; with no items in it, none is."""
+    """`tests` run once the files are staged. `state` is left behind, unless it has no items."""
     machine = plan.facts.machine
     calls = list(_calls(plan, state, tests))
     reply = dialogue.ask(calls, stop_at_failure=True)
@@ -67,7 +67,8 @@ def _calls(plan: Plan, state: State, tests: Sequence[Call]) -> Iterator[Call]:
         yield Call("stage_copy", staged_path(path), step.item.file.real)
     if moving:
         yield Call("stage_file", staged_intent, intent.to_text())
-    if state.items:
+    # A rollback always leaves its signature, or a second one would undo an older deploy of other hosts.
+    if leaves_state := state.items or state.deployed.command == "rollback":
         yield Call("stage_file", staged_path(state_path), state.to_text())
     yield Call("flush_staged")
 
@@ -80,7 +81,10 @@ def _calls(plan: Plan, state: State, tests: Sequence[Call]) -> Iterator[Call]:
     if moving:
         yield Call("rename", staged_intent, state_path)
     yield from (write.commit for write in writes)
-    yield Call("rename", staged_path(state_path), state_path) if state.items else Call("forget_host")
+    if not state.items:
+        yield Call("forget_host")
+    if leaves_state:
+        yield Call("rename", staged_path(state_path), state_path)
 
 
 def write_failure(answer: Answer, machine: Machine) -> Finding:

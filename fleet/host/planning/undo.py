@@ -1,24 +1,25 @@
 """Decide what a rollback or a remove does, and how a deploy gives an item back."""
 
+import json
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import cached_property
 
 from fleet.host.facts.facts import Facts
 from fleet.host.items.content import Content, Record
 from fleet.host.items.item import Item
+from fleet.host.items.status_line import command_in
 from fleet.host.outcome import Finding, Signature
 from fleet.host.planning.plan import Plan, Step, no_change
+from fleet.rendering.command import mentions
 
 
 def plan_remove(facts: Facts, signature: Signature) -> Plan:
-    plan = Plan(facts, signature, {}, clears_leftovers=facts.machine.has_lock)
-    for item in in_undoing_order(facts.items):
-        record = facts.record_of(item)
-        # Where the state is gone, fleet's items are known by their content.
-        if not record and (facts.state or item.actual.same_as(item.without_fleet(facts))):
-            continue
-        step = give_back(plan, item)
-        latest = item.theirs_now(facts) or next(iter(record.theirs if record else ()), None)
+    plan = Plan(facts, signature, {}, clears_leftovers=facts.machine.has_lock or bool(facts.last_change))
+    undoing = Undoing(plan)
+    for item in in_undoing_order(facts.undoable):
+        step, record = undoing.give_back(item), facts.record_of(item)
+        latest = facts.ownership(item).users_now or next(iter(record.users_own if record else ()), None)
         if step and latest and latest.backup and not latest.same_as(step.after):
             message = f"{item.title} is as it was earlier; your later line is in {latest.backup}"
             plan.findings.append(Finding("drift", "warning", message, agent=item.agent))
@@ -27,13 +28,18 @@ def plan_remove(facts: Facts, signature: Signature) -> Plan:
 
 def plan_rollback(facts: Facts, signature: Signature, verify_command: str) -> Plan:
     plan = no_change(facts, signature)
-    for item in in_undoing_order(facts.items):
-        record = facts.records.get(item.key)
-        if not (record and record.previous):
+    undoing = Undoing(plan)
+    for item in in_undoing_order(item for item in facts.items if item.key in facts.records):
+        record = facts.records[item.key]
+        if not record.previous:
+            if record.intended and (earlier := record.previously_intended):  # only its recipe had changed
+                restored = replace(earlier, text=record.intended.text)
+                plan.records[item.key] = replace(record.without_previous(), intended=restored)
             continue
-        step = _undo(plan, item, record.previous)
+        step = undoing.go_back(item, _for_its_owner(record.previous))
         intended = record.previously_intended if step else record.intended
         if step and intended:
+            intended = _for_its_owner(intended)
             if step.after.sha256 == intended.sha256:
                 intended = replace(intended, text=step.after.text)
             plan.findings += _surprises(step, intended, record, verify_command)
@@ -51,31 +57,54 @@ def in_undoing_order(items: Iterable[Item]) -> list[Item]:
     return sorted(items, key=lambda item: not item.switches_on)
 
 
-def give_back(plan: Plan, item: Item, *, latest: bool = False) -> Step | None:
-    """Add the step that takes fleet out of the item. `latest` prefers the user's latest to their first."""
-    content = item.without_fleet(plan.facts)
-    if latest or (not content.exists and _what_uses(plan, item)):
-        content = next(iter(item.theirs(plan.facts)), content)
-    return _undo(plan, item, content)
+class Undoing:
+    """Adds steps back to earlier contents to a plan. The items must come in undoing order."""
+
+    def __init__(self, plan: Plan) -> None:
+        self._plan, self._facts = plan, plan.facts
+
+    def give_back(self, item: Item, *, latest: bool = False) -> Step | None:
+        """Take fleet out of the item. `latest` prefers the user's latest content to their first."""
+        ownership = self._facts.ownership(item)
+        content = ownership.without_fleet
+        if latest or (not content.exists and self._what_runs(item)):
+            content = ownership.users_latest or content
+        return self.go_back(item, content)
+
+    def go_back(self, item: Item, content: Content) -> Step | None:
+        """None, and a warning, where that would take away what someone else has made or uses."""
+        if self._facts.ownership(item).is_taken_over and not item.actual.same_as(content):
+            message, hint = f"{item.title} is no longer fleet's, so fleet leaves it as it is", ""
+        elif item.actual.exists and not content.exists and (user := self._what_runs(item)):
+            message = f"{item.path} stays, since {user} still runs it"
+            hint = "take the script out of that command, and then delete the file"
+        else:
+            return self._plan.add_step(item, content, restores=True)
+        self._plan.findings.append(Finding("settings", "warning", message, hint, item.agent))
+        return None
+
+    def _what_runs(self, item: Item) -> str | None:
+        commands = {} if item.switches_on else self._commands
+        return next(
+            (user for code, user in commands.items() if mentions(code, item.path, item.file.absolute)), None
+        )
+
+    @cached_property
+    def _commands(self) -> dict[str, str]:
+        """The shell code that the settings will hold, each with its place in words."""
+        commands: dict[str, str] = {}
+        for line in self._facts.status_lines:
+            commands.setdefault(str(command_in(self._plan.content_after(line))), line.title)
+            if self._facts.intended(line):
+                original = command_in(self._facts.ownership(line).without_fleet)
+                commands.setdefault(str(original), f"the {line.kind} that fleet remove brings back")
+            # ccstatusline, for one, makes a hook of the status line's command.
+            commands.setdefault(json.dumps(line.settings.get("hooks")), f"a hook in {line.path}")
+        return commands
 
 
-def _undo(plan: Plan, item: Item, content: Content) -> Step | None:
-    """Add a step back to an earlier content, unless that takes away what someone else has made or uses."""
-    if item.is_taken_over(plan.facts) and not item.actual.same_as(content):
-        message, hint = f"{item.title} is no longer fleet's, so fleet leaves it as it is", ""
-    elif item.actual.exists and not content.exists and (user := _what_uses(plan, item)):
-        message = f"{item.path} stays, since {user} still runs it"
-        hint = "take the script out of that command, and then delete the file"
-    else:
-        return plan.add_step(item, content, restores=True)
-    plan.findings.append(Finding("settings", "warning", message, hint, item.agent))
-    return None
-
-
-def _what_uses(plan: Plan, item: Item) -> str | None:
-    others = (other for other in plan.facts.items if other is not item)
-    users = (other.what_uses(item, plan.content_after(other), plan.facts) for other in others)
-    return next(filter(None, users), None)
+def _for_its_owner(content: Content) -> Content:
+    return replace(content, mode="700") if content.private and content.mode else content
 
 
 def _surprises(step: Step, intended: Content, record: Record, verify_command: str) -> Iterator[Finding]:

@@ -1,59 +1,116 @@
-"""What the inventory asks a host to hold."""
+"""What the inventory asks a host to hold. The scripts are rendered already, and only bound to it here."""
 
-from collections.abc import Iterable, Mapping
+import json
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from fleet.host.facts.facts import Facts, Installation
 from fleet.host.items.content import Content
-from fleet.host.items.item import Request, Wanted
-from fleet.host.items.status_line import command_in, members_of, script_run_by
+from fleet.host.items.item import Item
+from fleet.host.items.recipe import Recipe, recipe_of
+from fleet.host.items.status_line import command_in, members_of, with_command, wrapped_in
+from fleet.host.items.theme import BASES, DEFAULT_THEME, base_in
 from fleet.host.outcome import Failed, Finding
+from fleet.host.planning.plan import Wanted
 from fleet.inventory.model import Host
-from fleet.rendering.command import command_for, status_line_members, whole_number
-from fleet.rendering.script import render, with_hostname
+from fleet.rendering.command import command_for, status_line_members, whole_number, wrapped_file
+from fleet.rendering.plugin import MARK, PLUGIN_FOLDER, THEME, mode_of, plugin_of, theme_file
+from fleet.rendering.script import client_margin, with_hostname
 from fleet.rendering.spec import ScriptSpec
 
+_Wishes = Iterator[tuple[Item, Wanted]]
 
-def wanted_contents(
-    host: Host, scripts: Mapping[str, str], installations: Iterable[Installation], facts: Facts
-) -> dict[str, Wanted]:
+
+def wanted_contents(host: Host, scripts: Mapping[str, str], facts: Facts) -> dict[str, Wanted]:
     """By key. `scripts` are the rendered ones, by agent."""
-    wanted: dict[str, Wanted] = {}
-    for each in installations:
-        request = _request(host, scripts[each.agent.name], each, facts)
-        wanted |= {item.key: item.wanted(request, facts) for item in each.items}
-    return wanted
+    return {
+        item.key: wanted
+        for each in facts.installations
+        for item, wanted in (
+            *_line(host, scripts[each.agent.name], each, facts),
+            *_plugin(host, each, facts),
+            *_frame(host, each, facts),
+            *_rules(each, facts),
+        )
+    }
 
 
-def _wrapped_command(host: Host, installation: Installation, line: Content | None) -> str | None:
-    if host.wrap and host.wrap.file:
-        return command_for(f"{installation.directory}/{host.wrap.name_on_host}")
-    if line:
-        return str(command_in(line))
-    return (host.wrap and host.wrap.command) or None
+def _line(host: Host, text: str, installation: Installation, facts: Facts) -> _Wishes:
+    script, line = installation.script, installation.status_line
+    spec, kept = ScriptSpec.deployed(host, installation.agent), _line_to_keep(host, installation, facts)
+    wrapped = str(command_in(kept)) if kept else None
+    if file := installation.wrapped:
+        wrapped = command_for(file.path)
+        # It may hold a secret, and only this account runs it.
+        yield file, Wanted(file.holding(wrapped_file(host.wrap)[file.name], "700"))
+
+    kept_members = members_of(kept) if kept else {}
+    if host.padding is None and (padding := whole_number(kept_members.get("padding"), least=0)) is not None:
+        # The layout that stands in for their line must fit the same width.
+        spec = replace(spec, padding=padding)
+        text = text.replace(
+            f"$((COLUMNS - {client_margin(None)}))", f"$((COLUMNS - {client_margin(padding)}))"
+        )
+    if host.check_identity and not host.shared_home:
+        text = with_hostname(text, facts.machine.hostname)
+    deployed = facts.script_run_by(command_in(facts.intended(line)))
+    has_moved = deployed and deployed is not script and facts.ownership(deployed).users_now
+    cause = f"fleet's script moves to {script.path}" if has_moved and not facts.intended(script) else ""
+    yield script, Wanted(replace(script.holding(text, "755"), recipe=recipe_of(host)), cause=cause)
+
+    command = command_for(script.path, wrapped)
+    members = status_line_members(spec, host.refresh_interval, command, kept_members if wrapped else None)
+    content = line.holding(members)
+    # In their own spelling where possible, so that taking the wrap off gives back their bytes.
+    if kept and content.same_as(respelled := with_command(kept, command)):
+        content = respelled
+    is_new = kept and wrapped != wrapped_in(line.actual)
+    yield line, Wanted(content, kept, f"{line.title} does not wrap your line yet" if is_new else "")
 
 
 def _line_to_keep(host: Host, installation: Installation, facts: Facts) -> Content | None:
     if not (host.wrap and host.wrap.existing):
         return None
-    line, script = next(iter(installation.status_line.theirs(facts)), None), installation.script
-    if line and script_run_by(command_in(line), facts) is script:
+    line, script = facts.ownership(installation.status_line).users_latest, installation.script
+    if line and facts.script_run_by(command_in(line)) is script:
         message = f"the line to wrap is {script.path}, which is also where fleet's script would go"
         hint = "remove script from the inventory, or give it another name"
         raise Failed(Finding("wrap", "error", message, hint, script.agent))
     return line
 
 
-def _request(host: Host, script: str, installation: Installation, facts: Facts) -> Request:
-    spec, path = ScriptSpec.deployed(host, installation.agent), installation.script.path
-    line = _line_to_keep(host, installation, facts)
-    wrapped = _wrapped_command(host, installation, line)
-    theirs = members_of(line) if line else {}
-    if host.padding is None and (padding := whole_number(theirs.get("padding"), least=0)) is not None:
-        spec = replace(spec, padding=padding)
-        script = render(spec)  # the layout that stands in for their line must fit the same width
-    if host.check_identity and not host.shared_home:
-        script = with_hostname(script, facts.machine.hostname)
-    command = command_for(path, wrapped)
-    members = status_line_members(spec, host.refresh_interval, command, theirs if wrapped else None)
-    return Request(host, installation.agent, path.rpartition("/")[2], script, members, line)
+def _plugin(host: Host, installation: Installation, facts: Facts) -> _Wishes:
+    files, agent = installation.plugin, installation.agent
+    is_fleets = any(facts.intended(each) or MARK in (each.file.text or "") for each in files)
+    if files and installation.has_plugin_folder and not is_fleets:
+        folder = f"{installation.directory}/{PLUGIN_FOLDER}"
+        message = f"{folder} is not fleet's, and the plugin of remind would go there"
+        raise Failed(Finding("plugin", "error", message, "rename that folder", agent.name))
+    texts = plugin_of(host, agent, installation.script.name)
+    yield from ((each, Wanted(each.holding(texts[each.name], mode_of(each.name)))) for each in files)
+
+
+def _frame(host: Host, installation: Installation, facts: Facts) -> _Wishes:
+    member, file = installation.theme, installation.theme_file
+    if not (member and file and host.frame):
+        return
+    chosen, deployed = facts.users_theme(installation), facts.intended(file)
+    base = str(chosen) if chosen in BASES else DEFAULT_THEME
+    content = replace(
+        file.holding(theme_file(host.frame, base), "644"), recipe=Recipe({"color": host.frame.name})
+    )
+    is_rebased = deployed and base != base_in(deployed.text)
+    yield file, Wanted(content, cause="another theme was chosen on the host" if is_rebased else "")
+    if member.names_fleets_theme:
+        yield member, Wanted(member.actual)
+    else:
+        yield member, Wanted(member.holding(THEME) if chosen in BASES else member.actual, member.actual)
+
+
+def _rules(installation: Installation, facts: Facts) -> _Wishes:
+    """Each new rule inherits the knowledge that fleet made the list, since any of them may be its last."""
+    same_file = (each for each in facts.items if each.file is installation.status_line.file)
+    made = max((each.original.no_parents for each in map(facts.record_of, same_file) if each), default=0)
+    for rule in installation.rules:
+        absent = replace(rule.actual, no_parents=max(made, rule.actual.no_parents))
+        yield rule, Wanted(rule.spelled(json.dumps(rule.rule)), None if rule.actual.exists else absent)

@@ -10,9 +10,9 @@ from pydantic import TypeAdapter, ValidationError
 from fleet.host.items import KINDS
 from fleet.host.items.content import Content, Fingerprint, Record
 from fleet.host.outcome import Failed, Finding, Signature
-from fleet.host.state.format_1 import from_format_1
+from fleet.host.state.migration import in_latest_format
 
-FORMAT = 2
+FORMAT = 3
 STATE_DIR = "~/.local/state/fleet"
 STATE_FILE = f"{STATE_DIR}/state.json"
 BACKUP_DIR = f"{STATE_DIR}/backups"
@@ -71,12 +71,15 @@ def parse_state(text: str) -> State:
     except (ValueError, TypeError, KeyError, RecursionError):
         raise _damaged("it is not JSON with a format number") from None
     if isinstance(found, int) and found > FORMAT:
-        message = f"{STATE_FILE} has format {found}, from a newer fleet; this one reads format {FORMAT}"
-        raise Failed(Finding("state", "error", message, "upgrade fleet on this machine"))
-    if found not in (1, FORMAT):
+        raise _newer(f"has format {found}, from a newer fleet; this one reads format {FORMAT}")
+    if found not in range(1, FORMAT + 1):
         raise _damaged("its format number is not one that fleet writes")
     try:
-        state = _READER.validate_python(document if found == FORMAT else from_format_1(document))
+        document = in_latest_format(document)
+        for records in document["items"], document.get("unfinished", {}).get("items", {}):
+            if unknown := {each["kind"] for each in records.values()} - KINDS.keys():
+                raise _newer(f"has an item of the kind {str(unknown.pop())[:40]}, from a newer fleet")
+        state = _READER.validate_python(document)
     except ValidationError as error:
         raise _damaged(f"{'.'.join(map(str, error.errors()[0]['loc']))} is missing or wrong") from None
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
@@ -84,8 +87,8 @@ def parse_state(text: str) -> State:
     for key, record in (*state.items.items(), *(state.unfinished.items.items() if state.unfinished else ())):
         if not key.startswith(("/", "~/")):
             raise _damaged("it names a file by a relative path")
-        if record.kind not in KINDS or not key.endswith(KINDS[record.kind].key_suffix):
-            raise _damaged(f"{key} is of no kind that this fleet knows")
+        if KINDS[record.kind].split_key(key)[0] not in key:
+            raise _damaged(f"{key} is no item of the kind {record.kind}")
         # A content's text may be written to the host again, so it must be the text that was there.
         if not all(map(KINDS[record.kind].matches_its_hash, record.contents)):
             raise _damaged(f"what it holds of {key} does not match its hash")
@@ -129,6 +132,10 @@ def _members(part: Any) -> dict[str, object]:
         if getattr(part, each.name)
         != (each.default if each.default_factory is MISSING else each.default_factory())
     }
+
+
+def _newer(cause: str) -> Failed:
+    return Failed(Finding("state", "error", f"{STATE_FILE} {cause}", "upgrade fleet on this machine"))
 
 
 def _damaged(cause: str) -> Failed:

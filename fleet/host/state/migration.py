@@ -1,21 +1,70 @@
-"""State format 1, as 0.1.0 and 0.2.0 wrote it, turned into format 2. No other code knows of a release."""
+"""Earlier formats of the state, turned into the latest. No other code knows of a release."""
 
 import json
 import posixpath
 from dataclasses import asdict
 from typing import Any
 
+from fleet.catalogue.colors import parse_color
 from fleet.host.items.recipe import Recipe
-from fleet.rendering.command import invocation_in
+from fleet.rendering.command import invocation_in, runs_wrapped_file, without_values
 
 Json = dict[str, Any]
 
-# 0.1.0 recorded few values. It had none of these, so their absence means that they were unset.
-_LACKING_IN_0_1 = ("wrap", "badge_color", "shared_home")
+# The values that releases did not record, though they had them or could have. Their absence says nothing.
+_UNRECORDED_BY_0_1 = ["rows", "separator", "segments", "projects", "padding"]
+_UNRECORDED_BY_0_3 = [
+    *("frame", "reaches", "reached", "script", "refresh_interval", "check_identity", "agents", "config_dir"),
+    *("wrapped", "layouts", "themes", "priority", "unlisted", "project_badge", "project_wrap"),
+]
 
 
-def from_format_1(old: Json) -> Json:
+def in_latest_format(document: Json) -> Json:
     """A document that is not as a release wrote it may raise any of Python's errors for a wrong shape."""
+    for migrate in (_from_format_1, _from_format_2)[int(document["format"]) - 1 :]:
+        document = migrate(document)
+    return document
+
+
+def _from_format_2(document: Json) -> Json:
+    """As 0.3.0 wrote it."""
+    for record in (*document["items"].values(), *document.get("unfinished", {}).get("items", {}).values()):
+        record["users_own"] = record.pop("theirs", [])
+        for content, intention in ("intended", "intended"), ("previous", "previously_intended"):
+            if record.get(content) and record.get(intention) and _was_exposed(record[content], record):
+                record[content]["private"] = record[intention]["private"] = True
+            for each in filter(None, map(record.get, {content, intention})):
+                if recipe := each.get("recipe"):
+                    _update_recipe(recipe)
+    return document
+
+
+def _update_recipe(recipe: Json) -> None:
+    recipe["unknown"] = _UNRECORDED_BY_0_3 + _UNRECORDED_BY_0_1 * recipe.pop("is_partial", False)
+    if "wrap" in recipe["values"]:
+        recipe["values"]["wrap"] = without_values(recipe["values"]["wrap"])
+    for table in recipe["values"], *recipe.get("looks", []):
+        for key in [key for key in table if key.startswith("projects.")]:
+            words = table[key].split(" ")[:-3]  # of "BADGE [COLOUR] LAYOUT THEME STYLE"
+            badge = words[:-1] if words and parse_color(words[-1]) else words
+            table[key.replace("projects", "project_badge", 1)] = " ".join(badge)
+
+
+def _was_exposed(content: Json, record: Json) -> bool:
+    """0.2.0 left a wrapped line in files that all could read, and 0.3.0 a `wrap.command` in the settings."""
+    if record["kind"] == "statusLine":
+        invocation = invocation_in(_command(content))
+        wrapped = invocation and invocation.wrapped
+        return bool(
+            wrapped and not runs_wrapped_file(wrapped) and wrapped not in map(_command, record["users_own"])
+        )
+    if record["kind"] == "wrapped":
+        return content.get("mode") == "755"
+    return "\nwrapped_command=" in content.get("text", "")
+
+
+def _from_format_1(old: Json) -> Json:
+    """As 0.1.0 and 0.2.0 wrote it."""
     # It had one revision for the whole host, which was that of its last deploy.
     provenance = None
     if revision := old.get("revision"):
@@ -82,19 +131,15 @@ def _command(status_line: Json) -> object:
 
 def _content(old: Json) -> Json:
     recipe = _recipe(old.get("label"), old.get("look") or {})
-    return old | {"no_file": not old.get("had_file", True), "recipe": recipe and asdict(recipe)}
+    return old | {"no_file": not old.get("had_file", True), "recipe": recipe}
 
 
-def _recipe(label: str | None, look: dict[str, str]) -> Recipe | None:
+def _recipe(label: str | None, look: dict[str, str]) -> Json | None:
     if "shared_home" in look:
         members: dict[str, dict[str, str]] = {}
         for key, value in look.items():
             hostname, space, own_key = key.partition(" ")
             if space:
                 members.setdefault(hostname, {})[own_key] = value
-        return Recipe.of_members({key: value for key, value in look.items() if " " not in key}, members)
-    if label is None:
-        return None
-    if "rows" in look:
-        return Recipe({"label": label, **look})
-    return Recipe({"label": label, **look, **dict.fromkeys(_LACKING_IN_0_1, "")}, is_partial=True)
+        return asdict(Recipe.of_members({key: each for key, each in look.items() if " " not in key}, members))
+    return None if label is None else {"values": {"label": label, **look}, "is_partial": "rows" not in look}

@@ -1,0 +1,212 @@
+"""Whose each item is. It is decided here, once; plans, checks and reports only read the answer."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from fleet.host.items.content import Content, Record
+from fleet.host.items.file import File
+from fleet.host.items.item import Item
+from fleet.host.items.plugin import FileInFolder
+from fleet.host.items.rule import Rule
+from fleet.host.items.script import Script
+from fleet.host.items.status_line import StatusLine, command_in, with_command, wrapped_in
+from fleet.host.items.theme import DEFAULT_THEME, Theme, base_in
+from fleet.rendering.command import invocation_in, plain_invocation, runs_wrapped_file
+from fleet.rendering.plugin import MARK, THEME_FILE
+from fleet.rendering.script import is_rendered_script
+from fleet.rendering.seal import has_seal, is_exported, was_exported_with
+
+# "edited" is fleet's, but changed on the host since. "export" is an unchanged file of `fleet export`.
+Owner = Literal["absent", "fleet", "edited", "user", "export"]
+
+
+@dataclass(frozen=True)
+class Ownership:
+    owner: Owner
+    without_fleet: Content  # what `remove` leaves
+    users_now: Content | None = None  # the user's own content that it holds, or wraps
+    users_earlier: Sequence[Content] = ()  # those that deploys met and that can still be used, latest first
+    is_taken_over: bool = False  # someone has made a setting of fleet's their own, so undoing leaves it alone
+
+    @property
+    def users_latest(self) -> Content | None:
+        """For a statusLine, this is the line to keep."""
+        return self.users_now or next(iter(self.users_earlier), None)
+
+
+def decide_ownership(
+    items: Sequence[Item], records: Mapping[str, Record], files: Mapping[str, File]
+) -> dict[str, Ownership]:
+    """By key. `files` are the backups and programs that were looked at; any other counts as usable."""
+    decider = _Decider(items, records, files)
+    return {item.key: decider.of(item) for item in items}
+
+
+def scripts_by_path(items: Iterable[Item]) -> dict[str, Script]:
+    """Under both of the spellings that a command may use."""
+    scripts = (item for item in items if isinstance(item, Script))
+    return {path: script for script in scripts for path in (script.path, script.file.absolute)}
+
+
+def script_run_by(command: object, scripts: Mapping[str, Script]) -> Script | None:
+    """The script item that it runs and nothing else, whoever's content that has now."""
+    invocation = plain_invocation(command)
+    return scripts.get(invocation.program) if invocation else None
+
+
+class _Decider:
+    """A record says what is fleet's. Without one, only the content can tell."""
+
+    def __init__(
+        self, items: Sequence[Item], records: Mapping[str, Record], files: Mapping[str, File]
+    ) -> None:
+        self._items, self._files = {item.key: item for item in items}, files
+        self._records = {key: record for key, record in records.items() if record.intended}
+        self._as_left = {key: record.intended or record.original for key, record in records.items()}
+        self._scripts = scripts_by_path(items)
+
+    def of(self, item: Item) -> Ownership:
+        match item:
+            case Script():
+                return self._of_script(item)
+            case FileInFolder():
+                return self._of_file_beside_script(item, is_marked=MARK in (item.file.text or ""))
+            case StatusLine():
+                return self._of_status_line(item)
+            case Theme():
+                return self._of_theme(item)
+            case Rule():
+                return self._of_rule(item)
+        return self._of_file_beside_script(item, is_marked=True)  # the wrapped file, by its name
+
+    def _ownership(self, item: Item, if_unrecorded: Owner, *, is_users: bool = False) -> Ownership:
+        record = self._records.get(item.key)
+        owner = if_unrecorded
+        if not item.actual.exists:
+            owner = "absent"
+        elif is_users:
+            owner = "user"
+        elif record:
+            owner = "fleet" if item.actual.same_as(record.intended) else "edited"
+        return Ownership(owner, record.original if record else Content() if owner == "fleet" else item.actual)
+
+    def _earlier(self, item: Item) -> list[Content]:
+        record = self._records.get(item.key)
+        return record.users_own if record else []
+
+    def _of_script(self, script: Script) -> Ownership:
+        record, text = self._records.get(script.key), script.file.text or ""
+        is_as_written = record and record.intended and record.intended.sha256 == script.actual.sha256
+        is_users = not is_as_written and _is_users_script(script.file)
+        by_content: Owner = "fleet" if is_rendered_script(text) and not has_seal(text) else "user"
+        return replace(
+            self._ownership(script, "export" if _is_export(script.file) else by_content, is_users=is_users),
+            users_now=script.actual if is_users else None,
+            users_earlier=[each for each in self._earlier(script) if self._is_users_backup(each)],
+        )
+
+    def _is_users_backup(self, content: Content) -> bool:
+        backup = self._files.get(content.backup or "")
+        # A link that was saved in the backups no longer leads where it did, so it cannot be judged.
+        return backup is None or backup.link is not None or _is_users_script(backup)
+
+    def _of_file_beside_script(self, item: Item, *, is_marked: bool) -> Ownership:
+        """An export's script lists the files that came with it.
+
+        Once a deploy has replaced that script, all that is known is that a script was there before fleet.
+        A file with fleet's mark but no record is then taken to have come with it.
+        """
+        if item.key in self._records or not item.actual.exists:
+            return self._ownership(item, "absent")
+        scripts = [each for each in self._scripts.values() if each.directory == item.directory]
+        if any(was_exported_with(item.name, item.file.text or "", each.file.excerpt) for each in scripts):
+            return self._ownership(item, "export")
+        records = filter(None, (self._records.get(each.key) for each in scripts))
+        came_with_script = any(record.original.exists for record in records)
+        return self._ownership(item, "fleet" if is_marked and not came_with_script else "user")
+
+    def _of_status_line(self, line: StatusLine) -> Ownership:
+        record, command = self._records.get(line.key), command_in(line.actual)
+        runs_fleets, program = self._runs_fleets_script(command), self._program_of(command)
+        is_export = not record and program is not None and _is_export(program)
+        now = None if is_export else self._users_line_in(line, runs_fleets=runs_fleets)
+        is_users = not runs_fleets or now is line.actual
+        ownership = self._ownership(line, "export" if is_export else "fleet", is_users=is_users)
+        earlier = [each for each in self._earlier(line) if self._can_run(each)]
+        without_fleet = now or ownership.without_fleet
+        if record:
+            # Under a wrap the user has gone on using their line, so the latest counts, and not the first.
+            is_wrapping = wrapped_in(line.actual) or wrapped_in(record.intended)
+            lines = filter(None, [None if is_wrapping else record.original, now, *earlier])
+            without_fleet = next(filter(self._can_run, lines), record.original)
+        as_left = self._as_left.get(line.key)
+        is_taken_over = as_left is not None and not runs_fleets and command != command_in(as_left)
+        return Ownership(ownership.owner, without_fleet, now, earlier, is_taken_over)
+
+    def _users_line_in(self, line: StatusLine, *, runs_fleets: bool) -> Content | None:
+        command, record = command_in(line.actual), self._records.get(line.key)
+        invocation, script = plain_invocation(command), script_run_by(command, self._scripts)
+        if not (invocation and runs_fleets):
+            if invocation and script and invocation.wrapped:  # they have put their script in fleet's place
+                return with_command(line.actual, invocation.before_wrap)
+            return line.actual if isinstance(command, str) else None
+        if wrapped := invocation.wrapped:
+            is_known = runs_wrapped_file(wrapped) or (record and wrapped == wrapped_in(record.intended))
+            return None if is_known else with_command(line.actual, wrapped)
+        # fleet may have replaced their script, and not come to their statusLine yet.
+        return line.actual if script and not record and self.of(script).users_latest else None
+
+    def _program_of(self, command: object) -> File | None:
+        if script := script_run_by(command, self._scripts):
+            return script.file
+        invocation = plain_invocation(command)
+        return self._files.get(invocation.program) if invocation else None
+
+    def _runs_fleets_script(self, command: object) -> bool:
+        """And nothing else, however that is spelled and wherever it lies."""
+        if script := script_run_by(command, self._scripts):
+            return self.of(script).users_now is None
+        program, invocation = self._program_of(command), plain_invocation(command)
+        if not (program and invocation):
+            return False
+        # Settings may come from dotfiles to a machine that has no script yet.
+        return is_rendered_script(program.excerpt) if program.is_regular else invocation.wrapped is not None
+
+    def _can_run(self, line: Content) -> bool:
+        """Whether a line of the user's would still show their own program."""
+        if script := script_run_by(command_in(line), self._scripts):
+            return self.of(script).users_latest is not None
+        invocation = invocation_in(command_in(line))
+        program = invocation and self._files.get(invocation.program)
+        return not program or (program.is_regular and not is_rendered_script(program.excerpt))
+
+    def _of_theme(self, theme: Theme) -> Ownership:
+        ownership = self._of_setting(theme, "fleet", is_users=not theme.names_fleets_theme)
+        if ownership.owner == "user":
+            return replace(ownership, users_now=theme.actual)
+        if ownership.owner == "fleet" and theme.key not in self._records:
+            file = self._items.get(f"{theme.directory}/{THEME_FILE}")
+            if (base := base_in(file.file.text if file else None)) != DEFAULT_THEME:
+                return replace(ownership, without_fleet=theme.holding(base))
+        return ownership
+
+    def _of_rule(self, rule: Rule) -> Ownership:
+        """Nothing in a rule tells who added it, so only one that fleet recorded as new is fleet's."""
+        record = self._records.get(rule.key)
+        ownership = self._of_setting(rule, "user", is_users=record is not None and record.original.exists)
+        return ownership if ownership.owner == "fleet" else replace(ownership, without_fleet=rule.actual)
+
+    def _of_setting(self, item: Item, if_unrecorded: Owner, *, is_users: bool) -> Ownership:
+        as_left = self._as_left.get(item.key)
+        is_taken_over = as_left is not None and not item.actual.same_as(as_left)
+        return replace(self._ownership(item, if_unrecorded, is_users=is_users), is_taken_over=is_taken_over)
+
+
+def _is_export(file: File) -> bool:
+    return has_seal(file.excerpt) if file.text is None else is_exported(file.text)
+
+
+def _is_users_script(file: File) -> bool:
+    has_code = file.link is not None or bool((file.text or "").strip())
+    return has_code and not is_rendered_script(file.excerpt)

@@ -1,0 +1,34 @@
+"""The rules of `confirm`, as `permissions.ask` in the user's settings must spell them."""
+
+from collections.abc import Iterator
+
+from fleet.catalogue.agents import Agent
+from fleet.inventory.model import Host
+
+_EDITING_TOOLS = ("Edit", "Write", "NotebookEdit")
+_FROM_A_PLUGIN = "mcp__plugin_"
+
+
+def ask_rules(host: Host, agent: Agent) -> list[str]:
+    rules = host.confirm if agent.asks_by_rule else ()
+    return list(dict.fromkeys(entry for rule in rules for entry in entries_for(rule)))
+
+
+def entries_for(rule: str) -> Iterator[str]:
+    """Where the settings would read a rule more narrowly than people mean it, it becomes several."""
+    tool, _, pattern = rule.removesuffix(")").partition("(")
+    if tool.startswith("mcp__"):
+        yield rule
+        server, _, its_tool = tool.removeprefix("mcp__").partition("__")
+        # A server that a plugin brings has the plugin's name in front of its own.
+        if server != "*" and not tool.startswith(_FROM_A_PLUGIN):
+            yield f"{_FROM_A_PLUGIN}*_{server}__{its_tool or '*'}"
+    elif tool not in (*_EDITING_TOOLS, "Read"):
+        yield rule
+    elif pattern in ("", "*"):
+        yield from _EDITING_TOOLS if tool == "Edit" else [tool]
+    else:
+        # There, one slash means the config directory; people mean the project, or the root.
+        is_ambiguous = pattern.startswith("/") and not pattern.startswith("//")
+        for path in (f".{pattern}", f"/{pattern}") if is_ambiguous else [pattern]:
+            yield f"{'Read' if tool == 'Read' else 'Edit'}({path})"  # only these two match a path
