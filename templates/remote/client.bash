@@ -29,16 +29,11 @@ try_bash_env() {
 # enter_throw_away_home PROGRAM CONFIG_VARIABLE, with the settings on stdin. Sets $client_variables, which
 # is all the environment that the client gets there.
 enter_throw_away_home() {
-  local key=sk-ant-fleet-dummy-key-00000000000000000000
-  scratch='' terminal=''
+  scratch='' terminal='' key=sk-ant-fleet-dummy-key-00000000000000000000
   trap end_client EXIT
   trap 'exit 1' HUP INT PIPE TERM
-  command -v jq >/dev/null || { say obstacle 'jq is missing'; return 1; }
   if ! scratch=$(mktemp -d "${TMPDIR:-/tmp}/fleet-live.XXXXXX") || ! cd -P "$scratch" ||
-    ! mkdir home config work tmp || ! mkfifo keyboard || ! cat >config/settings.json ||
-    ! jq -n --arg key "${key: -20}" --arg work "$PWD/work" '{
-        hasCompletedOnboarding: true, customApiKeyResponses: {approved: [$key]},
-        projects: {($work): {hasTrustDialogAccepted: true}}}' >config/.claude.json; then
+    ! mkdir home config work tmp || ! cat >config/settings.json; then
     say obstacle "no throw-away directory can be made in ${TMPDIR:-/tmp}"
     return 1
   fi
@@ -46,7 +41,8 @@ enter_throw_away_home() {
   client_variables=(
     PATH="${1%/*}:$PATH" TERM=xterm-256color SHELL=/bin/sh HOME="$PWD/home" TMPDIR="$PWD/tmp"
     "$2=$PWD/config" ANTHROPIC_API_KEY="$key" ANTHROPIC_BASE_URL=http://127.0.0.1:1
-    CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1 DISABLE_AUTOUPDATER=1 FLEET_LIVE="$PWD" FLEET_CLIENT="$1"
+    CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1 CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL=1
+    DISABLE_AUTOUPDATER=1 FLEET_LIVE="$PWD" FLEET_CLIENT="$1"
   )
 }
 
@@ -65,6 +61,7 @@ boot_client() {
   local launch plugin_sign=${10}
   command -v script >/dev/null || { say obstacle 'the program script, which provides a terminal, is missing'; return; }
   enter_throw_away_home "$2" "$3" <<<"$4" || return
+  mkfifo keyboard && skip_first_questions || { say obstacle 'jq or mkfifo does not work'; return; }
   [[ ! $plugin_sign ]] || copy_plugin "$8" "$9" || { say obstacle "fleet's plugin cannot be copied"; return; }
 
   # shellcheck disable=SC2016 # for the shell that script starts
@@ -86,34 +83,43 @@ boot_client() {
   say_output line cat line 2>/dev/null
 }
 
+# A new client would ask for a theme, whether to use the key, and whether to trust the directory.
+skip_first_questions() {
+  jq -n --arg key "${key: -20}" --arg work "$PWD/work" '{
+    hasCompletedOnboarding: true, customApiKeyResponses: {approved: [$key]},
+    projects: {($work): {hasTrustDialogAccepted: true}}}' >config/.claude.json
+}
+
 # copy_plugin CONFIG_DIRECTORY SCRIPT. The statusLine becomes a project's, for which the module asks for the name.
 copy_plugin() {
   mkdir config/skills work/.claude && mv config/settings.json work/.claude/ &&
     cp -RL "$1/skills/fleet-host" config/skills/ && ln -s "$2" config/
 }
 
-# Until the command and the plugin have run, and the screen has then stood still for a moment.
+# Until the relay's last row is on the screen and the plugin has run. Once the command has run, the client
+# has three seconds to draw it.
 wait_for_line() {
-  local limit=$((SECONDS + $1)) still=0 size last_size=''
-  while ((SECONDS < limit && still < 8)) && kill -0 "$terminal" 2>/dev/null; do
+  local limit=$((SECONDS + $1))
+  while ((SECONDS < limit)) && kill -0 "$terminal" 2>/dev/null; do
     # Writing is how a lost connection is noticed.
     say_output waiting :
-    nap
+    nap 0.03
     [[ -e line && -e ${plugin_sign:-line} ]] || continue
-    size=$(wc -c <screen)
-    if [[ $size == "$last_size" ]]; then still=$((still + 1)); else still=0; fi
-    last_size=$size
+    grep -q fleet-end-of-line screen && return
+    ((limit < SECONDS + 4)) || limit=$((SECONDS + 4))
   done
 }
 
+# A client that is still waiting for the command gets time to end it. Any other has nothing to save.
 end_client() {
   local client='' naps=0
   trap '' HUP INT PIPE TERM
   if [[ $terminal ]]; then
     while [[ ! -s pid ]] && ((naps++ < 20)); do nap; done
     read -r client <pid
-    [[ $client ]] && kill -TERM -- "-$client"
-    while kill -0 "$terminal" && ((naps++ < 40)); do nap; done
+    if [[ $client && ! -e line ]] && kill -TERM -- "-$client"; then
+      while kill -0 "$terminal" && ((naps++ < 40)); do nap; done
+    fi
     [[ $client ]] && kill -KILL -- "-$client"
     kill -KILL "$terminal"
     exec 9>&-

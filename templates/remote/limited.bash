@@ -26,11 +26,13 @@ run_limited() {
 }
 
 # Marks the end of each run on both streams: with its exit code on stdout, with its time on stderr.
+# The first run goes through sh, as the client's do. The others save starting it.
 run_each() {
-  local input TIMEFORMAT=$cut%3R
+  local input TIMEFORMAT=$cut%3R shell=(/bin/sh -c)
   for input; do
-    time printf '%s\n' "$input" | /bin/sh -c "$command"
+    time printf '%s\n' "$input" | "${shell[@]}" "$command"
     printf '%s%s\n' "$cut" "$?"
+    shell=(eval exec)
   done
   printf '\0' >&2
 }

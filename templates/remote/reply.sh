@@ -22,7 +22,7 @@ say_output() {
   "$@"
 }
 
-# Fractions of a second are not POSIX.
+# nap [SECONDS]. Fractions of a second are not POSIX.
 nap() {
-  sleep 0.1 2>/dev/null || sleep 1
+  sleep "${1:-0.1}" 2>/dev/null || sleep 1
 }

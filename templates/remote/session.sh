@@ -32,10 +32,31 @@ go_home() {
 }
 
 end_request() {
-  $clean_up
-  clean_up=:
+  clean_up_now
   say end
   flush
+}
+
+clean_up_now() {
+  $clean_up
+  clean_up=:
+}
+
+# Runs the functions `request` and `meanwhile` side by side. The second answers into a file without a name,
+# so that the two answers do not mix. Where there is no room for that file, one runs after the other.
+run_side_by_side() {
+  local answers job
+  answers=$(mktemp "${TMPDIR:-/tmp}/fleet-answers.XXXXXX" 2>/dev/null) || { request; meanwhile; return; }
+  # shellcheck disable=SC2094 # it is read once the job has ended
+  {
+    (rm -f "$answers"; unsent=''; meanwhile; flush) >&7 2>/dev/null &
+    job=$!
+    request
+    clean_up_now # so that no lock is held during the wait
+    wait "$job"
+    flush
+    cat <&8
+  } 7>"$answers" 8<"$answers"
 }
 
 # in_bash FUNCTION ARGUMENT...: call a function of the .bash files, whose code is in $bash_FUNCTION.

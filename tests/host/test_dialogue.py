@@ -1,3 +1,4 @@
+import os
 import re
 from contextlib import suppress
 
@@ -33,6 +34,27 @@ def test_a_transaction_stops_at_its_first_failure_and_a_look_goes_on(dialogue):
 
     assert [stopped[call].succeeded for call in calls] == [True, False, False]
     assert [whole[call].succeeded for call in calls] == [True, False, True]
+
+
+def test_calls_in_the_meantime_run_beside_the_others_and_outlast_their_failure(dialogue, tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe")  # either end waits for the other
+    calls = [Call("say_output", "read", "cat", str(pipe)), Call("false"), Call("say", "late")]
+    meanwhile = [Call("write_file", str(pipe), "hello"), Call("false"), Call("say", "last", "word")]
+
+    reply = dialogue.ask(calls, stop_at_failure=True, meanwhile=meanwhile)
+
+    assert [answer.succeeded for answer in reply.values()] == [True, False, False, True, False, True]
+    assert (reply[calls[0]]["read"], reply[meanwhile[2]]["last"]) == ("hello", "word")
+
+
+@pytest.mark.parametrize("folder", ["", "missing"])
+def test_calls_in_the_meantime_leave_no_file_and_need_none(dialogue, tmp_path, folder):
+    dialogue.ask_one(Call("export", f"TMPDIR={tmp_path / folder}"))
+
+    reply = dialogue.ask([Call("say", "word", "one")], meanwhile=[Call("say", "word", "two")])
+
+    assert [answer["word"] for answer in reply.values()] == ["one", "two"]
+    assert not any(tmp_path.iterdir())
 
 
 def test_a_call_that_reads_stdin_cannot_swallow_the_next_request(dialogue):

@@ -4,7 +4,7 @@ import io
 import re
 import secrets
 import shlex
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from fleet.host.outcome import Failed
@@ -85,22 +85,30 @@ class Dialogue:
             raise
         self._meet_shell()
 
-    def ask(self, calls: Sequence[Call], *, stop_at_failure: bool = False) -> Reply:
-        """One exchange. A call that did not run has an empty answer."""
-        if not calls:
+    def ask(
+        self, calls: Sequence[Call], *, stop_at_failure: bool = False, meanwhile: Sequence[Call] = ()
+    ) -> Reply:
+        """One exchange. A call that did not run has an empty answer.
+
+        The calls in `meanwhile` run in a subshell beside the others, whatever becomes of those.
+        """
+        if not (calls or meanwhile):
             return {}
-        otherwise = " || return" if stop_at_failure else ""
-        body = [
-            part for call in calls for part in ("say call; ", call.text, f" && say succeeded{otherwise}\n")
+        every_call = [*calls, *meanwhile]
+        functions = [
+            *_function("request", calls, 0, " || return" if stop_at_failure else ""),
+            *_function("meanwhile", meanwhile, len(calls), ""),
         ]
+        start = Call("run_side_by_side" if meanwhile else "request")
         # Nothing runs until all has arrived, nothing can read what follows, and only the right shell acts.
-        run = f'[ "$marker" = {self._markers[-1]} ] && request </dev/null; end_request'
-        self._send(["request() {\n:\n", *body, f"}}\n{run}\n"], calls)
+        run = f'[ "$marker" = {self._markers[-1]} ] && {start.text} </dev/null; end_request\n'
+        self._send([*functions, run], [start, *every_call])
         reply = self._read_reply()
         if "lacks_program" in reply:
             raise Failed(path_without(reply.all("lacks_program"), reply["ssh_path"]))
-        answers = iter(reply.split("call"))
-        return {call: next(answers, Answer()) for call in calls}
+        # Whatever a call prints by itself comes after the colon.
+        answers = {answer["call"].partition(":")[0]: answer for answer in reply.split("call")}
+        return {call: answers.get(str(number), Answer()) for number, call in enumerate(every_call)}
 
     def ask_one(self, call: Call) -> Answer:
         return self.ask([call])[call]
@@ -170,6 +178,13 @@ class Dialogue:
         said, ending = bytes(self._unread[: found.start()]), bytes(found[0])
         self._unread = self._unread[found.end() :]
         return said, ending
+
+
+def _function(name: str, calls: Sequence[Call], first_number: int, otherwise: str) -> Iterator[str]:
+    yield f"{name}() {{\n:\n"
+    for number, call in enumerate(calls, first_number):
+        yield from (f"say call {number}:; ", call.text, f" && say succeeded{otherwise}\n")
+    yield "}\n"
 
 
 def parse_records(said: bytes, marker: str) -> Answer:
