@@ -12,9 +12,11 @@ from fleet.host.visit import Job
 from fleet.inventory.load import load
 from fleet.inventory.model import Host
 from fleet.inventory.select import select, select_one
-from fleet.rollout import Pace, Result, roll_out, sign
+from fleet.rollout import Pace, Result, open_pool, sign
+from fleet.rollout.adoptions import check_hosts_adopted_from
 from fleet.rollout.colors import keep_colors
 from fleet.rollout.forgetting import retire
+from fleet.rollout.one_deploy import undo_one_deploy
 from fleet.ssh.options import ConnectOptions
 
 __all__ = ["Change", "Finding", "Fleet", "Host", "InputError", "Mistake", "Outcome", "Result"]
@@ -72,12 +74,21 @@ class Fleet:
     ) -> Result:
         return self.run("verify", self.hosts(*targets, exclude=exclude), live=live, strict=strict)
 
-    def rollback(self, *targets: str, exclude: Sequence[str] = ()) -> Result:
-        return self.run("rollback", self.hosts(*_at_least_one(targets), exclude=exclude, undoing=True))
-
-    def remove(self, *targets: str, exclude: Sequence[str] = (), forget: bool = False) -> Result:
+    def rollback(self, *targets: str, exclude: Sequence[str] = (), dry_run: bool = False) -> Result:
+        """With a group or a glob, it undoes only the latest deploy among those hosts."""
         hosts = self.hosts(*_at_least_one(targets), exclude=exclude, undoing=True)
-        return self.run("remove", hosts, forget=forget)
+        return self.run("rollback", hosts, dry_run=dry_run, named=targets)
+
+    def remove(
+        self,
+        *targets: str,
+        exclude: Sequence[str] = (),
+        forget: bool = False,
+        gone: bool = False,
+        dry_run: bool = False,
+    ) -> Result:
+        hosts = self.hosts(*_at_least_one(targets), exclude=exclude, undoing=True)
+        return self.run("remove", hosts, forget=forget, gone=gone, dry_run=dry_run)
 
     def pull(self, name: str) -> Result:
         """Save the host's own status line beside the inventory; the outcome's `own_line` says where."""
@@ -96,17 +107,28 @@ class Fleet:
         wait: int = 60,
         strict: bool = False,
         forget: bool = False,
+        gone: bool = False,
+        dry_run: bool = False,
+        named: Sequence[str] = (),
     ) -> Result:
         """Any command by its name, `capture` and the five steps of a deploy included."""
         _require_positive(
             parallel=self.parallel, timeout=self.timeout, canary=canary or None, max_fail=max_fail
         )
         _require_all(Host, hosts, "hosts", "get them from hosts()")
+        if gone and not (command == "remove" and forget):
+            hint = "for a server that no longer exists, give remove both --forget and --gone"
+            raise InputError(Mistake("--gone", "only goes with --forget", hint))
+        if dry_run and command not in ("rollback", "remove"):
+            raise InputError(
+                Mistake("dry_run", "only goes with rollback and remove", "for a deploy, run diff")
+            )
         inventory, ssh_config = _path(self.inventory), _path(self.ssh_config)
         job = Job(
             signature=sign(command),
             adopt=adopt,
             force=force,
+            dry_run=dry_run,
             live=live,
             strict=strict,
             wait_seconds=wait,
@@ -116,13 +138,20 @@ class Fleet:
         )
         connect = ConnectOptions(ssh_config, self.accept_new, self.password, self.confirm, self.ask_secret)
         pace = Pace(self.parallel, self.timeout, canary or 0, max_fail)
-        run_on = partial(roll_out, job, connect=connect, pace=pace, on_done=self.on_done)
-        if command == "remove" and forget:
-            return retire(job, hosts, run_on, self.on_done)
-        result = run_on(hosts)
-        if command in ("deploy", "push_script"):
-            return replace(result, findings=list(keep_colors(job, hosts, result.outcomes)))
-        return result
+        exact = {host.name for host in hosts if len(hosts) == 1 or {host.name, host.listed_name} & {*named}}
+        chooses_deploy = command == "rollback" and len(exact) < len(hosts)
+        with open_pool(hosts, connect, pace, comes_back=chooses_deploy) as pool:
+            if chooses_deploy:
+                return undo_one_deploy(pool.without_brakes(), job, hosts, exact, self.on_done)
+            run_on = partial(pool.roll_out, job, on_done=self.on_done)
+            if command == "remove" and forget:
+                return retire(job, hosts, run_on, self.on_done, gone=gone)
+            result = run_on(hosts)
+            if command in ("deploy", "push_script"):
+                result = replace(result, findings=list(keep_colors(job, hosts, result.outcomes)))
+            if adopt and not result.interrupted:
+                check_hosts_adopted_from(pool, job, hosts, result.outcomes)
+            return result
 
 
 def _path(path: str | PathLike[str] | None) -> Path | None:

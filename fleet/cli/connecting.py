@@ -40,6 +40,7 @@ _CONNECTION_OPTIONS = (
     click.option("--ask-sudo-pass", is_flag=True, help="Ask once for the sudo password."),
 )
 _all_option = click.option("--all", "everywhere", is_flag=True, help="Every host of the inventory.")
+_dry_run_option = click.option("--dry-run", is_flag=True, help="Show what would change, and write nothing.")
 
 
 def _connects(command: Command) -> Command:
@@ -98,17 +99,24 @@ def verify(**options: Any) -> int:
 @click.command()
 @targets_argument
 @_all_option
+@_dry_run_option
 @_connects
 def rollback(everywhere: bool, **options: Any) -> int:
-    """Undo the last deploy that changed something."""
+    """Undo the last deploy that changed something.
+
+    With --all, a group or a glob, it undoes one deploy: the latest among those hosts. A host that you name
+    exactly goes back in any case.
+    """
     _require_targets(options["targets"], everywhere)
-    return _run_and_show("rollback", **options)
+    return _run_and_show("rollback", named=options["targets"], **options)
 
 
 @click.command()
 @targets_argument
 @_all_option
 @click.option("--forget", is_flag=True, help="Also delete the hosts from the inventory.")
+@click.option("--gone", is_flag=True, help="With --forget: the server no longer exists, so do not connect.")
+@_dry_run_option
 @_connects
 def remove(everywhere: bool, **options: Any) -> int:
     """Put back what was there before fleet.
@@ -152,7 +160,7 @@ def pull(host_name: str, as_json: bool, verbose: bool, quiet: bool, **options: A
     if as_json or quiet or result.exit_code:
         show_result(result, as_json=as_json, verbose=verbose, quiet=quiet)
     else:
-        show_pulled(result)
+        show_pulled(result, options["inventory_path"])
     return result.exit_code
 
 

@@ -48,6 +48,7 @@ _COMMANDS = (
     Command("inspecting:identify", Scope("none")),
     Command("inspecting:pull", _FILES, fetches=True),
     Command("undoing:rollback", Scope("ever", undoing=True), signs_as="rollback"),
+    Command("undoing:find_last_deploy", Scope("ever", undoing=True)),
     Command("undoing:remove", Scope(undoing=True), signs_as="remove"),
 )
 COMMANDS = {command.name: command for command in _COMMANDS}

@@ -50,6 +50,20 @@ class Signature:
 
 
 @dataclass(frozen=True)
+class LastDeploy:
+    """The deploy that last changed a host, even if it has been rolled back since."""
+
+    signature: Signature
+    when: float  # by the clock of the machine that runs fleet now
+    can_be_undone: bool
+
+
+NOTHING_TO_ROLL_BACK = Finding(
+    "state", "note", "nothing to roll back: only the last deploy can be, and only once"
+)
+
+
+@dataclass(frozen=True)
 class OwnLine:
     """A host's own status line, from `pull`."""
 
@@ -81,6 +95,7 @@ class Outcome:
     hostname: str | None = None  # what the machine calls itself
     payload: object = None  # from `capture`
     own_line: OwnLine | None = None
+    last_deploy: LastDeploy | None = None  # for a rollback of many hosts
     lines_before: dict[str, str] = field(default_factory=dict)  # from `diff`, by agent
     lines_after: dict[str, str] = field(default_factory=dict)
     taken_off: list[str] = field(default_factory=list)  # the badges and rules that the host lost, or would

@@ -1,5 +1,6 @@
 """One command's stay on one host."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -20,6 +21,8 @@ class Job:
     signature: Signature
     adopt: bool = False
     force: bool = False  # deploy even from a stale checkout
+    dry_run: bool = False  # for `rollback` and `remove`
+    undoes: Mapping[str, Signature] = field(default_factory=dict)  # by host, the deploy that was chosen
     live: bool = False
     strict: bool = False  # a warning fails the host
     wait_seconds: int = 60  # for `capture`

@@ -3,35 +3,42 @@
 import json
 import sys
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import asdict
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, replace
+from pathlib import Path
 
+from fleet.hints import command_line
 from fleet.host.commands import COMMANDS
-from fleet.host.outcome import STATUSES, Outcome, OwnLine, Status
+from fleet.host.outcome import STATUSES, Finding, Outcome, OwnLine, Status
+from fleet.inventory.wording import listed
 from fleet.report.diffs import diff_lines
 from fleet.report.outcome_json import host_record
 from fleet.report.outcome_rows import finding_lines, host_lines, host_row
 from fleet.report.text import inert, paint, show, show_json
 from fleet.rollout import Result
 
+_MOST_RULES_NAMED = 3
+_MOST_HOSTS_NAMED = 20
+
 
 def show_result(result: Result, *, as_json: bool = False, verbose: bool = False, quiet: bool = False) -> None:
     if as_json:
         hosts = [host_record(outcome) for outcome in result.outcomes]
         findings = [asdict(finding) for finding in result.findings]
-        show_json(
-            result.command, {"summary": _summary(result.outcomes), "hosts": hosts, "findings": findings}
-        )
+        document = {"summary": _summary(result.outcomes), "hosts": hosts, "findings": findings}
+        show_json(result.command, document | ({"dry_run": True} if result.dry_run else {}))
         return
+    command = COMMANDS[result.command]
+    command = replace(command, only_plans=command.only_plans or result.dry_run)
+    opening = list(_taken_off(result.outcomes, "would take" if command.only_plans else "took"))
     findings_shown = (each for each in result.findings if not quiet or each.level != "note")
     closing = [row for each in findings_shown for row in finding_lines(each, labelled=True)]
     shown = [outcome for outcome in result.outcomes if not quiet or _has_problem(outcome)]
     if not shown:
-        show(closing)
+        show([*opening, *closing])
         return
-    command = COMMANDS[result.command]
     widths = max(len(outcome.name) for outcome in shown), max(len(outcome.status) for outcome in shown)
-    lines: list[str] = []
+    lines = [*opening, ""] if opening else []
     first_with: dict[object, str] = {}
     for each in shown:
         first = first_with.setdefault(_cause_of_failure(each) or each.name, each.name)
@@ -59,18 +66,35 @@ def show_payload(result: Result, *, verbose: bool) -> None:
         print(json.dumps(outcome.payload, indent=2))
 
 
-def show_pulled(result: Result) -> None:
+def show_pulled(result: Result, inventory: Path | None) -> None:
     """Only the key goes to stdout, ready to paste."""
     for outcome in result.outcomes:
         if line := outcome.own_line:
             what = "the script of" if line.is_script else "a script that only runs"
+            spread = command_line(["set", "--defaults", f"wrap.file={line.saved_as}"], inventory)
             said = [
                 f"saved {line.saved_as}: {what} `{line.command[:200]}` on {outcome.name}",
-                "read it, since every host that wraps it will run it; then put this in the inventory:",
+                "read it, since every host that wraps it will run it; then put this key in a table:",
             ]
             warnings = (row for each in outcome.findings for row in finding_lines(each, labelled=True))
             show([*warnings, *map(inert, said)], sys.stderr)
             show([_wrap_key(line)])
+            sys.stdout.flush()
+            show([inert(f"or, to give it to every host, run {spread}")], sys.stderr)
+
+
+def _taken_off(outcomes: Sequence[Outcome], verb: str) -> Iterator[str]:
+    """A warning for each set of badges and rules, with the hosts that lose it."""
+    hosts: dict[tuple[str, ...], list[str]] = {}
+    for each in outcomes:
+        if each.taken_off:
+            hosts.setdefault(tuple(each.taken_off), []).append(each.name)
+    for lost, names in hosts.items():
+        rules = [each for each in lost if each.startswith("the rule ")]
+        badges = [each for each in lost if each not in rules]
+        what = [*badges, *(rules if len(rules) <= _MOST_RULES_NAMED else [f"{len(rules)} rules of confirm"])]
+        message = f"{verb} {listed(what, most=len(what))} off {listed(names, most=_MOST_HOSTS_NAMED)}"
+        yield from finding_lines(Finding("drift", "warning", message), labelled=True)
 
 
 def _wrap_key(line: OwnLine) -> str:

@@ -1,7 +1,7 @@
 """One command on many hosts."""
 
 from fleet.rollout.pace import Pace
-from fleet.rollout.pool import Result, roll_out
+from fleet.rollout.pool import Result, open_pool
 from fleet.rollout.signature import sign
 
-__all__ = ["Pace", "Result", "roll_out", "sign"]
+__all__ = ["Pace", "Result", "open_pool", "sign"]

@@ -15,10 +15,9 @@ from fleet.inventory.wording import listed
 
 
 def keep_colors(job: Job, hosts: Sequence[Host], outcomes: Sequence[Outcome]) -> Iterator[Finding]:
-    """A host that failed before its script was in place was given no colour."""
     by_origin: dict[Origin, list[Host]] = {}
     for host, outcome in zip(hosts, outcomes, strict=True):
-        if host.origin and (outcome.lines or any(change.agent for change in outcome.changes)):
+        if host.origin and _may_show_its_color(outcome):
             by_origin.setdefault(host.origin, []).append(host)
     changed = {host.listed_name for host, outcome in zip(hosts, outcomes, strict=True) if outcome.changes}
     changed -= {host.listed_name for host in hosts if "color" in host.accept}
@@ -39,6 +38,12 @@ def keep_colors(job: Job, hosts: Sequence[Host], outcomes: Sequence[Outcome]) ->
             for each in error.mistakes:
                 yield Finding("color", "note" if accepted else "warning", why_not_locked(each), each.hint)
         yield from _clash(job, coloring, {host.listed_name for host in deployed}, changed)
+
+
+def _may_show_its_color(outcome: Outcome) -> bool:
+    """A host that was cut off after it was observed, as by Ctrl-C, may have finished its deploy alone."""
+    was_cut_off = outcome.status == "unreachable" and outcome.hostname is not None
+    return was_cut_off or bool(outcome.lines) or any(change.agent for change in outcome.changes)
 
 
 def _clash(job: Job, coloring: Coloring, deployed: set[str], changed: set[str]) -> Iterator[Finding]:

@@ -2,8 +2,9 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -23,6 +24,8 @@ from fleet.ssh.options import ConnectOptions
 
 _PREPARING_SECONDS = 0.5
 
+OnDone = Callable[[Outcome], None]
+
 
 @dataclass(frozen=True)
 class Result:
@@ -30,6 +33,7 @@ class Result:
     outcomes: Sequence[Outcome]  # in inventory order
     interrupted: bool = False
     findings: Sequence[Finding] = ()  # about the fleet as a whole
+    dry_run: bool = False
 
     @property
     def exit_code(self) -> int:
@@ -37,99 +41,100 @@ class Result:
         return 130 if self.interrupted else 1 if 1 in codes else max(codes, default=0)
 
 
-def roll_out(
-    job: Job,
-    hosts: Sequence[Host],
-    connect: ConnectOptions,
-    pace: Pace,
-    on_done: Callable[[Outcome], None] = lambda _: None,
-) -> Result:
-    command = command_named(job.signature.command)
+@contextmanager
+def open_pool(
+    hosts: Sequence[Host], connect: ConnectOptions, pace: Pace, *, comes_back: bool = False
+) -> Iterator["Pool"]:
+    """For a command that `comes_back` to its hosts, the logins stay open, if --parallel allows them all."""
     _require_readable(connect.config_file)
-    scripts = Scripts()
-    # An override can hold a mistake, which must stop the command before any connection.
-    for host in (each for each in hosts if command.renders and each.templates):
-        scripts.of(host)
-    outcomes: dict[str, Outcome] = {}
-    waiting = deque(by_login(hosts))
-    shared = {login[0].endpoint for login in waiting if len(login) > 1}
-    running: dict[str, Deadline] = {}
-    failures: list[bool] = []
-    interrupted = False
-    inbox = Inbox()
-
-    def start(login: deque[Host]) -> None:
-        host = login.popleft()
-        running[host.name] = Deadline(pace.timeout)
-        pool.submit(work_on, host, running[host.name], login)
-
-    def work_on(host: Host, deadline: Deadline, later: deque[Host]) -> None:
-        outcomes[host.name] = run.on_host(host, deadline)
-        if deadline.expired or not later:  # after a time-out, the connection itself may be dead
-            connector.log_out(host.endpoint)
-        inbox.post(lambda name: finish(name, later), host.name)
-
-    def finish(name: str, later: deque[Host]) -> None:
-        del running[name]
-        if later:  # ahead of the other machines, so that no more than --parallel logins are open
-            waiting.appendleft(later)
-        if not outcomes[name].switched_off:  # it proved nothing, so another host must be the canary
-            failures.append(outcomes[name].exit_code == 1)
-        on_done(outcomes[name])
-
+    inbox, logins = Inbox(), by_login(hosts)
+    keeps_logins = comes_back and len(logins) <= pace.parallel
+    shared = {login[0].endpoint for login in logins if keeps_logins or len(login) > 1}
     relayed = replace(
         connect, confirm=inbox.relay(connect.confirm), ask_secret=inbox.relay(connect.ask_secret)
     )
-    with Connector(relayed, shared) as connector, ThreadPoolExecutor(pace.parallel) as pool:
-        run = Run(command, job, connector, scripts)
+    with Connector(relayed, shared) as connector:
+        yield Pool(connector, inbox, pace, keeps_logins)
+
+
+@dataclass(frozen=True)
+class Pool:
+    connector: Connector
+    inbox: Inbox
+    pace: Pace
+    keeps_logins: bool
+
+    def without_brakes(self) -> "Pool":
+        return replace(self, pace=replace(self.pace, canary=0, max_fail=None))
+
+    def roll_out(self, job: Job, hosts: Sequence[Host], on_done: OnDone = lambda _: None) -> Result:
+        """After a result that is `interrupted`, the pool takes no more work."""
+        command, scripts, pace = command_named(job.signature.command), Scripts(), self.pace
+        # An override can hold a mistake, which must stop the command before any connection.
+        for host in (each for each in hosts if command.renders and each.templates):
+            scripts.of(host)
+        run, threads = Run(command, job, self.connector, scripts), ThreadPoolExecutor(pace.parallel)
+        outcomes: dict[str, Outcome] = {}
+        waiting = deque(by_login(hosts))
+        running: dict[str, Deadline] = {}
+        failures: list[bool] = []
+        work: list[Future[None]] = []
+
+        def start(login: deque[Host]) -> None:
+            host = login.popleft()
+            running[host.name] = Deadline(pace.timeout)
+            work.append(threads.submit(work_on, host, running[host.name], login))
+
+        def work_on(host: Host, deadline: Deadline, later: deque[Host]) -> None:
+            outcomes[host.name] = run.on_host(host, deadline)
+            # After a time-out, the connection itself may be dead.
+            if deadline.expired or not (later or self.keeps_logins):
+                self.connector.log_out(host.endpoint)
+            self.inbox.post(lambda name: finish(name, later), host.name)
+
+        def finish(name: str, later: deque[Host]) -> None:
+            del running[name]
+            if later:  # ahead of the other machines, so that no more than --parallel logins are open
+                waiting.appendleft(later)
+            if not outcomes[name].switched_off:  # it proved nothing, so another host must be the canary
+                failures.append(outcomes[name].exit_code == 1)
+            on_done(outcomes[name])
+
+        interrupted = True
         try:
-            while running or (waiting and pace.room(failures)):
-                while waiting and len(running) < pace.room(failures):
-                    start(waiting.popleft())
-                if not outcomes:
-                    # These take a round trip's time or two, so do them while the first logins wait.
-                    connector.await_first_login(_PREPARING_SECONDS)
-                    command.load_operation()
-                    if command.renders:
-                        scripts.of(hosts[0])
-                inbox.serve_one()
-        except (KeyboardInterrupt, EOFError):
-            interrupted = True
+            with suppress(KeyboardInterrupt, EOFError):
+                while running or (waiting and pace.room(failures)):
+                    while waiting and len(running) < pace.room(failures):
+                        start(waiting.popleft())
+                    if not outcomes:
+                        # These take a round trip's time or two, so do them while the first logins wait.
+                        self.connector.await_first_login(_PREPARING_SECONDS)
+                        command.load_operation()
+                        if command.renders:
+                            scripts.of(hosts[0])
+                    self.inbox.serve_one()
+                interrupted = False
         finally:
-            inbox.close()
-            for deadline in running.values():
-                deadline.close()
-    why_skipped = "interrupted before its turn" if interrupted else pace.why_held_back(failures)
-    in_order = [outcomes.get(host.name) or _skipped(host, why_skipped) for host in hosts]
-    if not interrupted:
-        _check_hosts_that_were_adopted_from(in_order, job, hosts, connect, pace)
-    return Result(command.name, in_order, interrupted)
+            if interrupted:
+                self.inbox.close()
+                for deadline in running.values():
+                    deadline.close()
+            _await_all(work)
+            threads.shutdown()
+        why_skipped = "interrupted before its turn" if interrupted else pace.why_held_back(failures)
+        in_order = [outcomes.get(host.name) or skipped(host.name, why_skipped) for host in hosts]
+        return Result(command.name, in_order, interrupted, dry_run=job.dry_run)
 
 
-def _check_hosts_that_were_adopted_from(
-    outcomes: Sequence[Outcome], job: Job, hosts: Sequence[Host], connect: ConnectOptions, pace: Pace
-) -> None:
-    """Ask each host again whose files another has adopted: if the two share a home, its line is now wrong."""
-    from fleet.host.checks.identity import name_in_state  # not at the top, which is imported before any login
-
-    taken = {each.taken_from for each in outcomes}
-    names = {host.name for host in hosts if name_in_state(host) in taken}
-    doubtful = {
-        each.name: each for each in outcomes if each.name in names and each.status in ("ok", "changed")
-    }
-    if doubtful:
-        again = replace(job, signature=replace(job.signature, command="identify"), adopt=False)
-        without_stops = Pace(pace.parallel, pace.timeout)
-        for found in roll_out(
-            again, [each for each in hosts if each.name in doubtful], connect, without_stops
-        ).outcomes:
-            if found.findings:
-                doubtful[found.name].add(*found.findings)
-                doubtful[found.name].lines.clear()
+def skipped(name: str, cause: str) -> Outcome:
+    return Outcome(name, marks={"skipped"}, findings=[Finding("ssh", "note", cause)])
 
 
-def _skipped(host: Host, cause: str) -> Outcome:
-    return Outcome(host.name, marks={"skipped"}, findings=[Finding("ssh", "note", cause)])
+def _await_all(work: Sequence[Future[None]]) -> None:
+    """A second Ctrl-C must not lose the outcomes, which the report and the lock of colours need."""
+    while not all(each.done() for each in work):
+        with suppress(KeyboardInterrupt):
+            wait(work)
 
 
 def _require_readable(ssh_config: Path | None) -> None:

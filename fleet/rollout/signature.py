@@ -3,7 +3,7 @@
 import getpass
 import os
 import socket
-from datetime import UTC, datetime
+import time
 
 from fleet.host.outcome import Signature
 
@@ -14,4 +14,7 @@ def sign(command: str) -> Signature:
     except (KeyError, OSError):  # a user id with no account, as in a container
         user = f"uid-{os.getuid()}"
     operator = f"{user}@{socket.gethostname().partition('.')[0]}"
-    return Signature(command, operator, datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"))
+    now = time.time_ns()
+    return Signature(
+        command, operator, time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(now // 10**9)), str(now)
+    )
