@@ -25,7 +25,9 @@ def undo_one_deploy(
     if look.interrupted or doubts:
         # Even an optional host that is off fails this command, since it has stopped it.
         stopped = [
-            skipped(each.name, "not rolled back") if each.name in answered else replace(each, switched_off=False)
+            skipped(each.name, "not rolled back")
+            if each.name in answered
+            else replace(each, switched_off=False)
             for each in look.outcomes
         ]
         for each in stopped:
@@ -41,7 +43,9 @@ def undo_one_deploy(
         if each.name in answered:
             each.add(_why_it_stays(job, each.name, each.last_deploy))
         on_done(each)
-    result = pool.roll_out(replace(job, undoes=chosen), [each for each in hosts if each.name in going], on_done)
+    result = pool.roll_out(
+        replace(job, undoes=chosen), [each for each in hosts if each.name in going], on_done
+    )
     undone = {each.name: each for each in result.outcomes}
     return replace(result, outcomes=[undone.get(each.name, each) for each in look.outcomes])
 
@@ -79,9 +83,7 @@ def _doubts(
         operators = listed([each.by for each in latest], most=5)
         message = f"nothing was rolled back, since {operators} deployed at about the same time"
         diff = command_line(["diff"], job.inventory_path, job.ssh_config)
-        yield Finding(
-            "state", "error", message, f"name each host to roll back; {diff} shows who deployed it"
-        )
+        yield Finding("state", "error", message, f"name each host to roll back; {diff} shows who deployed it")
 
 
 def _why_it_stays(job: Job, name: str, last: LastDeploy | None) -> Finding:
