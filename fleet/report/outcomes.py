@@ -93,7 +93,7 @@ def _taken_off(outcomes: Sequence[Outcome], verb: str) -> Iterator[str]:
         rules = [each for each in lost if each.startswith("the rule ")]
         badges = [each for each in lost if each not in rules]
         what = [*badges, *(rules if len(rules) <= _MOST_RULES_NAMED else [f"{len(rules)} rules of confirm"])]
-        message = f"{verb} {listed(what, most=len(what))} off {listed(names, most=_MOST_HOSTS_NAMED)}"
+        message = f"{verb} {' and '.join(what)} off {listed(names, most=_MOST_HOSTS_NAMED)}"
         yield from finding_lines(Finding("drift", "warning", message), labelled=True)
 
 
