@@ -108,7 +108,7 @@ def test_whether_a_history_has_seen_the_commit_b(log, working, theirs, shallow, 
         (SIGNATURE.by, {}, False, None),
         (SIGNATURE.by, {"revision": replace(revision("mine"), author="ann@example.com")}, False, "error"),
         ("ann@laptop", {"revision": None}, False, None),
-        ("ann@laptop", {"has_seen": lambda _: True}, False, None),
+        ("ann@laptop", {"history": SimpleNamespace(has_seen=lambda _: True)}, False, None),
         ("ann@laptop", {"later_versions_of": lambda *_: hosts(f"[hosts.web-01]\n{PROD}")}, False, None),
         ("ann@laptop", {"later_versions_of": lambda *_: hosts("[hosts.web-01]")}, False, "error"),
         ("ann@laptop", {"revision": None, "refusal": "dubious"}, False, "error"),
@@ -122,7 +122,7 @@ def test_whether_my_deploy_may_undo_theirs(me, checkout, force, level):
     behind = {
         "revision": revision("mine"),
         "refusal": "",
-        "has_seen": lambda _: False,
+        "history": SimpleNamespace(has_seen=lambda _: False),
         "later_versions_of": lambda *_: [],
     }
     visit = SimpleNamespace(

@@ -32,7 +32,7 @@ def judge_checkout(visit: Visit, plan: Plan) -> Finding | None:
         return None
     me = visit.signature.by, checkout.revision.author
     by_others = {each.revision.digest: each for each in overruled if _who(each) != me}
-    unseen = [each for each in by_others.values() if not checkout.has_seen(each.revision)]
+    unseen = [each for each in by_others.values() if not checkout.history.has_seen(each.revision)]
     for deploy in unseen:
         if not _has_deployed_values(visit.host, checkout, deploy, plan.facts):
             return _stop_for_inventory(visit, deploy, plan.facts)

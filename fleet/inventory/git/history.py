@@ -34,30 +34,30 @@ class History:
     contains: Callable[[str], bool]  # whether HEAD descends from a commit
     digest_at: Callable[[str], str]
 
-    def has_seen(self, theirs: Revision) -> bool:
-        if theirs.digest == self.digest or (theirs.committed and any(map(self.contains, theirs.commits[:1]))):
+    def has_seen(self, deployed: Revision) -> bool:
+        if deployed.digest == self.digest or (deployed.committed and any(map(self.contains, deployed.commits[:1]))):
             return True
-        if any(self.digest_at(each.id) == theirs.digest for each in (self.log[0], *self.newer_than(theirs))):
+        if any(self.digest_at(each.id) == deployed.digest for each in (self.log[0], *self.newer_than(deployed))):
             return True
-        return self.begins_after(theirs)
+        return self.begins_after(deployed)
 
-    def begins_after(self, theirs: Revision) -> bool:
+    def begins_after(self, deployed: Revision) -> bool:
         """A shallow clone has forgotten its past, so only the date can tell."""
         return (
             self.is_shallow
-            and {each.id for each in self.log}.isdisjoint(theirs.commits)
-            and self.log[-1].at >= max(theirs.at, theirs.head_at)
+            and {each.id for each in self.log}.isdisjoint(deployed.commits)
+            and self.log[-1].at >= max(deployed.at, deployed.head_at)
         )
 
-    def newer_than(self, theirs: Revision) -> list[Commit]:
-        """Oldest first. An older commit with the same files does not count: theirs may be a revert to it."""
-        new = list(takewhile(lambda each: each.id not in theirs.commits, self.log))
+    def newer_than(self, deployed: Revision) -> list[Commit]:
+        """Oldest first. An older commit never counts, since the deployed one may be a revert to it."""
+        new = list(takewhile(lambda each: each.id not in deployed.commits, self.log))
         if len(new) == len(self.log):
-            new = [each for each in new if each.at >= theirs.at]
+            new = [each for each in new if each.at >= deployed.at]
         return new[::-1][:_MOST_VERSIONS_READ]
 
 
-def in_force_since(log: Sequence[Commit], theirs: Revision) -> list[Commit]:
-    """Of the commits that changed a file, the one that their checkout had, and those after it."""
-    later = len(list(takewhile(lambda each: each.at > theirs.head_at, log)))
+def in_force_since(log: Sequence[Commit], deployed: Revision) -> list[Commit]:
+    """Of the commits that changed a file, the one that the deploy's checkout had, and those after it."""
+    later = len(list(takewhile(lambda each: each.at > deployed.head_at, log)))
     return list(log[: later + 1][-_MOST_VERSIONS_READ:])
