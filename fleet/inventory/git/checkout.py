@@ -68,7 +68,11 @@ class Checkout:
             has_templates = deployed.templates in (None, self._digest_of_templates(self._blobs_at(commit)))
             if has_templates and (host := self._hosts_at(commit).get(name)):
                 # Parsing has read the wrapped file from the working tree, and not from the commit.
-                if host.wrap and host.wrap.file and (text := self._text_at(commit, self._beside(host.wrap.file))):
+                if (
+                    host.wrap
+                    and host.wrap.file
+                    and (text := self._text_at(commit, self._beside(host.wrap.file)))
+                ):
                     host = replace(host, wrap=replace(host.wrap, file_text=text))
                 yield host
 
@@ -105,7 +109,9 @@ class Checkout:
 
     def _blobs_at(self, commit: str) -> dict[str, str]:
         """By path."""
-        entries = (each.partition("\t") for each in self._on(self._files, "ls-tree", "-rz", commit).split("\0"))
+        entries = (
+            each.partition("\t") for each in self._on(self._files, "ls-tree", "-rz", commit).split("\0")
+        )
         return {path: about.split()[-1] for about, _, path in entries if path}
 
     def _working_blobs(self, committed: Mapping[str, str]) -> dict[str, str]:

@@ -35,9 +35,13 @@ class History:
     digest_at: Callable[[str], str]
 
     def has_seen(self, deployed: Revision) -> bool:
-        if deployed.digest == self.digest or (deployed.committed and any(map(self.contains, deployed.commits[:1]))):
+        if deployed.digest == self.digest or (
+            deployed.committed and any(map(self.contains, deployed.commits[:1]))
+        ):
             return True
-        if any(self.digest_at(each.id) == deployed.digest for each in (self.log[0], *self.newer_than(deployed))):
+        if any(
+            self.digest_at(each.id) == deployed.digest for each in (self.log[0], *self.newer_than(deployed))
+        ):
             return True
         return self.begins_after(deployed)
 
