@@ -53,16 +53,6 @@ def judge_checkout(visit: Visit, plan: Plan) -> Finding | None:
     return None
 
 
-def check_checkout(visit: Visit, plan: Plan) -> Finding | None:
-    finding = judge_checkout(visit, plan)
-    return finding if finding and finding.level == "error" else None
-
-
-def warn_of_unrecorded_version(visit: Visit, plan: Plan) -> Iterator[Finding]:
-    if (finding := judge_checkout(visit, plan)) and finding.level == "warning":
-        yield finding
-
-
 def overruled_deploys(plan: Plan) -> list[Provenance]:
     """The deploys from git that the plan goes against. A step that only mends drift goes against none."""
     facts = plan.facts

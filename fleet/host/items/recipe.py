@@ -31,7 +31,6 @@ class Recipe:
     # Of a shared home, whose thousands of members have few looks: by hostname, "LOOK COLOR LABEL".
     members: dict[str, str] = field(default_factory=dict)
     looks: list[dict[str, str]] = field(default_factory=list)
-    is_partial: bool = False  # an absent key is then unknown, and not unset
     unknown: list[str] = field(default_factory=list)  # keys that were not recorded, up to their first dot
 
     @classmethod
@@ -72,7 +71,8 @@ def recipe_of(host: Host) -> Recipe:
     common = {
         **(_of_wrap(host.wrap) if host.wrap else {}),
         "padding": str(host.padding or ""),
-        **approval_values(host),
+        "remind": "true" * host.remind,
+        "confirm": ", ".join(sorted(host.confirm)),
         "frame": frame.name if isinstance(frame := host.frame_setting, Color) else "true" * frame,
         "reaches": ", ".join(sorted(host.reaches)),
         "reached.hosts": _digest("".join(map(_as_reached, reached_by(host)))),
@@ -85,16 +85,12 @@ def recipe_of(host: Host) -> Recipe:
     return replace(own, values=own.values | _only_set(common))
 
 
-def approval_values(host: Host) -> dict[str, str]:
-    return {"remind": "true" * host.remind, "confirm": ", ".join(sorted(host.confirm))}
-
-
 def changed_values(old: Recipe, new: Recipe) -> dict[tuple[str, str], tuple[str, str]]:
     """The old and the new value, by hostname and key. What the old recipe did not record has not changed."""
     before, after = old.flattened(), new.flattened()
     return {
         place: (before.get(place, ""), after.get(place, ""))
-        for place in (before if old.is_partial else after | before)
+        for place in after | before
         if before.get(place, "") != after.get(place, "") and place[1].partition(".")[0] not in old.unknown
     }
 
