@@ -53,7 +53,7 @@ def decoded(data: bytes, path: Path) -> str:
 
 
 def write_file(path: Path, data: bytes, hint: str, mode: int | None = None) -> None:
-    with drafted(path, data, hint, mode) as (draft, target):
+    with one_writer_of(path), drafted(path, data, hint, mode) as (draft, target):
         draft.replace(target)
 
 
@@ -62,6 +62,7 @@ def drafted(path: Path, data: bytes, hint: str, mode: int | None = None) -> Iter
     """A complete new file, and the file behind any link that it is meant to be renamed over.
 
     The draft has that file's mode unless one is given, and its owner where allowed. `hint` is for a failure.
+    The caller holds `one_writer_of(path)`, so any other draft in the folder was left by a killed fleet.
     """
     target = Path(os.path.realpath(path))
     draft = target.parent / f".fleet-{secrets.token_hex(8)}.tmp"
@@ -70,6 +71,12 @@ def drafted(path: Path, data: bytes, hint: str, mode: int | None = None) -> Iter
         old = target.stat() if target.exists() else None
         if old and not (stat.S_ISREG(old.st_mode) and os.access(target, os.W_OK)):
             raise OSError(0, "it is read-only" if stat.S_ISREG(old.st_mode) else "it is not a regular file")
+        if old and old.st_nlink > 1:
+            hint = "make the other name a symbolic link, or a copy"
+            raise OSError(0, "it has a hard link, which would keep the old content")
+        for abandoned in target.parent.glob(f".fleet-{'[0-9a-f]' * 16}.tmp"):
+            with suppress(OSError):  # it may be another account's
+                abandoned.unlink()
         draft.touch(0o600 if old or mode else 0o666, exist_ok=False)
         with draft.open("wb") as file:
             file.write(data)
@@ -89,10 +96,12 @@ def drafted(path: Path, data: bytes, hint: str, mode: int | None = None) -> Iter
 
 
 @contextmanager
-def one_writer_in(folder: Path) -> Iterator[None]:
+def one_writer_of(path: Path) -> Iterator[None]:
     """Keeps two writers from both going by the same old file. Lock the folder, as the file is replaced."""
+    folder = Path(os.path.realpath(path)).parent
     with ExitStack() as held:
         with suppress(OSError):  # some network file systems have no locks
+            folder.mkdir(parents=True, exist_ok=True)
             held.callback(os.close, descriptor := os.open(folder, os.O_RDONLY))
             fcntl.flock(descriptor, fcntl.LOCK_EX)
         yield

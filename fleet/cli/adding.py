@@ -6,8 +6,7 @@ import click
 from click.shell_completion import CompletionItem
 
 from fleet.cli.options import complete_groups, inventory_option, output_options, ssh_config_option
-from fleet.errors import InputError
-from fleet.hints import command_line
+from fleet.errors import InputError, Mistake
 from fleet.report.text import show_json
 
 
@@ -23,7 +22,13 @@ def _complete_ssh_names(context: click.Context, _: click.Parameter, incomplete: 
 
 
 @click.command()
-@click.argument("spellings", nargs=-1, required=True, metavar="HOST...", shell_complete=_complete_ssh_names)
+@click.argument("spellings", nargs=-1, metavar="[HOST]...", shell_complete=_complete_ssh_names)
+@click.option(
+    "--prod",
+    is_flag=True,
+    help="Put them in the group prod: a red badge and frame, and a question before each migration.",
+)
+@click.option("--local", is_flag=True, help="Add this machine.")
 @click.option(
     "--group",
     "groups",
@@ -32,12 +37,16 @@ def _complete_ssh_names(context: click.Context, _: click.Parameter, incomplete: 
     shell_complete=complete_groups,
     help="Put them in this group, which is made if it is new. May be repeated.",
 )
-@click.option("--badge", metavar="TEXT", help="A loud word after their names, such as PROD.")
+@click.option(
+    "--badge", metavar="TEXT", help="A loud word after their names. With a new group, it goes on the group."
+)
 @ssh_config_option
 @inventory_option
 @output_options
 def add(
     spellings: tuple[str, ...],
+    prod: bool,
+    local: bool,
     groups: tuple[str, ...],
     badge: str | None,
     ssh_config: Path | None,
@@ -48,26 +57,18 @@ def add(
 ) -> None:
     """Add hosts to the inventory, or start one with them.
 
-    A HOST is a name that ssh knows, or [user@]address[:port]. It connects to nothing, and leaves a host that
-    is there as it is. Without an inventory, it writes ~/.config/fleet/inventory.toml.
+    A HOST is a name that ssh knows, or [user@]address[:port]. A host that is there gets the options too. It
+    connects to nothing. Without an inventory, it writes ~/.config/fleet/inventory.toml.
     """
     from fleet.importers.adding import add_hosts
-    from fleet.report.hosts import show_added
+    from fleet.report.revisions import added_record, show_added
 
-    done = add_hosts(inventory_path, spellings, groups, badge)
-    if as_json:
-        added = [{"name": host.name, "label": host.label, "color": host.color.name} for host in done.new]
-        present = [host.name for host in done.present]
-        show_json("add", {"inventory": str(done.inventory.path), "hosts": added, "already_there": present})
-    else:
-        then = command_line(["deploy"], inventory_path, ssh_config)
-        show_added(
-            done.inventory,
-            done.new,
-            done.present,
-            then,
-            groups=groups,
-            badge=badge,
-            verbose=verbose,
-            quiet=quiet,
+    if not (spellings or local):
+        raise InputError(
+            Mistake("", "name the hosts to add", "as in `fleet add web-01`, or `fleet add --local`")
         )
+    done = add_hosts(inventory_path, spellings, groups, badge, prod=prod, local=local)
+    if as_json:
+        show_json("add", added_record(done))
+    else:
+        show_added(done, inventory_path, ssh_config, verbose=verbose, quiet=quiet)

@@ -6,6 +6,7 @@ GROUPS = {
         "verify": "connecting",
         "diff": "connecting",
         "hosts": "offline",
+        "set": "setting",
         "rollback": "connecting",
         "remove": "connecting",
     },

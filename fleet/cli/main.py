@@ -10,7 +10,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from difflib import get_close_matches
 from importlib import import_module
-from keyword import iskeyword
 from pathlib import Path
 
 import click
@@ -30,7 +29,7 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in MODULES:
             return None
-        function = f"{cmd_name}_" if iskeyword(cmd_name) else cmd_name
+        function = f"{cmd_name}_" if cmd_name in ("import", "set") else cmd_name  # Python has those names
         command: click.Command = getattr(import_module(f"fleet.cli.{MODULES[cmd_name]}"), function)
         return command
 

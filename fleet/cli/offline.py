@@ -21,11 +21,13 @@ from fleet.report.text import inert, show, show_json
 
 @click.command()
 @targets_argument
+@ssh_config_option
 @inventory_option
 @output_options
 def hosts(
     targets: tuple[str, ...],
     exclude: tuple[str, ...],
+    ssh_config: Path | None,
     inventory_path: Path | None,
     as_json: bool,
     verbose: bool,
@@ -44,7 +46,7 @@ def hosts(
     if as_json:
         show_hosts_json(inventory, selected)
     else:
-        show_hosts(inventory, selected, verbose=verbose, quiet=quiet)
+        show_hosts(inventory, selected, inventory_path, verbose=verbose, quiet=quiet)
 
 
 @click.command()
@@ -78,7 +80,8 @@ def render(
     its_agents = [setup.agent.name for setup in host.agents]
     agent = AGENTS[agent_name or its_agents[0]]
     if agent.name not in its_agents:
-        hint = f'add "{agent.name}" to its agents in the inventory, or leave out --agent'
+        command = command_line(["set", host.listed_name, f"agents+={agent.name}"], inventory_path)
+        hint = f"leave out --agent, or run {command}"
         raise InputError(Mistake("--agent", f"{host.name} has only {', '.join(its_agents)}", hint))
     script = render_script(ScriptSpec.deployed(host, agent))
     if verbose:
@@ -117,7 +120,7 @@ def init(
     from fleet.importers.from_ssh import from_ssh_config
     from fleet.importers.starter import write_starter
     from fleet.inventory.places import LOCAL_INVENTORY
-    from fleet.report.hosts import show_started
+    from fleet.report.starter import show_started
 
     path = inventory_path or LOCAL_INVENTORY
     found = from_ansible(ansible_path) if ansible_path else from_ssh_config(ssh_config)

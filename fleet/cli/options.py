@@ -2,12 +2,15 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 from click.shell_completion import CompletionItem
 
 from fleet.errors import InputError
+
+if TYPE_CHECKING:
+    from fleet.inventory.model import Inventory
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -74,14 +77,19 @@ def complete_groups(
     return [each for each in _complete(context, parameter, incomplete) if each.help == "group"]
 
 
-def _complete(context: click.Context, parameter: click.Parameter, incomplete: str) -> list[CompletionItem]:
+def inventory_to_complete(context: click.Context) -> "Inventory | None":
     from fleet.inventory.load import load  # not at the top: --help has no use for pydantic
 
     # The shell hands over the word as typed, with its ~.
     path = context.params.get("inventory_path")
     try:
-        inventory = load(path and path.expanduser())
+        return load(path and path.expanduser())
     except (InputError, RuntimeError):
+        return None
+
+
+def _complete(context: click.Context, parameter: click.Parameter, incomplete: str) -> list[CompletionItem]:
+    if not (inventory := inventory_to_complete(context)):
         return []
     offers = {host.name: "host" for host in inventory.hosts}
     if parameter.name != "host_name":

@@ -1,116 +1,140 @@
-"""`fleet add`: hosts as they are spelled for `ssh`, into the inventory."""
+"""`fleet add`: hosts into the inventory, and their groups and badges onto them."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from fleet.errors import InputError, Keys, Mistake
-from fleet.importers.starter import OPENING, Value, with_own_labels
-from fleet.inventory.load import parse
-from fleet.inventory.model import Endpoint, Host, Inventory
+from fleet.hints import command_line
+from fleet.importers import production
+from fleet.importers.logins import Logins
+from fleet.importers.starter import OPENING, whole_labels
+from fleet.inventory.model import Host, Inventory
 from fleet.inventory.places import find_inventory, personal_inventory
-from fleet.inventory.reading import names, values
-from fleet.inventory.wording import Refusal, shown
-from fleet.inventory.writing.writer import InventoryFile, edit
+from fleet.inventory.wording import Refusal, listed, shown
+from fleet.inventory.writing.caveats import Caveat, overruled
+from fleet.inventory.writing.revision import Revised, Revision
+from fleet.inventory.writing.writer import InventoryFile
 
-# An IPv6 address takes a port only in brackets; any other brackets hold a range.
-_IPV6_AND_PORT = re.compile(r"\[([^\[\]:]*:[^\[\]:]*:[^\[\]]*)\](?::(.*))?")
-_NAME_AND_PORT = re.compile(r"((?:[^:\[]|\[[^\]]*\])*):([^:]*)")
+_KEYS_OF_THIS_MACHINE = {"remind": True, "reaches": ["*"]}
+_RED_BADGES = ("PROD", "PRODUCTION")
 
 
 @dataclass(frozen=True)
 class Added:
-    inventory: Inventory  # as it is now
+    revised: Revised
     new: Sequence[Host]
     present: Sequence[Host]  # asked for, but there already
+    caveats: Sequence[Caveat]
 
 
-def add_hosts(path: Path | None, spellings: Sequence[str], groups: Sequence[str], badge: str | None) -> Added:
-    file = InventoryFile.open(path or find_inventory() or personal_inventory())
-    text = OPENING if file.stored is None else file.text
-    before = after = parse(text, file.path)
-    additions, mistakes = _Additions(before), []
-    for spelling in spellings:
+def add_hosts(
+    path: Path | None,
+    spellings: Sequence[str],
+    groups: Sequence[str] = (),
+    badge: str | None = None,
+    *,
+    prod: bool = False,
+    local: bool = False,
+) -> Added:
+    revision = Revision(InventoryFile.open(path or find_inventory() or personal_inventory()), OPENING)
+    groups = list(dict.fromkeys([*groups, *[production.GROUP] * prod]))
+    names = _find_or_make(revision, spellings, local)
+    _require_apart(revision.before, names, groups)
+    new_groups: list[Keys] = [("groups", name) for name in groups if name not in revision.before.groups]
+    for table in new_groups:
+        revision.put(table, {})
+    if badge is not None and len(new_groups) == 1:
+        _give_badge(revision, new_groups[0], badge)
+    if prod:
+        _give_lacking(revision, ("groups", production.GROUP), production.KEYS)
+    _join(revision, names, groups)
+    if badge is not None:
+        for table in revision.tables_of(name for name in names if _badge_of(revision, name) != badge):
+            _give_badge(revision, table, badge)
+    revised = revision.save()
+    hosts = [host for host in revised.after.hosts if host.listed_name in names]
+    marks = [key for key in production.KEYS if prod and (badge is None or key != "badge")]
+    caveats = [
+        *overruled(revised.after, hosts, [("groups", production.GROUP)], marks, path),
+        *(_unmarked(revised.after, hosts, path) if badge != "" else ()),
+    ]
+    new = [host for host in hosts if host.listed_name not in revised.before.layers]
+    return Added(revised, new, [host for host in hosts if host.listed_name in revised.before.layers], caveats)
+
+
+def _find_or_make(revision: Revision, spellings: Sequence[str], local: bool) -> dict[str, None]:
+    logins, names, mistakes = Logins(revision), dict[str, None](), []
+    for spelling in [*[None] * local, *spellings]:
         try:
-            additions.add(_endpoint(spelling))
+            names |= dict.fromkeys(logins.this_machine() if spelling is None else logins.spelled(spelling))
         except Refusal as refusal:
             mistakes.append(Mistake("", refusal.message, refusal.hint))
-    new_groups = [name for name in groups if name not in before.groups]
-    for name in (*before.groups, *new_groups):
-        if name in additions.tables or (name in new_groups and name in before.layers):
-            message = f"{shown(name)} would be both a host and a group"
-            mistakes.append(Mistake("", message, "give the group another name"))
     if mistakes:
         raise InputError(*mistakes)
-    if additions.tables:
-        shared = {"groups": list(dict.fromkeys(groups)) or None, "badge": badge}
-        tables = with_own_labels(additions.tables, before.coloring.machines)
-        edits: dict[Keys, object] = {("groups", name): {} for name in new_groups}
-        edits |= {("hosts", name): {**keys, **shared} for name, keys in tables.items()}
-        after = parse(file.save(edit(text, edits, file.path)).text, file.path)
-    new = [host for host in after.hosts if host.name not in before.layers]
-    return Added(after, new, [host for host in before.hosts if host.listed_name in additions.present])
+    for table in revision.tables_of(logins.this_machine()) if local else ():
+        _give_lacking(revision, table, _KEYS_OF_THIS_MACHINE)
+    tables = [revision.table_of(name) for name in names if name not in revision.before.layers]
+    new = {table[-1]: revision.get(table) for table in tables}
+    for name in whole_labels(new, revision.before.coloring.machines):
+        revision.put(("hosts", name, "label"), name)
+    return names
 
 
-def _endpoint(spelling: str) -> Endpoint:
-    user, _, place = spelling.removeprefix("ssh://").rpartition("@")
-    parts = _IPV6_AND_PORT.fullmatch(place) or _NAME_AND_PORT.fullmatch(place)
-    address, port = parts.groups() if parts else (place, None)
-    if not address or not (port is None or (re.fullmatch("[0-9]{1,5}", port) and 0 < int(port) < 65536)):
-        hint = "give a name that ssh knows, or [user@]address[:port] with a port from 1 to 65535"
-        raise Refusal(f"{shown(spelling)} is not a host", hint)
-    if names.count(address) > names.MOST_HOSTS:
-        raise Refusal(f"{shown(spelling)} is past the limit of {names.MOST_HOSTS:,} hosts", "check the range")
-    return Endpoint(address, values.account(user) if user else None, int(port) if port else None)
+def _require_apart(before: Inventory, names: Mapping[str, None], groups: Sequence[str]) -> None:
+    for name in (*before.groups, *groups):
+        was_both = name in before.groups and name in before.layers
+        if (name in names or name in before.layers) and not was_both:
+            message = f"{shown(name)} would be both a host and a group"
+            raise InputError(Mistake("", message, "give one of them another name"))
 
 
-class _Additions:
-    """The tables to add, each named by its address."""
+def _give_lacking(revision: Revision, table: Keys, keys: Mapping[str, object]) -> None:
+    for key, value in keys.items():
+        if revision.get((*table, key)) is None:
+            revision.put((*table, key), value)
 
-    def __init__(self, inventory: Inventory) -> None:
-        self.tables: dict[str, dict[str, Value]] = {}
-        self.present: set[str] = set()
-        self._endpoints = {host.listed_name: host.endpoint for host in inventory.hosts}
-        self._labels = {host.listed_name: host.label for host in inventory.hosts}
-        self._old_tables = {layers[-1].keys[-1] for layers in inventory.layers.values()}
 
-    def add(self, wanted: Endpoint) -> None:
-        addresses = set(names.checked_names(wanted.address))
-        there = {
-            name: each
-            for name, each in self._endpoints.items()
-            if name in addresses or each.address in addresses
-        }
-        same = [name for name, each in there.items() if not _is_another_login(each, wanted)]
-        if any(name in self.tables and there[name] != wanted for name in same):
-            hint = "give it once, or give a user and a port each time"
-            raise Refusal(f"{shown(wanted.address)} is given twice, in different ways", hint)
-        if len(same) >= len(addresses):
-            self.present.update(same)
-            return
-        name = wanted.address
-        keys: dict[str, Value] = {key: value for key in ("user", "port") if (value := getattr(wanted, key))}
-        if there and len(addresses) == 1:
-            name, label = self._beside(there, wanted)
-            keys = {"address": wanted.address, **keys, "label": label}
-            self._labels[name] = label
-        if name in self._old_tables or name in self.tables:
-            raise Refusal(
-                f"another host has the name {shown(name)}", "give this one a Host in your SSH configuration"
+def _join(revision: Revision, names: Mapping[str, None], groups: Sequence[str]) -> None:
+    def lacking(table: Keys) -> list[str]:
+        return [name for name in groups if ("groups", name) not in revision.inherited_by(table)]
+
+    for table in revision.tables_of(name for name in names if lacking(revision.table_of(name))):
+        revision.put((*table, "groups"), [*revision.list_at((*table, "groups")), *lacking(table)])
+
+
+def _badge_of(revision: Revision, name: str) -> object:
+    source = revision.source_of(revision.table_of(name), ("badge",))
+    return revision.get((*source, "badge")) if source else ""
+
+
+def _give_badge(revision: Revision, table: Keys, badge: str) -> None:
+    revision.put((*table, "badge"), badge)
+    if badge.upper() in _RED_BADGES and not revision.source_of(table, ("badge_color",)):
+        revision.put((*table, "badge_color"), production.KEYS["badge_color"])
+
+
+def _unmarked(inventory: Inventory, hosts: Sequence[Host], path: Path | None) -> Iterator[Caveat]:
+    """Hosts without a badge, though the rest of their group has one, or another account on their machine."""
+    named = {host.name for host in hosts}
+    for group in dict.fromkeys(group for host in hosts for group in host.groups):
+        others = [host for host in inventory.hosts if group in host.groups and host.name not in named]
+        badges = {inventory.layers[host.name][-1].values.get("badge") for host in others}
+        bare = dict.fromkeys(
+            host.listed_name for host in hosts if group in host.groups and not host.look.badge
+        )
+        if bare and len(badges) == 1 and (badge := badges.pop()):
+            yield Caveat(
+                f"the rest of {group} has the badge {badge}, but not {listed(bare, most=5)}",
+                f"to give it to the group, run {command_line(['set', group, f'badge={badge}'], path)}",
             )
-        self.tables[name], self._endpoints[name] = keys, wanted
-
-    def _beside(self, there: dict[str, Endpoint], wanted: Endpoint) -> tuple[str, str]:
-        """The name and label at an address that is in use: of another account, or behind another port."""
-        label = names.label_of(wanted.address)
-        for name, each in there.items():
-            if (each.port or 22) == (wanted.port or 22):
-                return f"{name}-{wanted.user}", self._labels.get(name, label)
-        return f"{wanted.address}-{wanted.port or 22}", f"{label}-{wanted.port or 22}"
-
-
-def _is_another_login(there: Endpoint, wanted: Endpoint) -> bool:
-    """A user or port that one of them leaves to the SSH configuration may be the same."""
-    pairs = (there.user, wanted.user), (there.port, wanted.port)
-    return there.address == wanted.address and any(one and other and one != other for one, other in pairs)
+    marked = {host.label: host for host in hosts if host.look.badge}
+    for name, label in {
+        each.listed_name: each.label for each in inventory.hosts if not each.look.badge
+    }.items():
+        if other := marked.get(label):
+            flags = [word for group in other.groups for word in ("--group", group)]
+            yield Caveat(
+                f"{name} is the same machine as {other.listed_name}, but has no badge",
+                f"run {command_line(['add', name, *flags, '--badge', other.look.badge], path)}",
+            )

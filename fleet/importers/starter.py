@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -16,7 +16,8 @@ from fleet.inventory.writing.writer import InventoryFile
 Value = str | int | list[str]
 
 OPENING = """\
-# The hosts that get a status line. `fleet add HOST` adds one, `fleet remove --forget HOST` retires one.
+# The hosts that get a status line. Change this file by hand, or with `fleet add`, `fleet set`
+# and `fleet remove --forget`. `fleet add HOST --prod` marks a host as production.
 # A value comes from the host, else its groups (the last listed wins), else [defaults].
 # `fleet hosts` checks this file, `fleet preview` shows the lines, `fleet deploy` installs them.
 
@@ -25,10 +26,6 @@ OPENING = """\
 # layout = "dashboard"    # standard, minimal, compact, dashboard or ops
 # wrap = "existing"       # keep the status line that a host has, with the host's name in front
 # user = "deploy"         # address, user, port and key come from your SSH configuration unless set
-
-# To mark production, give a group a badge and add groups = ["prod"] to its hosts:
-# [groups.prod]
-# badge = "PROD"
 """
 
 _FIRST_HOST = """\
@@ -55,20 +52,18 @@ class Found:
         self.notes.append(f"left out {shown(name)}: {reason}")
 
 
-def with_own_labels(
-    hosts: dict[str, dict[str, Value]], taken: Iterable[str] = ()
-) -> dict[str, dict[str, Value]]:
-    """Hosts whose names start alike, as web.eu and web.us do, show their whole names."""
+def whole_labels(hosts: Mapping[str, Mapping[str, Value]], taken: Iterable[str] = ()) -> list[str]:
+    """The hosts that must show their whole names, since they start alike, as web.eu and web.us do."""
     unlabelled = [name for name, keys in hosts.items() if "label" not in keys]
     labels = Counter([*taken, *map(label_of, unlabelled)])
-    whole = [name for name in unlabelled if labels[label_of(name)] > 1 and label_of(name) != name]
-    return hosts | {name: {**hosts[name], "label": name} for name in whole}
+    return [name for name in unlabelled if labels[label_of(name)] > 1 and label_of(name) != name]
 
 
 def starter_text(found: Found) -> str:
     groups: dict[str, None] = {}
     tables = []
-    for name, keys in with_own_labels(found.hosts).items():
+    labelled = {name: {**found.hosts[name], "label": name} for name in whole_labels(found.hosts)}
+    for name, keys in (found.hosts | labelled).items():
         if isinstance(listed := keys.get("groups"), list):
             groups |= dict.fromkeys(listed)
         tables.append(table_text(("hosts", name), keys))

@@ -48,6 +48,10 @@ def listed(words: Collection[str], most: int | None = None) -> str:
     return ", ".join(names[:most]) + (f" and {len(names) - most} more" if most and len(names) > most else "")
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
 def shown(value: object) -> str:
     """A value for a message: short, and spelled as in TOML."""
     match value:

@@ -1,4 +1,4 @@
-"""The resolved inventory, and what `init` and `add` wrote."""
+"""The resolved inventory, as `fleet hosts` shows it."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -6,13 +6,13 @@ from typing import Any
 
 from rich.cells import cell_len
 
+from fleet.catalogue.colors import Color
 from fleet.inventory.coloring.lock import lock_path
 from fleet.inventory.model import Endpoint, Host, Inventory, Layer
-from fleet.inventory.reading.resolve import origins
-from fleet.inventory.toml_text import spelled
-from fleet.inventory.wording import dotted, header, listed
-from fleet.report.clashes import color_records, color_warnings
-from fleet.report.text import WARNING, inert, note_line, paint, show, show_json, without_colors
+from fleet.inventory.reading.resolve import confirm_rules, origins
+from fleet.inventory.wording import counted, dotted, header
+from fleet.report.clashes import color_records, color_warnings, mark_warnings
+from fleet.report.text import inert, paint, show, show_json, without_colors
 
 _UNSET_SOURCES = {
     **dict.fromkeys(("address", "label"), "the host's name"),
@@ -23,14 +23,17 @@ _UNSET_SOURCES = {
 }
 
 
-def show_hosts(inventory: Inventory, hosts: Sequence[Host], *, verbose: bool, quiet: bool) -> None:
-    warnings = list(color_warnings(inventory, hosts))
+def show_hosts(
+    inventory: Inventory, hosts: Sequence[Host], path: Path | None, *, verbose: bool, quiet: bool
+) -> None:
+    """`path` is the inventory as the user named it."""
+    warnings = [*mark_warnings(inventory, hosts, path), *color_warnings(inventory, hosts, path)]
     if quiet:
         show(warnings)
         return
-    lines = _listing(inventory, hosts, in_detail=verbose or len(hosts) == 1)
+    lines = listing(inventory, hosts, in_detail=verbose or len(hosts) == 1)
     chosen = f"{len(hosts)} of " if len(hosts) < len(inventory.hosts) else ""
-    total = f"{chosen}{_count(len(inventory.hosts), 'host')} in {inert(str(inventory.path))}"
+    total = f"{chosen}{counted(len(inventory.hosts), 'host')} in {inert(str(inventory.path))}"
     show([*lines, *warnings, *([""] if warnings else []), total])
 
 
@@ -43,92 +46,24 @@ def show_hosts_json(inventory: Inventory, hosts: Sequence[Host]) -> None:
     show_json("hosts", body)
 
 
-def show_started(
-    path: Path,
-    source: Path,
-    names: Sequence[str],
-    notes: Sequence[str],
-    then: Sequence[str],
-    *,
-    verbose: bool,
-) -> None:
-    lines = [note_line(note) for note in notes]
-    written = inert(f"wrote {path} with {_count(len(names), 'host')} from {source}")
-    commands = inert(" and ".join(f"`{command}`" for command in then))
-    if names:
-        lines.append(f"{written}: {listed(names, most=None if verbose else 8)}")
-        lines.append(f"next: delete the hosts that run no agent, then {commands}")
-    else:
-        lines += [written, f"next: add hosts with `fleet add HOST...`, then {commands}"]
-    show(lines)
-
-
-def show_added(
-    inventory: Inventory,
-    new: Sequence[Host],
-    present: Sequence[Host],
-    then: str,
-    *,
-    groups: Sequence[str],
-    badge: str | None,
-    verbose: bool,
-    quiet: bool,
-) -> None:
-    """`groups` and `badge` are what was asked for."""
-    warnings = [*_not_given(inventory, present, groups, badge), *color_warnings(inventory, new)]
-    if quiet:
-        show(warnings)
-        return
-    path = inert(str(inventory.path))
-    lines = [
-        note_line(f"{_with_destination(host)} is in {path} already, and stays as it is") for host in present
-    ]
-    lines += warnings
-    if new:
-        added = f"added {_count(len(new), 'host')} to {path}"
-        lines = [*_listing(inventory, new, in_detail=verbose), *lines, added, inert(f"next: {then}")]
-    show(lines)
-
-
-def _not_given(
-    inventory: Inventory, present: Sequence[Host], groups: Sequence[str], badge: str | None
-) -> Iterator[str]:
-    """Whoever asked for PROD must not take it that the host now shows it."""
-    keys: dict[Layer, list[str]] = {}
-    for host in present:
-        lacking = keys[inventory.layers[host.name][-1]] = []
-        if badge not in (None, host.look.badge):
-            lacking.append(f"badge = {spelled(badge)}")
-        if not set(groups) <= set(host.groups):
-            lacking.append(f"groups = {spelled(list(dict.fromkeys([*host.groups, *groups])))}")
-    for table, lacking in keys.items():
-        if lacking:
-            message = f"{header(*table.keys)} was not changed; set {' and '.join(lacking)} there yourself"
-            yield f"{WARNING} {inert(message)}"
-
-
-def _with_destination(host: Host) -> str:
-    destination = _destination(host.endpoint)
-    return host.name if destination == host.listed_name else f"{host.name} ({destination})"
-
-
-def _listing(inventory: Inventory, hosts: Sequence[Host], *, in_detail: bool) -> list[str]:
+def listing(inventory: Inventory, hosts: Sequence[Host], *, in_detail: bool) -> list[str]:
     if in_detail:
         return [line for host in hosts for line in (*_details(host, inventory), "")]
     return [*_overview(hosts), ""]
 
 
 def _overview(hosts: Sequence[Host]) -> Iterator[str]:
-    titles = ("HOST", "SHOWS AS", "COLOR", "GROUPS", "LAYOUT", "AGENTS", "CONNECTS TO")
+    titles = ("HOST", "SHOWS AS", "COLOR", "GROUPS", "APPROVALS", "LAYOUT", "AGENTS", "CONNECTS TO")
     rows = [
         (
             host.name,
             _shown_as(host),
             host.color.name,
             ",".join(host.groups) or "-",
-            host.look.layout.name + (f" +{_count(len(host.projects), 'project')}" if host.projects else ""),
+            ",".join(["remind"] * host.remind + ["confirm"] * bool(host.confirm)) or "-",
+            host.look.layout.name + (f" +{counted(len(host.projects), 'project')}" if host.projects else ""),
             ",".join(setup.agent.name for setup in host.agents),
-            _destination(host.endpoint),
+            destination(host.endpoint),
         )
         for host in hosts
     ]
@@ -136,7 +71,7 @@ def _overview(hosts: Sequence[Host]) -> Iterator[str]:
 
 
 def _details(host: Host, inventory: Inventory) -> Iterator[str]:
-    tables = origins(inventory.layers[host.name])
+    tables = origins(layers := inventory.layers[host.name])
     rows = []
     for key, value in _values(host).items():
         if key.startswith("projects.") and key not in tables:
@@ -144,9 +79,16 @@ def _details(host: Host, inventory: Inventory) -> Iterator[str]:
         source = tables.get(key) or _UNSET_SOURCES.get(key.partition(".")[0], "default")
         if key == "color":
             source += _picked_by(host, inventory)
-        rows.append((f"  {key}", inert(_spelled(value)), paint(inert(source), "2")))
+        elif key == "remind" and host.confirm and key not in tables:
+            source = "confirm"
+        sources = _rule_origins(layers) if key == "confirm" and value else {_spelled(value): source}
+        rows += [(f"  {key}", inert(each), paint(inert(table), "2")) for each, table in sources.items()]
     yield f"{host.name}, shown as {_shown_as(host)}"
     yield from _columns(rows)
+
+
+def _rule_origins(layers: Sequence[Layer]) -> dict[str, str]:
+    return {rule: header(*layer.keys) for rule, layer in confirm_rules(layers).items()}
 
 
 def _picked_by(host: Host, inventory: Inventory) -> str:
@@ -182,7 +124,8 @@ def _own_values(host: Host) -> dict[str, Any]:
         "wrap": host.wrap and host.wrap.summary,
         "remind": host.remind,
         "confirm": host.confirm,
-        "frame": host.frame,
+        "frame": host.frame_setting.name if isinstance(host.frame_setting, Color) else host.frame_setting,
+        "reaches": host.reaches,
         "script": host.script,
         "shared_home": host.shared_home and host.shared_home.name,
         "hostname": host.machine_name,
@@ -204,6 +147,7 @@ def _record(host: Host, layers: Sequence[Layer]) -> dict[str, Any]:
         "config_dir": {setup.agent.name: setup.config_dirs for setup in host.agents},
         "projects": {project.path: project.look.by_key for project in host.projects},
         "origins": origins(layers),
+        "confirm_origins": _rule_origins(layers),
     }
 
 
@@ -213,7 +157,7 @@ def _shown_as(host: Host) -> str:
     return paint(inert(host.label), f"1;{host.color.foreground}") + badge
 
 
-def _destination(endpoint: Endpoint) -> str:
+def destination(endpoint: Endpoint) -> str:
     if endpoint.transport == "local":
         return "this machine"
     place = endpoint.address
@@ -240,7 +184,3 @@ def _columns(rows: Sequence[Sequence[str]]) -> Iterator[str]:
     for row, used in zip(rows, cells, strict=True):
         padded = (text + " " * (width - size) for text, width, size in zip(row, widths, used, strict=True))
         yield "  ".join(padded).rstrip()
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

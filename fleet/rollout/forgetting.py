@@ -4,17 +4,16 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from fleet.errors import InputError, Keys
+from fleet.errors import InputError
 from fleet.hints import command_line
 from fleet.host.outcome import Finding, Outcome
 from fleet.host.visit import Job
-from fleet.inventory.load import parse
-from fleet.inventory.model import Host, Layer
+from fleet.inventory.model import Host
 from fleet.inventory.wording import header, listed
+from fleet.inventory.writing.ranges import pieces
+from fleet.inventory.writing.revision import Revision
 from fleet.inventory.writing.writer import InventoryFile
 from fleet.rollout.pool import Result
-
-_OWN_LIST = "give its machine a run_as without this account"
 
 
 def retire(
@@ -34,7 +33,7 @@ def retire(
     removal = remove_from([host for host in hosts if host.name not in outcomes])
     outcomes |= {outcome.name: outcome for outcome in removal.outcomes}
     result = replace(removal, outcomes=[outcomes[host.name] for host in hosts])
-    forget_hosts(hosts, result.outcomes)
+    forget_hosts(job, hosts, result.outcomes)
     return result
 
 
@@ -51,51 +50,55 @@ def _leaving_homes_in_use(job: Job, hosts: Sequence[Host]) -> dict[str, Outcome]
     return outcomes
 
 
-def forget_hosts(hosts: Sequence[Host], outcomes: Sequence[Outcome]) -> None:
+def forget_hosts(job: Job, hosts: Sequence[Host], outcomes: Sequence[Outcome]) -> None:
     """Each outcome is told what became of its table."""
     by_inventory: dict[Path, dict[str, Outcome]] = {}
     for host, outcome in zip(hosts, outcomes, strict=True):
         if host.origin and outcome.status in ("ok", "changed"):
             by_inventory.setdefault(host.origin.path, {})[host.name] = outcome
         else:
-            by_hand = "delete its table" if host.name == host.listed_name else "take it out of run_as"
-            hint = f"run this again when it can come off; if it is gone for good, {by_hand}"
+            words = ["remove", "--forget", "--gone", host.name]
+            hint = f"if it is gone for good, run {command_line(words, job.inventory_path)}"
             outcome.add(Finding("inventory", "warning", "it stays in the inventory", hint))
     for path, removed in by_inventory.items():
         try:
-            _forget(InventoryFile.open(path), removed)
+            _forget(Revision(InventoryFile.open(path)), removed)
         except InputError as error:
             first = error.mistakes[0]
-            message = f"it came off, but stays in the inventory: {first.place} {first.message}"
+            message = f"it stays in the inventory: {first.place} {first.message}"
             for outcome in removed.values():
                 outcome.add(Finding("inventory", "error", message, "mend that and run this again"))
 
 
-def _forget(file: InventoryFile, removed: Mapping[str, Outcome]) -> None:
-    """A table, or an account in its `run_as`, goes only with the last of its hosts."""
-    inventory = parse(file.text, file.path)
-    by_table: dict[Layer, list[Host]] = {}
-    for host in inventory.hosts:
-        by_table.setdefault(inventory.layers[host.name][-1], []).append(host)
-    edits: dict[Keys, object] = {}
-    findings: dict[str, Finding] = {}
-    for layer, hosts in by_table.items():
-        table, staying = header(*layer.keys), [host for host in hosts if host.name not in removed]
-        needed = {host.run_as for host in staying}
-        for host in (each for each in hosts if each.name in removed):
-            if not staying:
-                edits[layer.keys] = None
-                finding = Finding("inventory", "note", f"deleted {table} from {file.path}")
-            elif "run_as" in layer.values and host.run_as not in needed:
-                edits[*layer.keys, "run_as"] = [each for each in layer.values["run_as"] if each in needed]
-                message = f"took {host.run_as} out of run_as under {table} in {file.path}"
-                finding = Finding("inventory", "note", message)
+def _forget(revision: Revision, removed: Mapping[str, Outcome]) -> None:
+    """A machine's table goes with the last of its accounts."""
+    hosts, path = revision.before.hosts, revision.before.path
+    staying: dict[str, list[str | None]] = {host.listed_name: [] for host in hosts if host.name in removed}
+    for host in hosts:
+        if host.listed_name in staying and host.name not in removed:
+            staying[host.listed_name].append(host.run_as)
+    by_accounts: dict[tuple[str | None, ...], list[str]] = {}
+    for name, kept in staying.items():
+        by_accounts.setdefault(tuple(kept), []).append(name)
+    for accounts, names in by_accounts.items():
+        for table in revision.tables_of(names):
+            if accounts:
+                revision.put((*table, "run_as"), list(accounts))
             else:
-                message = f"it stays in the inventory, since {table} holds other hosts too"
-                how = "take it out of that table" if host.name == host.listed_name else _OWN_LIST
-                finding = Finding("inventory", "warning", message, f"{how} before the next deploy")
-            findings[host.name] = finding
-    if edits:
-        file.save(file.edited(edits))
-    for name, finding in findings.items():
-        removed[name].add(finding)
+                revision.put(table, None)
+    _drop_from_reaches(revision, {*removed, *by_accounts.get((), ())})
+    revision.save()
+    for host in (each for each in hosts if each.name in removed):
+        place = header(*revision.table_of(host.listed_name))
+        took = f"took {host.run_as} out of run_as under {place} in {path}"
+        message = took if staying[host.listed_name] else f"deleted {place} from {path}"
+        removed[host.name].add(Finding("inventory", "note", message))
+
+
+def _drop_from_reaches(revision: Revision, gone: set[str]) -> None:
+    """A name there that is no host's would be a mistake."""
+    for table in revision.tables():
+        targets = revision.list_at((*table, "reaches"))
+        kept = [piece for target in targets for piece, is_gone in pieces(target, gone) if not is_gone]
+        if kept != targets:
+            revision.put((*table, "reaches"), kept)

@@ -36,6 +36,16 @@ def clashes(coloring: Coloring, names: Collection[str] | None = None) -> list[Cl
     return [each for each in found if names is None or any(name in names for name in each.names)]
 
 
+def mistaken_for_marks(coloring: Coloring) -> dict[str, Color]:
+    """By label, the colour of another's badge or frame that a machine's own colour looks like."""
+    return {
+        label: mark
+        for label, color in coloring.colors.items()
+        for mark, labels in coloring.marks.items()
+        if label not in labels and not coloring.machines[label].is_pinned and look_alike(color, mark)
+    }
+
+
 def helpful_pins(coloring: Coloring, pinnable: Collection[str]) -> dict[str, Color]:
     """Pins for some of these labels. With each, fewer pairs of machines can be taken for one another."""
     pins: dict[str, Color] = {}

@@ -12,7 +12,7 @@ from fleet.catalogue.colors import Color, parse_color
 from fleet.errors import InputError, Mistake
 from fleet.inventory.model import Host, Origin
 from fleet.inventory.wording import shown
-from fleet.local_files import one_writer_in, read_text, write_file
+from fleet.local_files import drafted, one_writer_of, read_text
 
 FORMAT = 1
 
@@ -51,14 +51,14 @@ def lock_colors(origin: Origin, hosts: Iterable[Host], old_names: Mapping[str, s
     if not given:
         return False
     path = lock_path(origin.path)
-    with one_writer_in(path.parent):
+    with one_writer_of(path):
         old = read_lock(origin.path)  # another fleet may have added to it since this one read it
         new = {name: color for name, color in old.items() if name not in old_names.values()} | given
         if new != old:
             lines = [_OPENING, _FORMAT_LINE, "", *(f"{name} {new[name].name}" for name in sorted(new)), ""]
-            write_file(
-                path, "\n".join(lines).encode(), "until it can, a change to the hosts may move colours"
-            )
+            hint = "until it can, a change to the hosts may move colours"
+            with drafted(path, "\n".join(lines).encode(), hint) as (draft, target):
+                draft.replace(target)
     return new != old
 
 

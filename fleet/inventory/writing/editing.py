@@ -6,7 +6,7 @@ of the table before, deletes it with that table, and puts new keys below it.
 
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -19,6 +19,8 @@ from fleet.inventory.toml_text import newline_of, spelled, table_spans
 from fleet.inventory.wording import dotted, header
 from fleet.inventory.writing.documents import value_at
 from fleet.inventory.writing.lists import changed_list
+
+_WIDEST_LIST = 100  # a longer one gets a line for each item
 
 
 @dataclass
@@ -82,6 +84,22 @@ class Editor:
                 block.table = _table_of(block.header)
             elif old[: len(block.table)] == block.table:
                 block.lines = _respelled(block.lines, old[len(block.table) :], new[len(block.table) :])
+
+    def split(self, old: Keys, names: Sequence[str]) -> None:
+        """Give a table the first name, and follow it with a copy for each other, so that the order holds.
+
+        Only what has a header is copied.
+        """
+        own = [at for at, block in enumerate(self._blocks) if block.table[: len(old)] == old]
+        copies = [
+            _Block(table, self._newline, header(*table) + self._newline, self._blocks[at].lines)
+            for name in names[1:]
+            for at in own
+            for table in [(*old[:-1], name, *self._blocks[at].table[len(old) :])]
+        ]
+        self.rename(old, (*old[:-1], names[0]))
+        if own:
+            self._blocks[own[-1] + 1 : own[-1] + 1] = copies
 
     def _set(self, keys: Keys, value: object) -> None:
         block = self._holder(keys)
@@ -189,4 +207,7 @@ def _put(table: Any, keys: Keys, value: object, new_names: Mapping[str, str]) ->
     else:
         for inner in reversed(rest):
             value = {inner: value}
-        table[key] = tomlkit.value(spelled(value))
+        written = spelled(value)
+        if isinstance(value, list) and len(written) > _WIDEST_LIST:
+            written = "[\n" + "".join(f"  {spelled(each)},\n" for each in value) + "]"
+        table[key] = tomlkit.value(written)

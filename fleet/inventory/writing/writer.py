@@ -21,7 +21,7 @@ from fleet.inventory.load import parse, read_document
 from fleet.inventory.toml_text import MOST_KEY_PARTS, newline_of
 from fleet.inventory.wording import dotted
 from fleet.inventory.writing.documents import exchange, plain, rename
-from fleet.local_files import decoded, drafted, one_writer_in, read_bytes, within_limit
+from fleet.local_files import decoded, drafted, one_writer_of, read_bytes, within_limit
 
 # The new value at each key path, applied in order: text, a number, a boolean, a list, or a dict that
 # replaces a whole table. None deletes a key or a table.
@@ -71,7 +71,7 @@ class InventoryFile:
         data = within_limit(mark + text.encode(errors="surrogatepass"), self.path)
         parse(decoded(data, self.path), self.path)
         hint = "mend that, or name another file with -i FILE"
-        with drafted(self.path, data, hint) as (draft, target), one_writer_in(target.parent):
+        with one_writer_of(self.path), drafted(self.path, data, hint) as (draft, target):
             if self.open(self.path) != self:
                 message = "was changed by something else since fleet read it, so nothing was saved"
                 raise ChangedMeanwhile(Mistake(str(self.path), message, "start again from the new file"))

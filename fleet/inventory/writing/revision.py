@@ -1,0 +1,109 @@
+"""What `add`, `set` and `remove --forget` change in an inventory, saved in one step or not at all."""
+
+from collections.abc import Iterable, Iterator
+from copy import deepcopy
+from dataclasses import dataclass
+from typing import Any
+
+from fleet.errors import Keys
+from fleet.inventory.load import parse, read_document
+from fleet.inventory.model import Inventory
+from fleet.inventory.reading.names import checked_names
+from fleet.inventory.writing.documents import value_at
+from fleet.inventory.writing.editing import Editor
+from fleet.inventory.writing.ranges import pieces
+from fleet.inventory.writing.writer import InventoryFile, edit
+
+DEFAULTS_TABLE: Keys = ("defaults",)
+
+
+@dataclass(frozen=True)
+class Revised:
+    before: Inventory
+    after: Inventory
+    old_text: str
+    new_text: str
+
+
+class Revision:
+    def __init__(self, file: InventoryFile, opening: str = "") -> None:
+        """`opening` is the text to start from where there is no file."""
+        self._file, self._text = file, opening if file.stored is None else file.text
+        self.before = parse(self._text, file.path)
+        self._document = read_document(self._text, file.path)
+        self._patterns = {name: layers[-1].keys[-1] for name, layers in self.before.layers.items()}
+        self._pieces = {pattern: [pattern] for pattern in self._patterns.values()}  # by pattern in the file
+
+    def get(self, keys: Keys) -> Any:
+        """As it is written, with the changes so far. None where there is none."""
+        return value_at(self._document, keys)
+
+    def list_at(self, keys: Keys) -> list[str]:
+        """The only item of a list may be written without the brackets."""
+        value = self.get(keys)
+        return (
+            [] if value is None else [str(each) for each in (value if isinstance(value, list) else [value])]
+        )
+
+    def put(self, keys: Keys, value: object) -> None:
+        """None deletes a key or a table."""
+        if value is None:
+            (self.get(keys[:-1]) or {}).pop(keys[-1], None)
+            return
+        table = self._document
+        for key in keys[:-1]:
+            table = table.setdefault(key, {})
+        table[keys[-1]] = deepcopy(value)
+
+    def add_table(self, pattern: str, keys: dict[str, Any]) -> None:
+        self.put(("hosts", pattern), keys)
+        self._patterns |= dict.fromkeys(checked_names(pattern), pattern)
+
+    def tables(self) -> Iterator[Keys]:
+        yield DEFAULTS_TABLE
+        yield from ((section, name) for section in ("groups", "hosts") for name in self.get((section,)) or ())
+
+    def table_of(self, name: str) -> Keys:
+        return ("hosts", self._patterns[name])
+
+    def tables_of(self, names: Iterable[str]) -> list[Keys]:
+        """Tables that hold these hosts and no others. A range is split for that."""
+        chosen, tables = dict.fromkeys(names), list[Keys]()
+        for pattern in dict.fromkeys(self._patterns[name] for name in chosen):
+            found = pieces(pattern, chosen)
+            tables += [("hosts", piece) for piece, is_chosen in found if is_chosen]
+            if len(found) > 1:
+                self._split(pattern, [piece for piece, _ in found])
+        return tables
+
+    def inherited_by(self, table: Keys) -> list[Keys]:
+        """The tables whose values this one inherits. The last wins."""
+        known = self.get(("groups",)) or ()
+        names = self.list_at((*table, "groups"))
+        groups = [("groups", name if name in known else name.strip().lower()) for name in names]
+        return [] if table == DEFAULTS_TABLE else [DEFAULTS_TABLE, *groups]
+
+    def source_of(self, table: Keys, key: Keys) -> Keys | None:
+        """This table if it has the key, else the one that it inherits the value from."""
+        tables = reversed([*self.inherited_by(table), table])
+        return next((each for each in tables if self.get((*each, *key)) is not None), None)
+
+    def save(self) -> Revised:
+        path = self._file.path
+        editor = Editor(self._text)
+        for pattern, parts in self._pieces.items():
+            if len(parts) > 1 and (kept := [each for each in parts if each in self._document["hosts"]]):
+                editor.split(("hosts", pattern), kept)
+        text = edit(editor.text(), {(name,): keys for name, keys in self._document.items()}, path)
+        after = parse(text, path)
+        if text != self._text:
+            self._file.save(text)
+        return Revised(self.before, after, self._text, text)
+
+    def _split(self, pattern: str, parts: list[str]) -> None:
+        keys = self._document["hosts"].pop(pattern)
+        for part in parts:
+            self.add_table(part, keys)
+        for siblings in self._pieces.values():
+            if pattern in siblings:
+                siblings[siblings.index(pattern) : siblings.index(pattern) + 1] = parts
