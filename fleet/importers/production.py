@@ -19,6 +19,7 @@ KEYS = {
         "Bash(*artisan* migrate*)",
         "Bash(*knex* migrate*)",
         "Bash(*flyway* migrate*)",
+        "Bash(*flyway:migrate*)",
         "Bash(*DROP TABLE*)",
         "Bash(*drop table*)",
     ],

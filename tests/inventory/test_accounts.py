@@ -5,11 +5,13 @@ import tomllib
 import pytest
 
 from fleet.host.outcome import Outcome
+from fleet.host.visit import Job
 from fleet.importers.adding import add_hosts
 from fleet.inventory.coloring.lock import lock_colors, read_lock
 from fleet.inventory.load import load
 from fleet.inventory.select import select
 from fleet.report.clashes import color_records, color_warnings
+from fleet.rollout import sign
 from fleet.rollout.forgetting import forget_hosts
 from tests.host.sudo import sudoers
 from tests.inventory.reading import hosts, inventory, mistakes, mistakes_of
@@ -106,7 +108,7 @@ def test_a_clash_and_its_pin_name_the_table():
     both = inventory('defaults = { color = "cksum", run_as = ["ann", "bob"] }\n[hosts.db]\n[hosts.staging]')
 
     assert color_records(both, both.hosts[:1])["clashes"][0]["hosts"] == ["db", "staging"]
-    assert list(color_warnings(both, both.hosts))[-1].endswith(" under [hosts.staging]")
+    assert list(color_warnings(both, both.hosts, None))[-1].count("fleet set staging color=") == 1
 
 
 def test_add_knows_a_machine_with_accounts_and_gives_a_new_one_those_of_its_group(tmp_path):
@@ -125,18 +127,20 @@ def test_add_knows_a_machine_with_accounts_and_gives_a_new_one_those_of_its_grou
     [
         ("db.example.com", {"db.example.com": None}, "deleted [hosts."),
         ("ci-*/ann", {"ci-[1:2]": {"run_as": ["prod"]}}, "took ann out of run_as"),
-        ("ci-1/ann", {}, "it stays"),
-        ("db.example.com/ann", {}, "it stays"),
+        (
+            "ci-1/ann",
+            {"ci-[1:2]": None, "ci-1": {"run_as": ["prod"]}, "ci-2": {"run_as": ["ann", "prod"]}},
+            "took ann",
+        ),
+        ("db.example.com/ann", {"db.example.com": {"groups": ["team"], "run_as": ["bob"]}}, "took ann"),
     ],
 )
-def test_forget_takes_an_account_only_out_of_a_list_that_no_other_host_needs(
-    tmp_path, targets, changed, words
-):
+def test_forget_takes_an_account_off_its_own_machine_only(tmp_path, targets, changed, words):
     path = write(tmp_path / "inventory.toml", INVENTORY)
     removed = select(load(path), [targets])
     outcomes = [Outcome(host.name) for host in removed]
 
-    forget_hosts(removed, outcomes)
+    forget_hosts(Job(sign("remove")), removed, outcomes)
 
     expected = {name: table for name, table in (tomllib.loads(INVENTORY)["hosts"] | changed).items() if table}
     assert tomllib.loads(path.read_text())["hosts"] == expected

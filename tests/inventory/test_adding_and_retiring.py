@@ -2,6 +2,7 @@
 
 import os
 import re
+import socket
 import tomllib
 from pathlib import Path
 
@@ -10,6 +11,8 @@ import pytest
 from fleet.api import Fleet
 from fleet.importers.adding import add_hosts
 from fleet.importers.starter import OPENING
+from fleet.inventory.load import load
+from fleet.inventory.model import Endpoint
 from tests.inventory.reading import mistakes_of
 from tests.support.command import run_fleet
 from tests.support.results import SCRIPT, write
@@ -42,6 +45,9 @@ def path(tmp_path):
         ("gpu-[1:4]:2222", {"gpu-[1:4]": {"port": 2222}}),
         ("web.eu a.eu a.us", {name: {"label": name} for name in ("web.eu", "a.eu", "a.us")}),
         ("ann@ci-2", {"ci-2-ann": {"address": "ci-2", "user": "ann", "label": "ci-2"}}),
+        ("box ann@box", {"box": {}, "box-ann": {"address": "box", "user": "ann", "label": "box"}}),
+        ("box box:2222", {"box": {}, "box-2222": {"address": "box", "port": 2222, "label": "box-2222"}}),
+        ("ci-[2:5]", {"ci-[4:5]": {}}),
         ("nat:1 nat:2", {"nat": {"port": 1}, "nat-2": {"address": "nat", "port": 2, "label": "nat-2"}}),
     ],
 )
@@ -55,22 +61,52 @@ def test_each_spelling_gives_its_table_and_adding_it_again_changes_nothing(path,
     assert path.read_text() == text
 
 
-def test_a_host_that_is_there_stays_as_it_is(path):
-    done = add_hosts(path, ["root@web:2222", "203.0.113.9", "ci-2", "ci-[1:2]"], ["new"], "NEW")
+def test_a_host_that_is_there_gets_the_options_and_the_rest_of_its_range_does_not(path):
+    done = add_hosts(path, ["203.0.113.9", "ci-2"], ["prod"], "NEW")
 
-    assert ([host.name for host in done.present], done.new) == (["web", "ci-1", "ci-2"], [])
-    assert path.read_text() == INVENTORY
-
-
-def test_add_warns_of_a_badge_or_group_that_a_host_which_is_there_does_not_get(path):
-    write(path, '[groups.eu]\n[hosts.db]\ngroups = "eu"\n[hosts.web]\nbadge = "PROD"')
-
-    run = run_fleet("add", "db", "web", "--badge", "PROD", "--group", "eu", "-q", "-i", path)
-
-    assert run.out.splitlines() == [
-        'warning: [hosts.db] was not changed; set badge = "PROD" there yourself',
-        'warning: [hosts.web] was not changed; set groups = ["eu"] there yourself',
+    assert ([host.name for host in done.present], done.new) == (["web", "ci-2"], [])
+    assert [(host.name, host.groups, host.look.badge) for host in load(path).hosts] == [
+        ("web", ("prod",), "NEW"),
+        ("ci-1", (), ""),
+        ("ci-2", ("prod",), "NEW"),
+        ("ci-3", (), ""),
     ]
+
+
+def test_a_badge_goes_on_a_new_group_so_that_the_next_member_has_it(path):
+    add_hosts(path, ["eu-[01:03]"], ["eu"], "EU")
+
+    assert add_hosts(path, ["db-01"], ["eu"]).new[0].look.badge == "EU"
+
+
+def test_a_host_that_lacks_the_badge_of_its_group_or_its_machine_is_pointed_out(path):
+    write(path, '[groups.eu]\n[hosts.db]\ngroups = "eu"\nbadge = "EU"\n')
+    add_hosts(path, ["box", "ann@box"])
+
+    [in_group] = add_hosts(path, ["app"], ["eu"]).caveats
+    [on_machine] = add_hosts(path, ["box"], prod=True).caveats
+
+    assert in_group.hint.endswith(f"fleet set eu badge=EU -i {path}")
+    assert on_machine.hint == f"run fleet add box-ann --group prod --badge PROD -i {path}"
+
+
+def test_another_account_has_the_marks_and_the_route_of_its_machine_and_another_port_only_the_route(path):
+    own = 'groups = "prod"\njump = "bastion"\nconfirm = "Bash(rm *)"\nrun_as = "app"\n'
+    write(path, INVENTORY.replace("[hosts.web]\n", f"[hosts.web]\n{own}"))
+
+    ann, other = add_hosts(path, ["ann@web", "web:2222"]).new
+
+    assert (ann.label, ann.look.badge, ann.confirm, ann.run_as) == ("web", "PROD", ("Bash(rm *)",), None)
+    assert ann.endpoint == Endpoint("203.0.113.9", "ann", jump="bastion")
+    assert (other.endpoint, other.groups) == (Endpoint("203.0.113.9", port=2222, jump="bastion"), ())
+
+
+def test_this_machine_is_added_once_under_its_short_hostname(path):
+    [host] = add_hosts(path, [], local=True).new
+
+    assert host.name == socket.gethostname().partition(".")[0]
+    assert (host.endpoint.transport, host.remind, host.reaches) == ("local", True, ("*",))
+    assert add_hosts(path, [], local=True).present == [host]
 
 
 def test_a_group_is_made_if_it_is_new_and_kept_if_not(path):
@@ -87,8 +123,7 @@ def test_a_group_is_made_if_it_is_new_and_kept_if_not(path):
         (["db:65536"], [], "a port from 1 to 65535"),
         (["-oProxyCommand=x"], [], "starts with a dash"),
         (["$(id)@db"], [], "not allowed here"),
-        (["db", "db:2222"], [], "given twice"),
-        (["ci-[3:4]"], [], "ci-3 is also defined"),
+        (["web-ann", "ann@web"], [], 'another host has the name "web-ann"'),
         (["a[1:999999999]"], [], "past the limit"),
         (["prod"], [], "both a host and a group"),
         (["db"], ["web"], "both a host and a group"),
@@ -106,7 +141,7 @@ def test_add_starts_the_personal_inventory_unless_the_folder_has_one(path):
     personal = Path(os.environ["HOME"], ".config/fleet/inventory.toml")
 
     assert run_fleet("add", "db", "--badge", "DB").out.splitlines()[1:] == [
-        "db    db DB     magenta  -       standard  claude  db",
+        "db    db DB     magenta  -       -          standard  claude  db",
         "",
         f"added 1 host to {personal}",
         "next: fleet deploy",
@@ -127,7 +162,7 @@ def test_undoing_an_unknown_host_suggests_no_other(lab, command):
         assert "vps-db" not in said
 
 
-def test_forget_deletes_only_the_tables_whose_hosts_all_came_off(lab):
+def test_forget_deletes_only_the_hosts_that_came_off(lab):
     old = lab.host("old")
     lab.host("ci-1")
     lab.host("ci-2")
@@ -140,14 +175,31 @@ def test_forget_deletes_only_the_tables_whose_hosts_all_came_off(lab):
 
     result = servers.remove("old", "off", "ci-1", forget=True)
 
-    assert (lab.inventory_path.read_text(), (old.home / SCRIPT).exists()) == (kept, False)
+    assert (lab.inventory_path.read_text(), (old.home / SCRIPT).exists()) == (
+        kept.replace('"ci-[1:2]"', "ci-2"),
+        False,
+    )
     assert [each.findings[-1].message for each in result.outcomes] == [
         "it stays in the inventory",
-        'it stays in the inventory, since [hosts."ci-[1:2]"] holds other hosts too',
+        f"deleted [hosts.ci-1] from {lab.inventory_path}",
         f"deleted [hosts.old] from {lab.inventory_path}",
     ]
     servers.remove("ci-*", forget=True)
     assert [host.name for host in servers.hosts()] == ["off"]
+
+
+def test_a_dead_member_of_a_range_goes_by_the_command_in_the_hint_and_out_of_reaches(lab):
+    lab.host("ci-2").stop()
+    lab.inventory('[hosts."ci-[1:4]"]\n[hosts.app]\nreaches = ["ci-2", "ci-[1:3]", "c*"]\n')
+
+    hint = re.search("run fleet (remove --forget --gone .*)", lab.fleet("remove", "--forget", "ci-2").out)[1]
+
+    assert run_fleet(*hint.split(), "--ssh-config", lab.ssh_config).code == 0
+    assert tomllib.loads(lab.inventory_path.read_text())["hosts"] == {
+        "ci-1": {},
+        "ci-[3:4]": {},
+        "app": {"reaches": ["ci-1", "ci-3", "c*"]},
+    }
 
 
 def test_forget_keeps_a_host_whose_address_leads_to_another_machine(lab):
@@ -169,7 +221,7 @@ def test_forget_fails_where_the_inventory_cannot_be_edited_any_more(lab):
     result = servers.remove("old", forget=True)
 
     assert (result.exit_code, lab.inventory_path.read_text()) == (1, "[hosts.old")
-    assert "came off, but stays in the inventory" in result.outcomes[0].findings[-1].message
+    assert "it stays in the inventory" in result.outcomes[0].findings[-1].message
 
 
 def test_help_groups_the_commands_and_starts_with_the_short_way():

@@ -15,9 +15,11 @@ INVENTORY = """
 user = "deploy"
 [groups.prod]
 badge = "本番"
+confirm = "Bash(*migrate*)"
 [hosts.web-01]
 address = "203.0.113.10"
 port = 2222
+confirm = "Bash(rm *)"
 groups = ["prod"]
 projects."/srv/api".layout = "ops"
 [hosts.web-02]
@@ -33,10 +35,10 @@ def inventory_file(scratch_environment):
 
 
 def test_hosts_lists_them_in_aligned_columns():
-    assert run_fleet("hosts").out.splitlines() == [
-        "HOST    SHOWS AS     COLOR  GROUPS  LAYOUT               AGENTS         CONNECTS TO",
-        "web-01  web-01 本番  cyan   prod    standard +1 project  claude         deploy@203.0.113.10:2222",
-        "web-02  web-02       red    -       standard             verboo,claude  deploy@web-02",
+    assert run_fleet("hosts", "--ssh-config", os.devnull).out.splitlines() == [
+        "HOST    SHOWS AS     COLOR  GROUPS  APPROVALS       LAYOUT               AGENTS         CONNECTS TO",
+        "web-01  web-01 本番  cyan   prod    remind,confirm  standard +1 project  claude         deploy@203.0.113.10:2222",
+        "web-02  web-02       red    -       -               standard             verboo,claude  deploy@web-02",
         "",
         "2 hosts in inventory.toml",
     ]
@@ -47,6 +49,8 @@ def test_for_one_host_it_says_where_each_value_came_from():
     for row in (
         ["port", "2222", "[hosts.web-01]"],
         ["badge", "本番", "[groups.prod]"],
+        ["confirm", "Bash(*migrate*)", "[groups.prod]"],
+        ["confirm", "Bash(rm *)", "[hosts.web-01]"],
         ["user", "deploy", "[defaults]"],
         ["jump", "-", "the SSH configuration"],
         ["color", "cyan", "default, picked by distinct"],
@@ -72,12 +76,27 @@ def test_hosts_as_json(inventory_file, tmp_path):
     assert host["origins"]["badge"] == "[groups.prod]"
 
 
+def paste(warning):
+    in_shell("bash", "-ec", re.search("run (fleet set .*)", warning)[1])
+
+
+def test_many_hosts_get_one_short_warning_with_a_colour_for_each_group(inventory_file):
+    run_fleet("add", "db-[1:5]", "--prod")
+    run_fleet("add", "ci-[01:20]", "--group", "ci")
+    warning = run_fleet("hosts", "-q").out
+    assert len(warning.splitlines()) == 2
+    paste(warning)
+    colors = {
+        (*host["groups"], host["color"]) for host in run_fleet("hosts", "ci", "prod", "--json").json["hosts"]
+    }
+    assert (len(colors), len({color for _, color in colors})) == (2, 2)
+
+
 def test_a_clash_is_pointed_out_with_a_cure_that_works(inventory_file):
     inventory_file.write_text('[hosts.web-02]\ncolor = "cksum"\n[hosts.old]\ncolor = "red"\n')
     run = run_fleet("hosts", "-q", "web-02")
     assert (run.code, run.out.splitlines()[0]) == (0, "warning: web-02, old share the colour red")
-    cure = re.search(r'color = "\w+"', run.out)[0]
-    inventory_file.write_text(inventory_file.read_text().replace('color = "cksum"', cure))
+    paste(run.out)
     assert run_fleet("hosts", "-q").out == ""
 
 
@@ -88,7 +107,7 @@ def test_colours_that_look_alike_are_pointed_out_with_pins_that_work(inventory_f
     inventory_file.with_suffix(".lock").write_text("format = 1\nci-02 138\nci-03 169\nci-05 132")
     out, record = run_fleet("hosts", "-q").out, run_fleet("hosts", "--json").json
     assert out.startswith("warning: ci-02, ci-03, ci-05 have colours that look alike\n")
-    pins = {name: color for color, name in re.findall(r"color = (\d+) under \[hosts\.(.+)\]", out)}
+    pins = dict(re.findall(r"fleet set (\S+) color=(\d+)", out))
     assert (record["look_alikes"], record["pins"]) == ([names], pins)
     tables = (f'hosts.{name}.color = "{pins.get(name, "distinct")}"\n' for name in names)
     inventory_file.write_text(start + "".join(tables))
@@ -171,6 +190,13 @@ def complete_in_bash(line):
         ("fleet add --ssh-config ~/ssh_config ", ["app", "db"]),
         ("fleet add --ssh-config absent ", []),
         ("fleet add --group ", ["prod"]),
+        ("fleet set ", ["prod", "web-01", "web-02"]),
+        ("fleet set prod bad", ["badge", "badge_color"]),
+        ("fleet set --defaults --unset wrap.", ["wrap.command", "wrap.file"]),
+        ("fleet set prod remind =", ["true", "false"]),
+        ("fleet set prod layout = o", ["ops"]),
+        ("fleet set prod layout = ops them", ["theme"]),
+        ("fleet set web-01 groups+ = p", ["prod"]),
     ],
 )
 def test_bash_completes_hosts_and_groups(inventory_file, line, offers):
@@ -183,6 +209,8 @@ def test_bash_completes_hosts_and_groups(inventory_file, line, offers):
 def test_fish_completes_them_too():
     script = "_FLEET_COMPLETE=fish_source fleet | source; complete -C 'fleet hosts web'"
     assert in_shell("fish", "--no-config", "-c", script).splitlines() == ["web-01\thost", "web-02\thost"]
+    script = script.replace("hosts web", "set prod accept+=shad")
+    assert in_shell("fish", "--no-config", "-c", script).split() == ["accept+=shadowed"]
 
 
 def test_zsh_is_answered_in_its_own_format():

@@ -2,6 +2,7 @@ import copy
 import os
 import resource
 import subprocess
+import sys
 import tomllib
 from concurrent.futures import ThreadPoolExecutor
 
@@ -277,6 +278,21 @@ def test_of_saves_at_the_same_time_one_wins(tmp_path):
 def test_what_would_not_load_is_not_saved(tmp_path, text):
     assert mistakes_of(InventoryFile.open(tmp_path / "i.toml").save, text)
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_hard_link_is_not_parted(tmp_path):
+    (path := tmp_path / "i.toml").write_text("")
+    os.link(path, tmp_path / "other.toml")
+    assert "has a hard link" in mistakes_of(InventoryFile.open(path).save, "[hosts.a]")[0]
+    assert path.samefile(tmp_path / "other.toml")
+
+
+def test_the_next_save_clears_away_the_draft_of_a_killed_one(tmp_path):
+    killed = "import os, fleet.cli.main as cli; os.fsync = lambda _: os.kill(os.getpid(), 9); cli.main()"
+    subprocess.run([sys.executable, "-c", killed, "add", "a", "-i", path := tmp_path / "i.toml"])
+    [draft] = tmp_path.iterdir()
+    InventoryFile.open(path).save("[hosts.a]")
+    assert list(tmp_path.iterdir()) == [path] != [draft]
 
 
 def test_a_pipe_is_not_replaced(tmp_path):
