@@ -3,7 +3,6 @@
 from pathlib import Path
 
 import click
-from click.shell_completion import CompletionItem
 
 from fleet.cli.options import inventory_option, inventory_to_complete, output_options, ssh_config_option
 from fleet.errors import InputError, Mistake
@@ -16,28 +15,21 @@ def _complete_keys(_: click.Context, __: click.Parameter, incomplete: str) -> li
     return [key for key in forms_by_key() if key.startswith(incomplete)]
 
 
-def _complete_words(
-    context: click.Context, parameter: click.Parameter, incomplete: str
-) -> list[CompletionItem]:
-    from fleet.inventory.writing.assignments import known_values
+def _complete_words(context: click.Context, parameter: click.Parameter, incomplete: str) -> list[str]:
+    from fleet.inventory.writing.assignments import forms_by_key, known_values
 
     if not (inventory := inventory_to_complete(context)):
         return []
-    words = context.params.get("words") or ()
-    key, equals, start = incomplete.partition("=")
-    prefix = key + equals
-    # Bash ends a word at =, which it hands over as a word of its own.
-    if "=" in (incomplete, *words[-1:]) and len(words) > 1 - bool(equals):
-        key, prefix, start = words[-1 if equals else -2], "", "" if equals else incomplete
-    elif not equals:
-        if words or context.params.get("defaults"):
-            return [CompletionItem(each) for each in _complete_keys(context, parameter, incomplete)]
-        key, prefix, start = "target", "", incomplete
-    names = (*inventory.groups, *dict.fromkeys(host.listed_name for host in inventory.hosts))
+    # Bash ends a word at =, so the key may be an earlier word.
+    words = [word.rstrip("+-") for word in context.params.get("words") or () if word != "="]
+    key, equals, _ = incomplete.partition("=")
+    prefix, key = (key + equals, key.rstrip("+-")) if equals else ("", "".join(words[-1:]))
+    if not equals and key not in forms_by_key() and (words or context.params.get("defaults")):
+        return _complete_keys(context, parameter, incomplete)
+    targets = (*inventory.groups, *dict.fromkeys(host.listed_name for host in inventory.hosts))
     defined = {"layout": inventory.layouts, "theme": inventory.themes, "groups": inventory.groups}
-    key = key.rstrip("+-")
-    offers = names if key in ("target", "reaches") else defined.get(key) or known_values(key)
-    return [CompletionItem(prefix + each) for each in offers if each and each.startswith(start)]
+    offers = targets if key in ("", "reaches") else defined.get(key) or known_values(key)
+    return [prefix + each for each in offers if each and (prefix + each).startswith(incomplete)]
 
 
 @click.command("set")

@@ -1,7 +1,8 @@
 """TOML as text: where its tables start, its comments, how long its keys are, and how to spell it."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
 
 from fleet.errors import Keys
 from fleet.inventory.wording import dotted, header, quoted
@@ -40,10 +41,26 @@ def table_spans(text: str) -> Iterator[tuple[int, int, int]]:
             yield start, keys_start, end
             start = text.rfind("\n", 0, token.start()) + 1
             keys_start = _end_of_line(text, token.end())
-        depth += (token[0] in ("[", "{")) - (token[0] in ("]", "}"))
+        depth += _nesting(token)
         if token.end() > end:
             end = _end_of_line(text, token.end())
     yield start, keys_start, end
+
+
+def with_repeated_pairs(lines: str, name: str, new_names: Sequence[str], newline: str) -> str:
+    """Each `KEY = VALUE` that has this quoted name in its key, once for each new name."""
+    if name not in lines:
+        return lines
+    tokens, depth = _TOKEN.finditer(lines), 0
+    for key, token in pairwise(tokens):
+        depth += _nesting(key)
+        if token[0] == "=" and (start := max(key[0].find(f'"{name}"'), key[0].find(f"'{name}'"))) >= 0:
+            inner = 0
+            end = next(each.end() for each in tokens if not (inner := inner + _nesting(each)))
+            before, after = key[0][:start], lines[key.start() + start + len(name) + 2 : end]
+            pairs = (", " if depth else newline).join(before + dotted(each) + after for each in new_names)
+            return with_repeated_pairs(lines[: key.start()] + pairs + lines[end:], name, new_names, newline)
+    return lines
 
 
 def comments_in(text: str) -> list[str]:
@@ -71,6 +88,10 @@ def spelled(value: object) -> str:
 
 def table_text(table: Keys, keys: Mapping[str, object]) -> str:
     return f"{header(*table)}\n" + "".join(f"{dotted(key)} = {spelled(each)}\n" for key, each in keys.items())
+
+
+def _nesting(token: re.Match[str]) -> int:
+    return (token[0] in ("[", "{")) - (token[0] in ("]", "}"))
 
 
 def _end_of_line(text: str, position: int) -> int:

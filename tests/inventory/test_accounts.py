@@ -140,7 +140,7 @@ def test_forget_takes_an_account_off_its_own_machine_only(tmp_path, targets, cha
     removed = select(load(path), [targets])
     outcomes = [Outcome(host.name) for host in removed]
 
-    forget_hosts(Job(sign("remove")), removed, outcomes)
+    forget_hosts(Job(signature=sign("remove")), removed, outcomes)
 
     expected = {name: table for name, table in (tomllib.loads(INVENTORY)["hosts"] | changed).items() if table}
     assert tomllib.loads(path.read_text())["hosts"] == expected

@@ -37,8 +37,10 @@ def inventory_file(scratch_environment):
 def test_hosts_lists_them_in_aligned_columns():
     assert run_fleet("hosts", "--ssh-config", os.devnull).out.splitlines() == [
         "HOST    SHOWS AS     COLOR  GROUPS  APPROVALS       LAYOUT               AGENTS         CONNECTS TO",
-        "web-01  web-01 本番  cyan   prod    remind,confirm  standard +1 project  claude         deploy@203.0.113.10:2222",
-        "web-02  web-02       red    -       -               standard             verboo,claude  deploy@web-02",
+        "web-01  web-01 本番  cyan   prod    remind,confirm  standard +1 project  claude         "
+        "deploy@203.0.113.10:2222",
+        "web-02  web-02       red    -       -               standard             verboo,claude  "
+        "deploy@web-02",
         "",
         "2 hosts in inventory.toml",
     ]

@@ -16,7 +16,7 @@ from tests.inventory.reading import hosts
 from tests.support.command import run_fleet
 from tests.support.mock_api import MockApi, call
 from tests.support.real_client import command_for, install, on_a_terminal_of_sshd
-from tests.support.results import SETTINGS, write
+from tests.support.results import write
 
 RED = parse_color("red")
 ASKS = [
@@ -110,7 +110,7 @@ def test_the_real_client_holds_migrations_and_runs_everyday_commands(lab):
     host = lab.host("db")
     install(host, "latest")
     add_hosts(lab.inventory(""), ["db"], prod=True)
-    write(host.home / SETTINGS, json.dumps({"permissions": {"ask": production.KEYS["confirm"]}}))
+    assert lab.fleet("deploy").code == 0
     # None of the tools may really run, if this machine has them.
     for program in "sudo uv npx npm mvn php psql mysql pytest python".split():  # noqa: SIM905
         write(host.home / ".local/bin" / program, "#!/bin/sh\n").chmod(0o755)

@@ -9,13 +9,14 @@ import tomllib
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Any
 
 import tomlkit
 from tomlkit.items import Array
 
 from fleet.errors import Keys
-from fleet.inventory.toml_text import newline_of, spelled, table_spans
+from fleet.inventory.toml_text import newline_of, spelled, table_spans, with_repeated_pairs
 from fleet.inventory.wording import dotted, header
 from fleet.inventory.writing.documents import value_at
 from fleet.inventory.writing.lists import changed_list
@@ -85,21 +86,20 @@ class Editor:
             elif old[: len(block.table)] == block.table:
                 block.lines = _respelled(block.lines, old[len(block.table) :], new[len(block.table) :])
 
-    def split(self, old: Keys, names: Sequence[str]) -> None:
-        """Give a table the first name, and follow it with a copy for each other, so that the order holds.
-
-        Only what has a header is copied.
-        """
-        own = [at for at, block in enumerate(self._blocks) if block.table[: len(old)] == old]
-        copies = [
-            _Block(table, self._newline, header(*table) + self._newline, self._blocks[at].lines)
-            for name in names[1:]
-            for at in own
-            for table in [(*old[:-1], name, *self._blocks[at].table[len(old) :])]
-        ]
-        self.rename(old, (*old[:-1], names[0]))
-        if own:
-            self._blocks[own[-1] + 1 : own[-1] + 1] = copies
+    def split(self, pattern: str, names: Sequence[str]) -> None:
+        """Repeat a range's table for each name. The hosts keep their order, on which colours depend."""
+        blocks = []
+        for is_own, run in groupby(self._blocks, key=lambda block: block.table[:2] == ("hosts", pattern)):
+            found = list(run)
+            for block in found:
+                block.lines = with_repeated_pairs(block.lines, pattern, names, self._newline)
+            blocks += found
+            for name in names[1:] if is_own else ():
+                for block in found:
+                    table = ("hosts", name, *block.table[2:])
+                    blocks.append(_Block(table, self._newline, header(*table) + self._newline, block.lines))
+        self._blocks = blocks
+        self.rename(("hosts", pattern), ("hosts", names[0]))
 
     def _set(self, keys: Keys, value: object) -> None:
         block = self._holder(keys)

@@ -93,7 +93,7 @@ class Revision:
         editor = Editor(self._text)
         for pattern, parts in self._pieces.items():
             if len(parts) > 1 and (kept := [each for each in parts if each in self._document["hosts"]]):
-                editor.split(("hosts", pattern), kept)
+                editor.split(pattern, kept)
         text = edit(editor.text(), {(name,): keys for name, keys in self._document.items()}, path)
         after = parse(text, path)
         if text != self._text:
