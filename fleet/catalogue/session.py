@@ -63,7 +63,9 @@ KINDS = (
     ),
     SegmentKind(
         "account",
-        "Who is signed in: `oauthAccount.emailAddress` of the client's `.claude.json`, up to the `@`.",
+        "Who is signed in: `oauthAccount.emailAddress` of the client's `.claude.json`, up to the `@`. "
+        "Hidden while an API key, an `apiKeyHelper` or a cloud provider is set, "
+        "and under `CLAUDE_CODE_SUBPROCESS_ENV_SCRUB`.",
         65,
         options=JOB | MAX_WIDTH,
         example="ana.work",

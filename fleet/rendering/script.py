@@ -1,7 +1,6 @@
 """A host's status line script, from its templates."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,10 +10,13 @@ from fleet.catalogue.colors import DIM, NONE
 from fleet.errors import InputError, Mistake
 from fleet.inventory.model import Look, Segment
 from fleet.inventory.wording import Unknown
+from fleet.local_files import read_text
 from fleet.rendering.filters import drawing_style, identifier, shell_text
 from fleet.rendering.spec import ScriptSpec
 
 _HOSTNAME_LINE = re.compile(r"^deployed_hostname=''$", re.MULTILINE)
+# Copies from 0.3.0 are of this version too. They have no such line, but use names that came with it.
+_VERSION_LINE = re.compile(r"\{## fleet templates, version 1 ##\}|\bscript\.[a-z]|\bwrapped_line\b")
 
 # Shell variables, and the jq expressions that fill them.
 _DIRECTORY_READS = {"dir": '(.workspace.current_dir? | strings | select(. != "")) // (.cwd | strings)'}
@@ -29,17 +31,13 @@ def render(spec: ScriptSpec) -> str:
     if (overrides := spec.host.templates) is None:
         return _render(spec)
     _refuse_misnamed_segments(overrides)
+    _refuse_outdated_copies(overrides, spec)
     try:
-        script = _render(spec)
+        return _render(spec)
     except InputError:
         raise
     except Exception as error:  # a user's template is code, and can raise anything
         raise InputError(template_mistake(error, overrides)) from error
-    for feature, code in _code_needed_by(spec):
-        if code not in script:
-            hint = "copy statusline.sh.j2 and parts/ from this release again, and redo your changes"
-            raise InputError(Mistake(str(overrides), f"overrides a template that {feature} needs", hint))
-    return script
 
 
 def with_hostname(script: str, hostname: str) -> str:
@@ -55,18 +53,6 @@ def client_margin(padding: int | None) -> int:
 def is_rendered_script(text: str) -> bool:
     """Whether some fleet made it, even if it was edited since."""
     return "\ndeployed_hostname=" in text
-
-
-def _code_needed_by(spec: ScriptSpec) -> Iterator[tuple[str, str]]:
-    """Each feature in use, with code that it cannot do without. An override could leave it out in silence."""
-    if spec.wrap:
-        needed = ["wrapped_line=(", "draw_wrapped && return", "read_wrapped()", "  await_payload\n"]
-        yield from (("wrap", code) for code in needed)
-    if spec.gives_name:
-        yield "remind or confirm", "|| give_name"
-    if spec.is_for_many:
-        needed = ["choose_machine()", "look_$own_look", *["projects_$own_projects"] * spec.has_projects]
-        yield from (("a script for many machines", code) for code in needed)
 
 
 def _render(spec: ScriptSpec) -> str:
@@ -129,3 +115,18 @@ def _refuse_misnamed_segments(overrides: Path) -> None:
         if path.name not in bundled:
             unknown = Unknown("segment template", path.name, bundled, "name it after a bundled one")
             raise InputError(Mistake(str(path), "overrides no bundled template", unknown.hint))
+
+
+def _refuse_outdated_copies(overrides: Path, spec: ScriptSpec) -> None:
+    """A template from before a feature would leave that feature out, and the script would still run."""
+    for name, is_needed in {
+        "statusline.sh.j2": spec.wrap or spec.gives_name or spec.is_for_many,
+        "parts/looks.sh.j2": spec.wrap or (spec.is_for_many and spec.has_projects),
+        "parts/payload.sh.j2": spec.wrap,
+        "parts/wrap.sh.j2": spec.wrap,
+    }.items():
+        path = overrides / name
+        if is_needed and path.is_file() and not _VERSION_LINE.search(read_text(path)):
+            message = "is too old for wrap, remind, confirm, a shared home or an export"
+            hint = f"copy {name} from this release again, and redo your changes"
+            raise InputError(Mistake(str(path), message, hint))

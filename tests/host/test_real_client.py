@@ -4,7 +4,7 @@ import pytest
 
 from fleet.host.checks.doctor import COMMON_SETTINGS
 from tests.support.real_client import install, on_a_terminal_of_sshd, start
-from tests.support.results import edit_settings, report, snapshot
+from tests.support.results import edit_settings, report, snapshot, write
 
 RELEASES = ["2.1.153", "latest"]
 INVENTORY = """
@@ -55,6 +55,20 @@ def test_a_project_has_its_own_layout_with_the_right_part_whole_at_the_edge(lab,
 
     assert text.split() == ["web-01", "STAGING", "~/staging", "right-edge"]
     assert len(text) == columns - 2
+
+
+@on_a_terminal_of_sshd
+def test_the_name_shows_when_a_wrapped_line_is_slower_than_its_timer(lab, host):
+    install(host, "latest")
+    line = '{"type": "command", "command": "sleep 20; echo mine", "refreshInterval": 2}'
+    write(host.home / ".claude/settings.json", f'{{"statusLine": {line}}}')
+    lab.inventory('[hosts.web-01]\nwrap = "existing"')
+    assert report(lab, "deploy").status == "changed"
+
+    with start(lab, host, "api", 120) as terminal:
+        terminal.wait_for("web-01 ~/api")
+
+    assert "so the layout showed in its place" in report(lab, "verify").said("wrap")
 
 
 def test_after_an_upgrade_verify_live_sees_the_line_and_the_payload_of_the_new_release(lab, host):

@@ -18,20 +18,24 @@ def signed_in(address):
 
 
 @pytest.mark.parametrize(
-    ("files", "moved", "shown"),
+    ("files", "variables", "settings", "shown"),
     [
-        ([".claude.json", "work/.claude.json"], False, "user0"),
-        ([".claude.json", "work/.claude.json"], True, "user1"),
-        ([".claude.json", ".claude/.config.json"], False, "user1"),
+        ([".claude.json", "work/.claude.json"], {}, {}, "user0"),
+        ([".claude.json", "work/.claude.json"], {"CLAUDE_CONFIG_DIR": "~/work"}, {}, "user1"),
+        ([".claude.json", ".claude/.config.json"], {"CLAUDE_CODE_USE_BEDROCK": "0"}, {}, "user1"),
+        ([".claude.json"], {"ANTHROPIC_API_KEY": KEY}, {}, ""),
+        ([".claude.json"], {"ANTHROPIC_AUTH_TOKEN": "dummy"}, {}, ""),
+        ([".claude.json"], {}, {"apiKeyHelper": f"echo {KEY}"}, ""),
     ],
 )
-def test_it_names_the_account_that_the_real_client_names(make, files, moved, shown):
+def test_it_names_the_account_that_the_real_client_names(make, files, variables, settings, shown):
     client = TOOLS / "claude-latest/node_modules/.bin/claude"
     need(client.exists(), "Claude Code from npm")
     script = make(rows=["account"]).stretch_time_limits()
     for number, name in enumerate(files):
         write(script.home / name, signed_in(f"user{number}@example.com"))
-    variables = {"CLAUDE_CONFIG_DIR": str(script.home / "work")} if moved else {}
+    write(script.home / ".claude/settings.json", json.dumps(settings))
+    variables = {name: value.replace("~", str(script.home)) for name, value in variables.items()}
     offline = {
         "TMPDIR": str(script.home),
         "ANTHROPIC_BASE_URL": "http://127.0.0.1:1",
@@ -39,11 +43,18 @@ def test_it_names_the_account_that_the_real_client_names(make, files, moved, sho
         "DISABLE_AUTOUPDATER": "1",
     }
 
-    assert script(**variables) == f"web-01 {shown}"
+    assert script(**variables) == f"web-01 {shown}".strip()
     status = subprocess.check_output(
         [client, "auth", "status"], env=script.environment | variables | offline, cwd=script.home, input=b""
     )
-    assert json.loads(status)["email"] == f"{shown}@example.com"
+    assert json.loads(status).get("email", "").removesuffix("@example.com") == shown
+
+
+@pytest.mark.parametrize("switch", ["CLAUDE_CODE_SUBPROCESS_ENV_SCRUB", "CLAUDE_CODE_USE_VERTEX"])
+def test_it_is_hidden_where_the_saved_login_may_not_be_the_one_in_use(make, switch):
+    script = make(rows=["account"]).stretch_time_limits()
+    write(script.home / ".claude.json", signed_in("ana@example.com"))
+    assert script(**{switch: 1}) == "web-01"
 
 
 @pytest.mark.parametrize(

@@ -102,3 +102,16 @@ def test_when_drawing_fails_the_host_is_still_named_once(make, tmp_path, fault, 
     with make('badge = "PROD"', rows=rows).start() as process:
         out, _ = process.communicate(b'{"model": {"display_name": "Opus"}}')
     assert (process.returncode, plain(out.decode())) == (0, f"{shown}\n")
+
+
+@pytest.mark.parametrize(
+    "name", ["statusline.sh.j2", "parts/looks.sh.j2", "parts/payload.sh.j2", "parts/wrap.sh.j2"]
+)
+def test_with_wrap_a_copy_from_0_3_0_still_works_and_an_older_one_is_refused(make, tmp_path, release, name):
+    def line_with_copy_from(version):
+        override(tmp_path, name, (release(version).parents[2] / "source/templates" / name).read_bytes())
+        return make('wrap.command = "echo mine"\nremind = true')()
+
+    assert line_with_copy_from("0.3.0") == "web-01 mine"
+    with pytest.raises(InputError, match="is too old for wrap"):
+        line_with_copy_from("0.2.0")

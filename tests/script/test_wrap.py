@@ -206,3 +206,23 @@ def test_whatever_they_print_only_colours_links_and_rows_reach_the_terminal(tmp_
         assert CODES.sub("", line).replace("\n", "").isprintable()
 
     check()
+
+
+@pytest.mark.parametrize(
+    ("settings", "shown", "notes"),
+    [
+        ({"statusLine": {"command": 'x "}" \\', "refreshInterval": 1}}, LAYOUT, ["late\n"]),
+        ({"statusLine": {"refreshInterval": 100}}, "web-01 mine", []),
+        (
+            {"statusLine": {"command": '"refreshInterval": 1,'}, "x": {"refreshInterval": 1}},
+            "web-01 mine",
+            [],
+        ),
+    ],
+)
+def test_a_line_that_the_clients_timer_would_kill_gives_way_to_the_layout(tmp_path, settings, shown, notes):
+    script = wrapping(tmp_path, f"sleep {600 if notes else 1}; echo mine")
+    write(tmp_path / "settings.json", json.dumps(settings, indent=2))
+
+    assert script() == shown
+    assert [each.read_text() for each in script.state.glob("cache/wrapped.*")] == notes
