@@ -46,7 +46,7 @@ class Script:
         self.path.write_text(with_hostname(self.text, hostname) if hostname else self.text)
         search = f"{jq.parent}:{os.environ['PATH']}" if jq else os.environ["PATH"]
         self.arguments = ["--wrap", self.host.wrap.command] if self.host.wrap else []
-        self.environment = {"PATH": search, "HOME": str(self.home)}
+        self.environment = {"PATH": search, "HOME": str(self.home), "FLEET_SYSTEM_ROOT": str(folder)}
 
     def stretch_time_limits(self):
         """For tests of what a job prints, which a busy machine must not fail."""
