@@ -41,9 +41,13 @@ class HostConfig:
         return place_of(self["HostName"], self.port)
 
     @property
+    def connect_timeout(self) -> int:
+        """0 unless the user has set one."""
+        return int(self["ConnectTimeout"]) if self["ConnectTimeout"].isdigit() else 0
+
+    @property
     def connect_seconds(self) -> int:
-        seconds = self["ConnectTimeout"]
-        return (int(seconds) if seconds.isdigit() else 0) or CONNECT_SECONDS
+        return self.connect_timeout or CONNECT_SECONDS
 
     @property
     def required_rsa_bits(self) -> int:

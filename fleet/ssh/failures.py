@@ -6,6 +6,10 @@ from collections.abc import Sequence
 
 from fleet.ssh.shell import NO_USABLE_SH, NoAnswer, Unreachable
 
+_COLOR_CODE = re.compile(r"\x1b\[[0-9;]*m")
+# How PowerShell and cmd.exe say that there is no such program.
+_WINDOWS_LACKS_PROGRAM = re.compile("cmdlet|internal or external command", re.IGNORECASE)
+
 
 def printable(text: str) -> str:
     return "".join(character if character.isprintable() else " " for character in text)
@@ -13,7 +17,7 @@ def printable(text: str) -> str:
 
 def last_words(text: str) -> str:
     """The end of a program's complaint, as one harmless line."""
-    lines = [printable(line).strip() for line in text.splitlines()]
+    lines = [printable(line).strip() for line in _COLOR_CODE.sub("", text).splitlines()]
     return "; ".join([line for line in lines if line][-3:])[-400:]
 
 
@@ -41,7 +45,8 @@ def no_connection(place: str, cause: str) -> Unreachable:
 def no_greeting(place: str) -> Unreachable:
     return Unreachable(
         f"{place} closed the connection without an SSH greeting",
-        "check that it is sshd's port; a busy sshd (MaxStartups) needs a lower --parallel",
+        "after failed logins, sshd blocks an address for up to ten minutes (PerSourcePenalties), so wait; "
+        "a busy sshd (MaxStartups) needs a lower --parallel; or this is not sshd's port",
     )
 
 
@@ -68,6 +73,12 @@ def shell_ended(status: int | None, said: str) -> Unreachable:
         return Unreachable(
             "the host's sh has no `local` (it may be ksh93), and bash is not installed to take its place",
             "install bash on the host; the status line needs it too",
+        )
+    if _WINDOWS_LACKS_PROGRAM.search(said):
+        return Unreachable(
+            "this looks like Windows: the login shell is PowerShell or cmd.exe, and finds no `sh`",
+            "run the agent and sshd inside WSL, and deploy there; "
+            "or copy the files of `fleet export` to the host, where they need Git Bash and jq",
         )
     how = f" with status {status}" if status is not None and status >= 0 else ""
     words = last_words(said)

@@ -64,3 +64,21 @@ def test_ksh93_without_bash_is_named(lab, korn):
 
     assert "sh has no `local` (it may be ksh93)" in report(lab, "deploy").said("ssh")
     assert snapshot(korn.home, times=True) == before
+
+
+@pytest.mark.root
+def test_powershell_works_as_a_login_shell_and_without_sh_is_taken_for_windows(lab):
+    powershell = need_tool("powershell")
+    machine = lab.machine("web", login="ana")
+    machine.as_root(f"mkdir -p {powershell}")
+    machine.mount(powershell, str(powershell))
+    home = machine.add_account("ana", shell=powershell / "bin/pwsh")
+    assert report(lab, "deploy").verdict == ("changed", 0)
+
+    write(home / ".config/powershell/profile.ps1", "$env:PATH = '/nowhere'")
+    for transport in "fabric", "openssh":
+        lab.inventory(f'[hosts.web]\ntransport = "{transport}"')
+        said = report(lab, "deploy").said("ssh")
+        assert said.startswith("this looks like Windows")
+        assert "WSL" in said
+        assert "fleet export" in said

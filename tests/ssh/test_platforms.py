@@ -63,6 +63,17 @@ def test_twenty_hosts_behind_a_refusing_openssh_10_do_not_get_the_operator_block
     assert ssh_works(lab, "bastion")
 
 
+@pytest.mark.root
+def test_an_address_that_openssh_10_has_blocked_is_told_to_wait(lab, client_10):
+    penalty = "PerSourcePenalties authfail:60 min:1"
+    host = lab.machine("web", openssh=need_tool("openssh-10"), sshd_config=penalty)
+    host.authorized_keys.write_text("")
+    assert not ssh_works(lab, "web")
+    wait_until(lambda: "penalty" in host.log, "the penalty")
+    for transport in "auto", "openssh":
+        assert "(PerSourcePenalties), so wait" in failure(lab, "web", transport).hint
+
+
 def test_the_questions_and_complaints_of_openssh_10_are_understood(lab, client_10):
     host, bastion = lab.host("web"), lab.host("bastion")
     lab.known_hosts.write_text(f"[127.0.0.1]:{host.port} {bastion.host_key}\n")

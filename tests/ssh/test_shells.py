@@ -143,6 +143,33 @@ def test_a_connect_has_a_shorter_limit_of_its_own(lab, transport):
 
 
 @both_transports
+@pytest.mark.parametrize("jump", [None, "bastion"])
+def test_that_limit_covers_the_greeting(lab, host, transport, jump):
+    lab.host("bastion")
+    relay = lab.relay(host)
+    relay.freeze()
+    lab.configure("Host web\n  ConnectTimeout 1")
+    error = failure(lab, Endpoint("web", jump=jump, transport=transport))
+    assert (error.message, relay.connections) == (f"no answer from 127.0.0.1:{relay.port} in 1 s", 1)
+
+
+@pytest.mark.parametrize(
+    ("preamble", "pause", "route"),
+    [
+        (b"Welcome\r\n", 0, "fabric"),
+        (b"Welcome\r\n", 3, "openssh: Paramiko cannot read"),
+        (b"Caf\xe9\r\n", 0, "openssh: Paramiko cannot read"),
+        (b"Welcome\r\n" * 120, 0, "openssh: Paramiko cannot read"),
+    ],
+    ids=["a line", "a pause", "not UTF-8", "many lines"],
+)
+def test_a_server_may_send_lines_before_its_greeting(lab, host, preamble, pause, route):
+    relay = lab.relay(host)
+    relay.preamble, relay.pause = preamble, pause
+    assert reach(lab, host).startswith(route)
+
+
+@both_transports
 def test_a_port_that_hangs_up_is_explained(lab, host, transport):
     relay = lab.relay(host)
     host.stop()

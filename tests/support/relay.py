@@ -10,6 +10,8 @@ from contextlib import suppress
 class Relay:
     def __init__(self, target_port, delay=0):
         self.delay = delay  # the round trip, in seconds
+        self.preamble = b""  # goes to each client before the host's greeting
+        self.pause = 0  # seconds between the two
         self.connections = 0
         self.sent = 0  # bytes from clients to the host
         self._target_port = target_port
@@ -57,7 +59,8 @@ class Relay:
             self._sockets.add(host)
             for each in client, host:
                 each.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-            time.sleep(self.delay / 2)  # with the banner's own half, TCP's handshake
+            client.sendall(self.preamble)
+            time.sleep(self.pause + self.delay / 2)  # with the banner's own half, TCP's handshake
             replies = start(self._carry, host, client, False)
             self._carry(client, host, True)
             replies.join()

@@ -3,6 +3,7 @@
 import io
 import logging
 import os
+import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
@@ -59,11 +60,12 @@ class Login(paramiko.MissingHostKeyPolicy):
             connect_kwargs={"sock": link, "transport_factory": self._new_transport, "auth_strategy": self},
         )
         connection.client.set_missing_host_key_policy(self)
+        started = time.monotonic()
         try:
             connection.open()
         except (paramiko.SSHException, EOFError, OSError) as error:
             if not (self._transport and self._transport.remote_version):
-                raise failures.no_greeting(self._config.place) from error
+                raise self._why_no_greeting(error, time.monotonic() - started) from error
             if isinstance(error, IncompatiblePeer):
                 raise NeedsOpenSSH("the host and Paramiko share no algorithms") from error
             raise NeedsOpenSSH("the host hung up on Paramiko's login") from error
@@ -96,6 +98,15 @@ class Login(paramiko.MissingHostKeyPolicy):
             raise NeedsOpenSSH(reason)
         raise failures.login_refused(user, place, methods, self._missing_identity())
 
+    def _why_no_greeting(self, error: Exception, waited: float) -> Exception:
+        cause = error.__context__ or error
+        if isinstance(cause, TimeoutError) and 0 < self._config.connect_timeout <= waited:
+            return failures.no_answer(self._config.place, self._config.connect_timeout)
+        if isinstance(cause, EOFError | OSError) and not isinstance(cause, TimeoutError):
+            return failures.no_greeting(self._config.place)
+        # A server may send other lines first. Paramiko then waits only 2 s more, and takes only UTF-8.
+        return NeedsOpenSSH("Paramiko cannot read what the host sends before its greeting")
+
     def _try_keys(self, transport: paramiko.Transport) -> list[str]:
         """Return the methods that the host still asks for after it took a key."""
         wanted_next: list[str] = []
@@ -125,8 +136,9 @@ class Login(paramiko.MissingHostKeyPolicy):
     def _new_transport(self, link: Link, **_: object) -> paramiko.Transport:
         transport = self._transport = paramiko.Transport(link)  # type: ignore[arg-type]
         transport.local_version = CLIENT_VERSION
-        # The host's deadline is the one limit.
-        transport.banner_timeout = transport.auth_timeout = PATIENT_SECONDS
+        # As in ssh, a ConnectTimeout covers the greeting. Otherwise the host's deadline is the one limit.
+        transport.banner_timeout = self._config.connect_timeout or PATIENT_SECONDS
+        transport.auth_timeout = PATIENT_SECONDS
         ours = transport.get_security_options()
         ours.kex = self._configured("KexAlgorithms", ours.kex)
         # GCM needs no separate MAC, which Paramiko checks in slow Python.

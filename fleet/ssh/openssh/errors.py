@@ -64,6 +64,8 @@ def network_failure(text: str, config: HostConfig) -> Unreachable | None:
         if "timed out" in unconnected[3]:
             return failures.no_answer(place, config.connect_seconds)
         return failures.no_connection(place, unconnected[3])
+    if "timed out during banner exchange" in text:
+        return failures.no_answer(config.place, config.connect_seconds)
     if refused := re.search(r"channel \d+: open failed: (.+)", text):
         if "stdio forwarding failed" not in text:
             return failures.no_session(config.place)
