@@ -54,15 +54,15 @@ def forget_hosts(job: Job, hosts: Sequence[Host], outcomes: Sequence[Outcome]) -
     """Each outcome is told what became of its table."""
     by_inventory: dict[Path, dict[str, Outcome]] = {}
     for host, outcome in zip(hosts, outcomes, strict=True):
-        if host.origin and outcome.status in ("ok", "changed"):
+        if host.origin and outcome.status in ("ok", "changed", "outdated"):
             by_inventory.setdefault(host.origin.path, {})[host.name] = outcome
         else:
             words = ["remove", "--forget", "--gone", host.name]
-            hint = f"if it is gone for good, run {command_line(words, job.inventory_path)}"
+            hint = f"if it is gone for good, run {command_line(words, job.inventory_path, job.ssh_config)}"
             outcome.add(Finding("inventory", "warning", "it stays in the inventory", hint))
     for path, removed in by_inventory.items():
         try:
-            _forget(Revision(InventoryFile.open(path)), removed)
+            _forget(Revision(InventoryFile.open(path)), removed, dry_run=job.dry_run)
         except InputError as error:
             first = error.mistakes[0]
             message = f"it stays in the inventory: {first.place} {first.message}"
@@ -70,7 +70,7 @@ def forget_hosts(job: Job, hosts: Sequence[Host], outcomes: Sequence[Outcome]) -
                 outcome.add(Finding("inventory", "error", message, "mend that and run this again"))
 
 
-def _forget(revision: Revision, removed: Mapping[str, Outcome]) -> None:
+def _forget(revision: Revision, removed: Mapping[str, Outcome], *, dry_run: bool) -> None:
     """A machine's table goes with the last of its accounts."""
     hosts, path = revision.before.hosts, revision.before.path
     staying: dict[str, list[str | None]] = {host.listed_name: [] for host in hosts if host.name in removed}
@@ -87,12 +87,18 @@ def _forget(revision: Revision, removed: Mapping[str, Outcome]) -> None:
             else:
                 revision.put(table, None)
     _drop_from_reaches(revision, {*removed, *by_accounts.get((), ())})
-    revision.save()
+    if not dry_run:
+        revision.save()
+    took, deleted = ("would take", "would delete") if dry_run else ("took", "deleted")
     for host in (each for each in hosts if each.name in removed):
         place = header(*revision.table_of(host.listed_name))
-        took = f"took {host.run_as} out of run_as under {place} in {path}"
-        message = took if staying[host.listed_name] else f"deleted {place} from {path}"
+        if staying[host.listed_name]:
+            message = f"{took} {host.run_as} out of run_as under {place} in {path}"
+        else:
+            message = f"{deleted} {place} from {path}"
         removed[host.name].add(Finding("inventory", "note", message))
+        if dry_run:
+            removed[host.name].marks.add("outdated")
 
 
 def _drop_from_reaches(revision: Revision, gone: set[str]) -> None:

@@ -194,7 +194,7 @@ def test_a_dead_member_of_a_range_goes_by_the_command_in_the_hint_and_out_of_rea
 
     hint = re.search("run fleet (remove --forget --gone .*)", lab.fleet("remove", "--forget", "ci-2").out)[1]
 
-    assert run_fleet(*hint.split(), "--ssh-config", lab.ssh_config).code == 0
+    assert run_fleet(*hint.split()).code == 0
     assert tomllib.loads(lab.inventory_path.read_text())["hosts"] == {
         "ci-1": {},
         "ci-[3:4]": {},

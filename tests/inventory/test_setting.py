@@ -1,5 +1,6 @@
 """`fleet set`, and the splitting of a range that it shares with `add` and `remove --forget`."""
 
+import os
 import shlex
 import tomllib
 from dataclasses import replace
@@ -114,6 +115,11 @@ def test_a_project_is_found_however_it_is_spelled_and_goes_with_its_last_key(pat
 
     set_keys(path, ["box"], [], ["layout"], "/srv/api")
     assert table(path, "box") == {"run_as": ["ann", "bob"]}
+
+
+def test_a_project_whose_tilde_the_shell_may_have_replaced_is_pointed_out(path):
+    assert set_keys(path, ["web"], ["badge=X"], project="~/api")[1] == []
+    assert "quote it" in set_keys(path, ["web"], ["badge=X"], project=f"{os.environ['HOME']}/api")[1][0].hint
 
 
 def test_it_prints_each_line_before_and_after_and_how_to_reach_a_host_with_its_own_value(path):

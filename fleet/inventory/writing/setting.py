@@ -15,7 +15,7 @@ from fleet.inventory.writing.assignments import Assignment, assignment, unsettin
 from fleet.inventory.writing.caveats import Caveat, overruled, set_command
 from fleet.inventory.writing.revision import DEFAULTS_TABLE, Revised, Revision
 from fleet.inventory.writing.writer import InventoryFile
-from fleet.local_files import read_bytes
+from fleet.local_files import in_home, read_bytes
 
 
 def set_keys(
@@ -37,6 +37,9 @@ def set_keys(
     except Refusal as refusal:
         raise InputError(Mistake("", refusal.message, refusal.hint)) from None
     revised = setting.revision.save()
+    if project and assignments[-1].operator != "unset" and Path(project).is_relative_to(in_home("~")):
+        hint = "if you typed ~, your shell replaced it; for the home on the host, quote it: '~/PATH'"
+        caveats.append(Caveat(f"{project} is in your home on this machine", hint))
     keys = [dotted(*each.key) for each in assignments if each.operator in ("=", "+=")]
     return revised, [*caveats, *overruled(revised.after, revised.after.hosts, tables, keys, path)]
 
