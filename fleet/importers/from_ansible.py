@@ -13,7 +13,7 @@ from pydantic import BaseModel, Field, TypeAdapter
 from fleet.errors import InputError, Mistake
 from fleet.importers.starter import Found, Value
 from fleet.inventory.reading import values
-from fleet.inventory.wording import Refusal, shown
+from fleet.inventory.wording import Refusal, listed, shown
 from fleet.local_files import read_text
 
 _IMPLICIT_GROUPS = ("_meta", "all", "ungrouped")
@@ -57,15 +57,19 @@ def from_ansible(path: Path) -> Found:
     for name in variables:
         memberships.setdefault(name, [])
     spellings = {group: _group_name(group, memberships) for group in groups if group not in _IMPLICIT_GROUPS}
+    hosts_by_note: dict[str, list[str]] = {}
     for name, its_groups in memberships.items():
-        own = variables.get(name, {})
+        own, notes = variables.get(name, {}), list[str]()
         connection = str(own.get("ansible_connection", "ssh")).rpartition(".")[2]
         if connection not in _SSH_CONNECTIONS:
-            found.leave_out(name, f"Ansible reaches it by {shown(connection)}, not by SSH")
-            continue
-        keys = {"transport": "local"} if connection == "local" else _connection_keys(name, own, found.notes)
-        listed = [spellings[group] for group in its_groups if group in spellings]
-        found.add(name, {**keys, "groups": listed} if listed else {**keys})
+            notes.append(f"left out, since Ansible connects by {shown(connection)} and not by SSH")
+        else:
+            keys = {"transport": "local"} if connection == "local" else _connection_keys(own, notes)
+            named = [spellings[group] for group in its_groups if group in spellings]
+            found.add(name, {**keys, "groups": named} if named else {**keys})
+        for note in notes:
+            hosts_by_note.setdefault(note, []).append(shown(name))
+    found.notes += [f"{listed(names)}: {note}" for note, names in hosts_by_note.items()]
     if any(re.fullmatch(r"ansible_\w*pass(word)?", key) for own in variables.values() for key in own):
         found.notes.append("passwords were not copied: use --ask-pass and --ask-sudo-pass")
     return found
@@ -116,7 +120,7 @@ def _group_name(group: str, hosts: Mapping[str, object]) -> str:
     return f"{name}_group" if name in hosts else name
 
 
-def _connection_keys(name: str, variables: Mapping[str, Any], notes: list[str]) -> dict[str, Value]:
+def _connection_keys(variables: Mapping[str, Any], notes: list[str]) -> dict[str, Value]:
     keys: dict[str, Value] = {}
     variables = {
         variable: value.get("__ansible_unsafe", value) if isinstance(value, dict) else value
@@ -129,13 +133,13 @@ def _connection_keys(name: str, variables: Mapping[str, Any], notes: list[str]) 
                 raise Refusal("is a template")
             keys[key] = _READERS[key](value)
         except Refusal:
-            notes.append(f"{shown(name)}: set {key} yourself, as its {variable} is not a plain value")
+            notes.append(f"set {key} yourself, since {variable} is not a plain value")
 
     for key, spellings in _COPIED.items():
         if variable := next((each for each in spellings if variables.get(each) not in (None, "")), None):
             copy(key, variable, variables[variable])
     if variables.get("ansible_libssh_proxy_command") or variables.get("ansible_paramiko_proxy_command"):
-        notes.append(f"{shown(name)}: put its proxy command in your SSH configuration, as ProxyCommand")
+        notes.append("put Ansible's proxy command in your SSH configuration, as ProxyCommand")
     for variable in _ARGUMENT_VARIABLES:
         not_copied = []
         for option, value in _ssh_options(str(variables.get(variable) or "")):
@@ -143,14 +147,12 @@ def _connection_keys(name: str, variables: Mapping[str, Any], notes: list[str]) 
                 if key not in keys:
                     copy(key, variable, value)
             elif option == "-F":
-                notes.append(
-                    f"{shown(name)}: run fleet with --ssh-config {shown(value)}, as in its {variable}"
-                )
+                notes.append(f"run fleet with --ssh-config {shown(value)}, as in {variable}")
             elif not _TUNING.fullmatch(option):
                 not_copied.append(option)
         if not_copied:
             options = ", ".join(dict.fromkeys(not_copied))
-            notes.append(f"{shown(name)}: put the {options} of its {variable} in your SSH configuration")
+            notes.append(f"put the {options} of {variable} in your SSH configuration")
     return keys
 
 

@@ -51,6 +51,14 @@ from tests.support.needs import need, need_program
         ("%{$fg_bold[red]%}%n%{$reset_color%} %~ ${FG[111]}%c", "host <user/red> dir <folder/111>"),
         ("%(?.%F{green}ok .%F{red}%? )%~ %(!.#.$)", "host <dir/green>"),
         ("%(!.%F{red}.%(4~|%F{cyan}|%F{blue}))%n", "host <user/blue>"),
+        (r"\u @ $site in \w> ", "host user in <dir>"),
+        (r"(\t)-($(tab_no)/\!)", "host (<clock>)"),
+        (r"[\u \j] (\!/\t) | $x | \w on $y", "host [<user>] (<clock>) | <dir>"),
+        (r"\u㉿\h $a/\j \w", "host user dir"),
+        (
+            r"\001$C\002[\u$R@\001$C\002\h$R in $C\w$R]\e[${bold}32m\W",
+            "host [<user> in <dir>] <folder/green>",
+        ),
         (r"${debian_chroot:+($debian_chroot)}${VIRTUAL_ENV:+(env) }\w [$?]", "host dir"),
     ],
 )
@@ -195,6 +203,7 @@ def test_what_cannot_be_translated_gets_the_reason(file, words):
         ("PS1='\\w $(hostname -I)'", 'command = "hostname -I"'),
         ("export GIT_PS1_SHOWDIRTYSTATE=1\nPS1='$(__git_ps1)'", "GIT_PS1_SHOWDIRTYSTATE: see git_status"),
         ("PS1='\\w $((1+2))'", 'left out the arithmetic "$((1+2))"'),
+        ("PS1='[\\w$(__git_ps1)]'", "moved branch out of its bracket"),
         ("PS1='\\w \\w'", "a second dir"),
         ("PS1='\\w\\n⚡ '", "⚡"),
         ("PS1='\\e[4m\\w'", "underlining"),

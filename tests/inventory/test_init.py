@@ -148,7 +148,7 @@ def test_init_from_ansible_copies_connections_and_groups_and_no_secret(home):
         "odd": (Endpoint("odd"), ("inner",)),
     }
     assert "hunter" not in (home / "inventory.toml").read_text() + run.out + run.err
-    for words in ('left out "desk"', '"odd": set address', "ProxyCommand", "passwords were not copied"):
+    for words in ('"desk": left out', '"odd": set address', "ProxyCommand", "passwords were not copied"):
         assert words in run.out
 
 
@@ -174,14 +174,15 @@ def test_another_file_is_refused_with_the_command_that_makes_the_right_one(home,
         ("-o Port=2222 -oUser=me -i ~/k", {"port": 2222, "user": "me", "identity_file": "~/k"}, None),
         ("-qp22 -o 'proxyjump a,b' -p 23", {"port": 22, "jump": "a,b"}, None),
         ("-F ssh.cfg", {}, 'run fleet with --ssh-config "ssh.cfg"'),
-        ("-o ProxyCommand='ssh -J x -p 1 -W %h:%p y' -4", {}, "put the ProxyCommand, -4 of its"),
+        ("-o ProxyCommand='ssh -J x -p 1 -W %h:%p y' -4", {}, "put the ProxyCommand, -4 of ansible_ssh_"),
         ("-J {{ lookup('env', 'JUMP') }}", {}, "set jump yourself"),
         ("-o 'unclosed", {}, "arguments that fleet cannot read"),
     ],
 )
 def test_ssh_arguments_from_ansible_are_copied_or_named(home, variable, arguments, keys, note):
     variables = {"ansible_connection": "ansible.netcommon.libssh", variable: arguments}
-    (home / "hosts").write_text(json.dumps({"_meta": {"hostvars": {"web": variables}}}))
+    (home / "hosts").write_text(json.dumps({"_meta": {"hostvars": {"web": variables, "db": variables}}}))
     found = from_ansible(home / "hosts")
-    assert found.hosts == {"web": keys}
-    assert [note in each for each in found.notes] == ([True] if note else [])
+    assert found.hosts == {"web": keys, "db": keys}
+    assert [each.split(": ")[0] for each in found.notes] == (['"web", "db"'] if note else [])
+    assert all(note in each for each in found.notes)

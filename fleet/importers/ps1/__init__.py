@@ -92,16 +92,14 @@ def _rows(startup: Startup, notes: list[str]) -> list[PartRow]:
     if unknown := dict.fromkeys(expander.unknown):
         notes.append(f"left out the variables whose values are not known here: {listed(unknown, most=8)}")
     if others := sorted(expander.passed_over.difference(startup.prompt_starts)):
-        places = ", ".join(f"line {startup.line_of(each)}" for each in others[:8]) + " and more" * (
-            len(others) > 8
-        )
+        places = listed([f"line {startup.line_of(each)}" for each in others], most=8)
         notes.append(f"tested no condition, and left out what the other arms set: {places}")
     is_zsh = looks_like_zsh(left, presumed=startup.is_zsh)
 
     on_left, on_right = (
         list(EscapeReader(expander.parts, notes, is_zsh=is_zsh).read(each)) for each in (left, right)
     )
-    if all(isinstance(each.what, str) for each in on_left + on_right):
+    if all(isinstance(each, str) for each in on_left + on_right):
         return []
     rows = [PartRow(parts) for parts in rows_of(on_left, notes)]
     if on_the_right := [part for parts in rows_of(on_right, notes) for part in parts]:

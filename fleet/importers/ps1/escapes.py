@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 from fleet.importers.imported import Part
-from fleet.importers.ps1.colors import Color, Pen
+from fleet.importers.ps1.colors import Pen
 from fleet.importers.ps1.shell import decoded_escapes
 from fleet.inventory.wording import shown
+
+GAP = "\x1f"  # stands where a part was left out, so that its punctuation can go too
 
 _SHARED = r"""
     \0(?P<part>[0-9]{1,3})\0
@@ -49,14 +50,6 @@ _LEFT_OUT = {
 }
 
 
-@dataclass
-class Drawn:
-    """Text or a segment, in the order of the prompt."""
-
-    what: str | Part
-    color: Color = None
-
-
 def has_escapes(text: str) -> bool:
     return bool(_BASH_SIGN.search(text) or _ZSH_SIGN.search(text))
 
@@ -71,7 +64,7 @@ def clock(format: str, notes: list[str]) -> Part:
     whole = re.sub(r"(%%)|[.,:]?%[0-9]*[.N]", r"\1", format)
     if whole != format:
         notes.append(f"left out the fractions of a second in {shown(format)}")
-    return Part("clock", {"format": whole or "%H:%M:%S"})
+    return Part("clock", {"format": whole.strip() or "%H:%M:%S"})
 
 
 class EscapeReader:
@@ -79,13 +72,23 @@ class EscapeReader:
         self._parts, self._notes, self._is_zsh = parts, notes, is_zsh
         self._pen = Pen(notes)
 
-    def read(self, prompt: str) -> Iterator[Drawn]:
+    def read(self, prompt: str) -> Iterator[str | Part]:
+        """Text and coloured segments, in the order of the prompt."""
         if self._is_zsh:  # its backslashes come from `echo` and `print`, or protect a dollar sign
             prompt = decoded_escapes(prompt).replace("\\$", "$")
         else:  # several octal escapes may be one character
             prompt = re.sub(r"(\\[23][0-7]{2})+", lambda codes: decoded_escapes(codes[0]), prompt)
-        for what in self._pieces(prompt):
-            yield Drawn(what, None if isinstance(what, str) or what.kind == "host" else self._pen.draw())
+        seen = []
+        for piece in self._pieces(prompt):
+            if isinstance(piece, str) or piece.kind == "host":
+                yield piece
+            elif piece in seen:  # two conditions may each add it
+                self._notes.append(f"left out a second {piece.kind}")
+                yield GAP
+            else:
+                seen.append(piece)
+                color = self._pen.draw()
+                yield piece if color is None else Part(piece.kind, piece.keys | {"color": color})
 
     def _pieces(self, prompt: str) -> Iterator[str | Part]:
         tokens = _ZSH if self._is_zsh else _BASH
@@ -114,7 +117,9 @@ class EscapeReader:
                     yield piece
             if unshown and (not questions or position == len(prompt)):
                 if re.search(r"\w|%[~/*@.]", unshown):
-                    self._notes.append(f"left out {shown(unshown.strip())}, which depends on a condition")
+                    self._notes.append(
+                        f"left out {shown(' '.join(unshown.split()))}, which depends on a condition"
+                    )
                 unshown = ""
 
     def _as_written(self, token: re.Match[str]) -> str:
@@ -171,6 +176,7 @@ class EscapeReader:
         else:
             what = _LEFT_OUT.get(letter, f"{written}, for which fleet has no segment")
             self._notes.append(f"left out {what}")
+            return GAP
         return ""
 
 

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from fleet.importers.imported import MOST_SEGMENTS, Part
-from fleet.importers.ps1.escapes import clock
+from fleet.importers.ps1.escapes import GAP, clock
 from fleet.importers.ps1.shell import commands, expanded, unquoted
 from fleet.importers.ps1.startup import LONGEST_VALUE, Startup
 from fleet.inventory.wording import shown
@@ -38,9 +38,9 @@ _EXACT = re.compile(
     re.DOTALL,
 )
 _MARKS = (
-    (r"(?i)chroot", "the chroot mark"),
-    (r"(?i)virtual_?env|venv|conda", "the virtualenv mark"),
-    (r"(?i)^\?|\$\?|exit_?(code|status)|return_?(code|status)|retval", "the exit status"),
+    (r"(?i).*chroot.*", "the chroot mark"),
+    (r"(?i).*(virtual_?env|venv|conda).*", "the virtualenv mark"),
+    (r"(?i)(\?|.*(\$\?|(exit|return)_?(code|status)|retval)).*", "the exit status"),
 )
 _GIT_PS1_MARKS = [
     f"GIT_PS1_SHOW{what}"
@@ -68,7 +68,8 @@ class Expander:
     _expansions: int = 0
 
     def expand(self, prompt: str) -> str:
-        return _not_too_long(expanded(_not_too_long(prompt), self._substitute))
+        text = expanded(_not_too_long(prompt), self._substitute)
+        return _not_too_long(re.sub(rf"{GAP}(?=[\w;}}])", "", text))  # or it would break a colour code
 
     def value_of(self, name: str, default: str = "") -> str:
         if not (value := self.startup.variables.get(name)):
@@ -97,8 +98,8 @@ class Expander:
         name, operator, word = re.split(r"(:?[-+]|$)", inner, maxsplit=1)
         word = unquoted(word, self._substitute) if word.startswith(("'", '"')) else word
         if name in ("PS1", "PROMPT", "RPROMPT", "RPS1"):
-            return self._leave_out("the earlier prompt that this one adds to, which is set in another file")
-        if mark := _mark(name):
+            return self._leave_out("the earlier prompt, which is set in another file")
+        if mark := _first(_MARKS, name):
             return self._leave_out(mark)
         kind = None if "+" in operator else _first(_VARIABLES, inner)
         value = self.value_of(name)
@@ -108,7 +109,7 @@ class Expander:
             self._note_unless_exact(inner, f"${{{inner}}}", kind)
             return self._place(Part(kind))
         self.unknown.append(f"${name[:40]}")
-        return self.expand(word) if "-" in operator else ""
+        return self.expand(word) if "-" in operator else GAP
 
     def _command(self, command: str) -> str:
         if command.startswith("(") and command.endswith(")"):
@@ -128,7 +129,7 @@ class Expander:
             return self._place(clock(format, self.notes))
         if program in ("echo", "printf", "print") and len(simple) == 1:
             return _printed(program, self._arguments(words))
-        if not (kind := _first(_COMMANDS, command[:300])):
+        if not (kind := _first(_COMMANDS, command)):
             return self._foreign(command, program)
         self._note_unless_exact(re.sub(r" *2> */dev/null", "", command), command, kind)
         return self._branch(self._sed_format(command), "%s") if kind == "branch" else self._place(Part(kind))
@@ -138,7 +139,7 @@ class Expander:
             self.notes.append(f"{shown(written)} is shown as a plain {kind}, without what it adds or changes")
 
     def _foreign(self, command: str, program: str) -> str:
-        if mark := _mark(command):
+        if mark := _first(_MARKS, command):
             return self._leave_out(mark)
         if program in self.startup.functions or re.search(r"^[(\[]|^$|_", program) or "\0" in command:
             return self._leave_out(f"{shown(command)}, which only your shell can run")
@@ -181,7 +182,7 @@ class Expander:
 
     def _leave_out(self, what: str) -> str:
         self.notes.append(f"left out {what}")
-        return ""
+        return GAP
 
 
 def _not_too_long(text: str) -> str:
@@ -192,10 +193,6 @@ def _not_too_long(text: str) -> str:
 
 def _first(table: tuple[tuple[str, str], ...], text: str) -> str | None:
     return next((kind for pattern, kind in table if re.fullmatch(pattern, text[:300], re.DOTALL)), None)
-
-
-def _mark(text: str) -> str | None:
-    return next((name for pattern, name in _MARKS if re.search(pattern, text)), None)
 
 
 def _tput(arguments: list[str]) -> str:

@@ -2,58 +2,58 @@
 
 import re
 from collections.abc import Iterable
+from itertools import groupby
 
 from fleet.importers.imported import BRACKETS, Part, printable
-from fleet.importers.ps1.escapes import Drawn
+from fleet.importers.ps1.escapes import GAP
 from fleet.inventory.wording import shown
 
 _OPENERS, _CLOSERS = (re.escape("".join(marks)) for marks in (BRACKETS, BRACKETS.values()))
-_EMPTY_PAIR = re.compile("|".join(rf"[-─]*{re.escape(a)}[\s:@|]*{re.escape(b)}" for a, b in BRACKETS.items()))
+_OPENER_OF = {closer: opener for opener, closer in BRACKETS.items()}
+_EMPTY_PAIR = re.compile("|".join(rf"-*{re.escape(a)} *{re.escape(b)}" for a, b in BRACKETS.items()))
 _CLOSING_MARKS = "$#%>»→➜➤▶λ\u276f\u203a \t"
 # Powerline's arrows, and lines that join a prompt's rows: with the host in front they would join nothing.
-_FRAME = re.compile(r"[\u2500-\u257f\ue0b0-\ue0bf]+")
+_FRAME = re.compile(r"[\u2500-\u257f\ue0b0-\ue0bf]")
+_JOINERS = r" @:/|,=+·•\-"
+# What leads up to a part: a small word, a sign that ties it to the segment before, or punctuation.
+_LEAD_IN = rf" ?\b(at|on|in) {{1,9}}|(?<=\0)[^\w\s\0{_OPENERS}{_CLOSERS}]|[{_JOINERS}]{{0,9}}"
 _SOMETIMES_HIDDEN = ("branch", "git_status", "commit", "command")
 
 
-def rows_of(drawn: Iterable[Drawn], notes: list[str]) -> list[list[Part]]:
+def rows_of(pieces: Iterable[str | Part], notes: list[str]) -> list[list[Part]]:
     """The segments of each line of the prompt, without the host."""
-    # Each line has a text before each of its parts, and one after the last.
-    lines: list[tuple[list[str], list[Part]]] = [([""], [])]
-    kept = []
-    for each in drawn:
-        texts, parts = lines[-1]
-        if each.what == "\n":
-            lines.append(([""], []))
-        elif isinstance(each.what, str):
-            texts[-1] += each.what
-        elif each.what.kind != "host" and each.what in kept:  # two conditions may each add it
-            notes.append(f"left out a second {each.what.kind}")
+    lines = [list(line) for is_break, line in groupby(pieces, lambda piece: piece == "\n") if not is_break]
+    rows = [(_row(line, notes), any(isinstance(piece, Part) for piece in line)) for line in lines]
+    return [row for row, had_parts in rows if row or had_parts]
+
+
+def _texts_around_parts(line: list[str | Part]) -> list[str]:
+    """One before each part and one after the last. A gap, or the host, takes its punctuation with it."""
+    text = ""
+    for piece in line:
+        if isinstance(piece, Part):
+            text += f"{GAP} " if piece.kind == "host" else "\0"
         else:
-            kept.append(each.what)
-            color = {} if each.color is None else {"color": each.color}
-            parts.append(Part(each.what.kind, each.what.keys | color))
-            texts.append("")
-    rows = [(bool(parts), _row(texts, parts, notes)) for texts, parts in lines]
-    return [row for had_parts, row in rows if row or had_parts]
+            text += piece if piece == GAP else printable(_FRAME.sub(" ", piece))
+    # Right before a word or a segment, a gap was a colour or a mark of its own, and has no punctuation.
+    text = re.sub(rf"{GAP}(?=[^{_JOINERS}{_CLOSERS}{GAP}])", "", re.sub(f"{GAP}+", GAP, text))
+    # At the start of a row or a bracket, its punctuation is what follows it.
+    text = re.sub(rf"(?<![^{_OPENERS}]){GAP}[{_JOINERS}{GAP}]*", "", text)
+    text = re.sub(rf"({_LEAD_IN}){GAP}( *[:@]| *(?=[{_CLOSERS}]))?", "", text)
+    return re.sub(r"\s+", " ", _EMPTY_PAIR.sub("", text)).split("\0")
 
 
-def _row(texts: list[str], parts: list[Part], notes: list[str]) -> list[Part]:
-    texts = [_EMPTY_PAIR.sub("", printable(_FRAME.sub(" ", text))) for text in texts]
-    closers = tuple(closer for opener, closer in BRACKETS.items() if opener in "".join(texts[-2:-1]))
+def _row(line: list[str | Part], notes: list[str]) -> list[Part]:
+    parts = [piece for piece in line if isinstance(piece, Part) and piece.kind != "host"]
+    texts = _texts_around_parts(line)
+    closers = tuple(closer for closer, opener in _OPENER_OF.items() if opener in "".join(texts[-2:-1]))
     texts[-1] = texts[-1].rstrip(_CLOSING_MARKS) or texts[-1][:1] * texts[-1].startswith(closers)
-    for at in reversed([at for at, part in enumerate(parts) if part.kind == "host"]):
-        before = re.sub(rf"(\b(at|on) +|^[^\w\s{_OPENERS}{_CLOSERS}]|@ *|:)$", "", texts[at])
-        after = re.sub(r"^ *[:@]", " ", texts[at + 1])
-        gap = "" if re.search(f"[{_OPENERS}]$", before) or re.match(f"[{_CLOSERS}]", after) else " "
-        texts[at : at + 2] = [_EMPTY_PAIR.sub("", before + gap + (after if gap else after.lstrip()))]
-        del parts[at]
     if not parts:
-        return _text_alone(" ".join(texts[0].split()).strip(" -:@"), notes)
+        return _text_alone(texts[0].strip(" -:@"), notes)
     for at, part in enumerate(parts):
         suffix, part.prefix = _divided(texts[at]) if at else ("", texts[0].lstrip(" -:@"))
-        part.prefix = re.sub(r"\s+", " ", part.prefix)
-        _attach(suffix, parts[:at])
-    _attach(re.sub(r"\s+", " ", texts[-1]).rstrip(" :-"), parts)
+        _attach(suffix, parts[:at], notes)
+    _attach(texts[-1].rstrip(" :-"), parts, notes)
     return parts
 
 
@@ -68,30 +68,19 @@ def _text_alone(text: str, notes: list[str]) -> list[Part]:
 
 def _divided(text: str) -> tuple[str, str]:
     """Split the text between two segments into the first one's suffix and the second one's prefix."""
-    found = re.match(rf"(\s*[{_CLOSERS}])*[^\s{_OPENERS}]*", text)
-    end = found.end() if found else 0
-    suffix = text[:end] if text[end : end + 1].isspace() else text[:end].rstrip("-:")
-    return suffix, text[end:].lstrip()
+    _, suffix, rest = re.split(rf"^((?: ?[{_CLOSERS}])*[^ {_OPENERS}]*)", text, maxsplit=1)
+    return suffix if rest.startswith(" ") else suffix.rstrip("-:"), rest.lstrip()
 
 
-def _attach(suffix: str, parts: list[Part]) -> None:
-    """Give the suffix to the last part.
-
-    A part that may be hidden, such as the branch, takes only the closing brackets that it opened. The others
-    go to the last part that always shows, so that they do not vanish with it.
-    """
-    if not parts:
-        return
-    last = parts[-1]
-    steady = [part for part in parts if part.kind not in _SOMETIMES_HIDDEN]
-    if last.kind not in _SOMETIMES_HIDDEN or not steady:
-        last.suffix += suffix
-        return
-    expected = [BRACKETS[mark] for mark in last.prefix or "" if mark in BRACKETS]
+def _attach(suffix: str, parts: list[Part], notes: list[str]) -> None:
+    """Give the suffix to the last part. If that may be hidden, it closes only the brackets that it opened."""
+    steady = [part for part in parts if part.kind not in _SOMETIMES_HIDDEN] or parts
     for mark in suffix:
-        if mark in BRACKETS.values() and mark not in expected:
+        last = parts[-1]
+        own = f"{last.prefix}{last.suffix}"
+        if last is not steady[-1] and mark in _OPENER_OF and own.count(_OPENER_OF[mark]) <= own.count(mark):
+            notes.append(f"moved {last.kind} out of its bracket, which must close while that is hidden")
+            last.suffix = last.suffix.rstrip()
             steady[-1].suffix += mark
         else:
             last.suffix += mark
-            expected = expected[:-1] if expected[-1:] == [mark] else expected
-    last.suffix = last.suffix.rstrip()
