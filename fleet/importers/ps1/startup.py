@@ -58,7 +58,7 @@ def read_startup(text: str) -> Startup:
     startup = Startup(re.sub("\r\n?", "\n", text).replace("\0", ""))
     reading = _Reading(startup)
     try:
-        reading.read()
+        reading.read(startup.text)
     except Unclosed as unclosed:
         startup.unclosed = unclosed.position
     reading.variables.finish()
@@ -71,9 +71,9 @@ class _Reading:
         self.variables = Variables(startup.variables)
         self.start = 0
 
-    def read(self) -> None:
+    def read(self, text: str) -> None:
         last_mark = ""
-        for self.start, words, mark in commands(self.startup.text):
+        for self.start, words, mark in commands(text):
             rest = words[words.index("{") :] if words[:1] == ["function"] and "{" in words[:3] else words
             first = next((at for at, word in enumerate(rest) if word not in _OPENING_WORDS), len(rest))
             for word in rest[: first + 1]:
