@@ -27,7 +27,7 @@ def select(
     place = str(inventory.path or "")
     if not (inventory.hosts or targets):
         raise InputError(
-            Mistake(place, "has no hosts", f"add some with {_add_command(inventory, 'HOST...')}")
+            Mistake(place, "has no hosts", f"add some with {_command(inventory, 'add', 'HOST...')}")
         )
     index = _Index(inventory, undoing)
     wanted = index.matching(targets, "") if targets else {host.name for host in inventory.hosts}
@@ -74,8 +74,8 @@ def check_reaches(reader: Reader, inventory: Inventory, layers: Iterable[Layer])
                     index.named_by(target, excluded=True)
 
 
-def _add_command(inventory: Inventory, host: str) -> str:
-    return f"`{command_line(['add', host], None if inventory.path == find_inventory() else inventory.path)}`"
+def _command(inventory: Inventory, *words: str) -> str:
+    return f"`{command_line(words, None if inventory.path == find_inventory() else inventory.path)}`"
 
 
 class _Index:
@@ -121,7 +121,8 @@ class _Index:
         if name in self.hosts:
             return self.hosts[name]
         if not members:
-            raise Refusal(f"the group {shown(name)} has no hosts", f"add groups = [{shown(name)}] to a host")
+            add = _command(self._inventory, "add", "HOST", "--group", name)
+            raise Refusal(f"the group {shown(name)} has no hosts", f"give it one with {add}")
         return members
 
     def _range(self, pattern: str) -> set[str]:
@@ -146,8 +147,9 @@ class _Index:
         listed_name, _, account = unknown.partition("/")
         if account and listed_name in self.hosts:
             there = listed(sorted(self.hosts[listed_name]), most=5)
-            return f"the inventory has {there}; for another account, list it in run_as of {listed_name}"
-        add = _add_command(self._inventory, listed_name[: values.LONGEST_NAME])
+            add = _command(self._inventory, "set", listed_name, f"run_as+={account[: values.LONGEST_NAME]}")
+            return f"the inventory has {there}; for another account, run {add}"
+        add = _command(self._inventory, "add", listed_name[: values.LONGEST_NAME])
         if self._undoing and not excluded:
             return f"if its table was deleted, put it back, as from git or with {add}, and run this again"
         hosts = self._inventory.hosts

@@ -39,8 +39,7 @@ def plugin_of(host: Host, agent: Agent, script_name: str = "") -> Mapping[str, s
     files = plugin_files(script_name or host.script)
     if not (host.origin and host.reaches):  # an export has no origin
         return files
-    heading = f"# Each host's label, colour, badge, badge colour, and names in a command. {MARK}\n"
-    return {REACHES: heading + reaches_table(host.origin, frozenset(host.reaches)), **files}
+    return {REACHES: reaches_table(host.origin, frozenset(host.reaches), MARK), **files}
 
 
 def mode_of(name: str) -> str:

@@ -12,7 +12,7 @@ _LOOPBACK = re.compile(r"localhost|127\.[\d.]+|::1")
 
 
 @lru_cache(maxsize=16)
-def reaches_table(origin: Origin, targets: frozenset[str]) -> str:
+def reaches_table(origin: Origin, targets: frozenset[str], mark: str) -> str:
     """Sorted, so that the order of the inventory's tables changes nothing."""
     labels = _label_by_name(origin)
     rows = {
@@ -25,7 +25,8 @@ def reaches_table(origin: Origin, targets: frozenset[str]) -> str:
         )
         for host in hosts_named(origin, targets)
     }
-    return "".join("\t".join(row) + "\n" for row in sorted(rows))
+    heading = f"# Each host's label, colour, badge, badge colour, and names in a command. {mark}\n"
+    return heading + "".join("\t".join(row) + "\n" for row in sorted(rows))
 
 
 @lru_cache(maxsize=1)

@@ -38,13 +38,13 @@ function* destinations(text) {
 const textOf = (call) => String(call.command ?? call.url ?? "").replaceAll("\\\n", " ");
 
 /** The machines that the call names, without user, port or path. @param {Call} call */
-export function machinesOf(call) {
+function machinesOf(call) {
   const host = /^(?:[^/]*@)?(?:\[(.+?)\]|([\da-f:]+:[\da-f]*:[\da-f]+$|[^\s:/?,]*))/;
   return [...destinations(textOf(call))].map((word) => host.exec(word.toLowerCase())?.slice(1).join(""));
 }
 
 /** Its file, or the words of its command that stay on this machine. @param {Call} call */
-export function pathsOf(call) {
+function pathsOf(call) {
   let text = call.command ? textOf(call) : "";
   for (const [, name, rest] of text.matchAll(LOGIN)) text = text.replace(name + rest, "");
   const words = wordsOf(text).map((word) => word.replace(/^[\w-]+=/, ""));

@@ -1,4 +1,4 @@
-"""`remind`, `confirm` and `frame` on the screen of the real Claude Code. Boots are slow, so few."""
+"""`remind`, `reaches` and `frame` on the screen of the real Claude Code. Boots are slow, so few."""
 
 import json
 import re
@@ -7,11 +7,11 @@ from pathlib import Path
 
 import pytest
 
-from fleet.rendering.plugin import MODULE, plugin_files
+from fleet.rendering.plugin import MODULE, REACHES
 from tests.support.in_process import run_command
-from tests.support.mock_api import MockApi, call
-from tests.support.needs import TOOLS, need_program
-from tests.support.real_client import command_for, install, on_a_terminal_of_sshd, start
+from tests.support.mock_api import MockApi, bash, call
+from tests.support.needs import REPOSITORY, need_program
+from tests.support.real_client import command_for, install, machine_with_client, on_a_terminal_of_sshd, start
 from tests.support.results import SETTINGS, edit_settings, report, snapshot, write
 from tests.support.terminal import Terminal
 
@@ -44,10 +44,6 @@ def deploy(lab, host, inventory=INVENTORY, **settings):
     write(host.home / SETTINGS, json.dumps(settings))
     lab.inventory(inventory)
     assert report(lab, "deploy").status == "changed"
-
-
-def bash(command):
-    return call("Bash", command=command, description="A step")
 
 
 def say(terminal, prompt):
@@ -147,7 +143,7 @@ def test_remind_changes_no_choice_and_no_command_beside_a_hook_that_rewrites_the
 
 
 @on_a_terminal_of_sshd
-def test_in_tmux_the_title_names_the_host_while_a_long_diff_fills_the_screen(lab, host):
+def test_in_tmux_around_ssh_the_title_names_the_host_while_a_long_diff_fills_the_screen(lab, host):
     deploy(lab, host)
     write(
         lab.directory / "tmux.conf", "set -g set-titles on\nset -g set-titles-string '#T'\nset -g status off"
@@ -164,103 +160,77 @@ def test_in_tmux_the_title_names_the_host_while_a_long_diff_fills_the_screen(lab
 
 
 @on_a_terminal_of_sshd
-@pytest.mark.parametrize("mode", ["auto", "bypassPermissions"])
-def test_confirm_asks_in_a_mode_that_would_not_and_also_without_the_script(lab, host, mode):
-    inventory = '[hosts.web-01]\nbadge = "PROD"\nconfirm = "Bash(*migrate*)"'
-    deploy(lab, host, inventory, skipDangerousModePermissionPrompt=True)
-    replies = {"go": [bash("true && touch migrate-1")], "again": [bash("touch migrate-2")]}
-    options = {"variables": "IS_SANDBOX=1", "arguments": ["--permission-mode", mode]}  # root may not bypass
+def test_in_tmux_on_the_host_the_title_names_it_with_the_manuals_recipe(lab, host):
+    deploy(lab, host)
+    recipe = re.search(r"(?s)```tmux\n(.*?)```", (REPOSITORY / "docs/approvals.md").read_text())[1]
+    write(lab.directory / "tmux.conf", recipe + "set -g status off")
+    tmux = [need_program("tmux"), "-u", "-S", lab.directory / "tmux", "-f", lab.directory / "tmux.conf"]
+    with MockApi({"go": [bash("touch made")]}) as api:
+        # The client knows of tmux by this variable.
+        ssh = command_for(lab, host, "api", f"TMUX={lab.directory}/tmux,1,0", api=api, arguments=ASKING)
+        with Terminal([*tmux, "new-session", *ssh], 80, 24, env={"TERM": "xterm-256color"}) as terminal:
+            say(terminal, "go")
+            terminal.wait_until(lambda: terminal.screen.title == "web-01 PROD", "the title")
 
-    with MockApi(replies) as api, start(lab, host, "api", 100, api=api, **options) as terminal:
-        say(terminal, "go")
-        terminal.wait_for("This needs approval on web-01 PROD.")
+
+@on_a_terminal_of_sshd
+def test_the_row_names_what_the_call_points_at_and_outlives_the_sessions_directory(lab, host):
+    lab.inventory("""
+        hosts.vps3 = {badge = "PROD", address = "db.invalid", color = 208}
+        [hosts.web-01]
+        badge = "DEV"
+        remind = true
+        reaches = "*"
+        projects = {"~/live".badge = "PROD", "~/api/gone".badge = "TEST"}
+    """)
+    assert report(lab, "deploy", "web-01").status == "changed"
+    assert snapshot(host.home / ".claude")[REACHES][1] == 0o600
+    replies = {
+        "login": [bash("ssh vps3 ./migrate")],
+        "write": [call("Write", file_path=str(host.home / "live/new"), content="text")],
+        "after": [call("Write", file_path=str(host.home / "new"), content="text")],
+    }
+    host.stand_in("ssh", "exit 1")
+
+    with MockApi(replies) as api, start(lab, host, "api/gone", 80, api=api, arguments=ASKING) as terminal:
+        say(terminal, "login")
+        row = name_above_the_question(terminal, "./migrate", " web-01  TEST  → vps3 PROD")
+        assert color_at(terminal, row, "vps3") == ORANGE
         close_the_question(terminal)
-        (host.home / ".claude/statusline.sh").unlink()
-        say(terminal, "again")
-        terminal.wait_for("This needs approval on this host.")
+        say(terminal, "write")
+        name_above_the_question(terminal, "Create file", " web-01  TEST  → ~/live PROD")
+        close_the_question(terminal)
+        (host.home / "api/gone").rmdir()
+        say(terminal, "after")
+        name_above_the_question(terminal, "Create file", " web-01  TEST")
+        terminal.wait_until(lambda: terminal.screen.title == "web-01 TEST", "the title")
 
-    assert list((host.home / "api").iterdir()) == []
-
-
-def test_the_client_matches_each_kind_of_rule_and_with_nobody_to_ask_refuses_the_call(lab, host):
-    def file(name):
-        return str(host.home / "api" / name)
-
-    rules = [
-        "Bash(touch m*)",
-        "Bash(*rm *a b*)",
-        "Bash(*db:**)",
-        "Edit(*.env)",
-        "Read(~/api/secret)",
-        "mcp__db",
-        "mcp__ops__dr*",
-        "Agent",
-        "Skill",
-    ]
-    permissions = {"allow": ["Bash", "Write", "mcp__db", "mcp__db2", "mcp__ops"], "deny": ["Bash(touch mud)"]}
-    deploy(lab, host, f"[hosts.web-01]\nconfirm = {json.dumps(rules)}", permissions=permissions)
-    write(host.home / "api/secret", "text")
-    asked = [
-        bash("touch migrated"),
-        bash("timeout 9 rm 'a b'"),
-        bash("echo db:migrate"),
-        call("Write", file_path=file("prod.env"), content="text"),
-        call("Read", file_path=file("secret")),
-        call("mcp__db__query"),
-        call("mcp__ops__drop"),
-        call("Agent", description="Help", prompt="help"),
-        call("Skill", skill="plugin-authoring"),
-    ]
-    others = [
-        bash("touch other"),
-        call("Write", file_path=file("notes"), content="text"),
-        call("mcp__db2__query"),
-        call("mcp__ops__query"),
-        bash("touch mud"),
-    ]
-    servers = json.dumps({"mcpServers": dict.fromkeys(("db", "db2", "ops"), MCP_SERVER)})
-
-    with MockApi({"go": asked + others}) as api:
-        arguments = ["-p", "go", *ASKING, "--mcp-config", servers]
-        done = lab.ssh(*command_for(lab, host, "api", api=api, arguments=arguments)[-2:])
-
-    assert done.stdout == "go: done\n"
-    results = {each["tool_use_id"]: str(each["content"]) for each in api.tool_results}
-    refused = {
-        int(key.rpartition("_")[2]) for key, text in results.items() if "needs approval on web-01" in text
-    }
-    assert (len(results), refused) == (len(asked + others), set(range(len(asked))))
-    assert set(snapshot(host.home / "api")) == {"secret", "other", "notes"}
-
-
-def test_the_client_does_not_ask_for_the_rules_that_the_inventory_refuses(lab, host):
-    commands = {
-        "Bash(echo * | cat)": "echo a | cat",
-        "Bash(* > b)": "echo > b",
-        'Bash(touch "c*)': 'touch "c d"',
-        "Bash(ls $HOME*)": "ls $HOME",
-        "Bash(STAGE=prod *)": "STAGE=prod true",
-        "Bash(*db:*)": "echo db:migrate",
-        "Bash(touch accepted)": "touch accepted",
-    }
-    for name, text in plugin_files("statusline.sh", True, tuple(commands)).items():
-        write(host.home / ".claude" / name, text)
-    (host.home / ".claude" / MODULE).unlink()  # confirm does without it
-
-    with MockApi({"go": [bash(each) for each in commands.values()]}) as api:
-        arguments = ["-p", "go", *ASKING, "--allowedTools", "Bash"]
-        lab.ssh(*command_for(lab, host, "api", api=api, arguments=arguments)[-2:])
-
-    assert ["needs approval" in str(each) for each in api.tool_results] == [*[False] * 6, True]
+    assert "db.invalid" not in json.dumps(api.requests)
+    assert "PROD" not in json.dumps([each["messages"] for each in api.requests])
 
 
 @pytest.mark.root
-def test_verify_fails_exactly_where_settings_keep_the_client_from_asking(lab):
-    machine = lab.machine("web-01")
-    machine.as_root("mkdir -p /opt/client /etc/claude-code /root/.local/bin")
-    machine.mount((TOOLS / "claude-latest").resolve(), "/opt/client")
-    machine.as_root("ln -s /opt/client/node_modules/.bin/claude /root/.local/bin/")
-    deploy(lab, machine, '[hosts.web-01]\nconfirm = "Bash"', permissions={"allow": ["Bash"]})
+def test_a_session_that_moves_between_the_machines_of_a_home_is_last_told_where_it_is(lab):
+    (lab.directory / "nfs").mkdir()
+    first, second = (machine_with_client(lab, name, lab.directory / "nfs") for name in ("web-01", "web-02"))
+    lab.inventory('defaults = {shared_home = "nfs", remind = true}\n[hosts.web-01]\n[hosts.web-02]')
+    assert lab.fleet("deploy").code == 0
+    told = []
+
+    with MockApi({}) as api:
+        for machine in first, second, first, second:
+            arguments = ["-p", "go", *["--continue"] * bool(told)]
+            lab.ssh(*command_for(lab, machine, "api", api=api, arguments=arguments)[-2:])
+            told = re.findall(r"running on the host (web-0.)", json.dumps(api.requests[-1]["messages"]))
+            assert told[-1] == machine.name
+
+    assert told == ["web-01", "web-02"] * 2
+
+
+@pytest.mark.root
+def test_verify_warns_exactly_where_settings_keep_the_plugin_out(lab):
+    machine = machine_with_client(lab, "web-01")
+    deploy(lab, machine, "[hosts.web-01]\nremind = true")
     skills, off = [{"source": "skills-dir"}], {"enabledPlugins": {"fleet-host@skills-dir": False}}
     seen = []
     for managed in [
@@ -275,16 +245,15 @@ def test_verify_fails_exactly_where_settings_keep_the_client_from_asking(lab):
     ]:
         write(machine.path("/etc/claude-code/managed-settings.json"), json.dumps(managed or {}))
         edit_settings(machine.home, **{} if managed else off)
-        with MockApi({"go": [bash("touch made")]}) as api:
-            lab.ssh(*command_for(lab, machine, "api", api=api, arguments=["-p", "go", *ASKING])[-2:])
-        seen.append(("needs approval" in str(api.tool_results[0]), run_command(lab, "verify").status))
+        with MockApi({}) as api:
+            lab.ssh(*command_for(lab, machine, "api", api=api, arguments=["-p", "go"])[-2:])
+        warns = any("remind" in each.message for each in run_command(lab, "verify").findings)
+        seen.append(("running on the host" in json.dumps(api.requests), warns))
 
-    assert seen == [(True, "ok"), *[(False, "failed")] * 7]
+    assert seen == [(True, False), *[(False, True)] * 7]
 
 
 def test_verify_live_proves_that_the_client_loads_the_plugin(lab, host):
-    deploy(lab, host, '[hosts.web-01]\nconfirm = "Bash"')
-    assert "loaded fleet's plugin" in report(lab, "verify", "--live").said("live")
     deploy(lab, host)
     before = snapshot(host.home, times=True)
 

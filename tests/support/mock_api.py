@@ -9,6 +9,10 @@ def call(tool, **arguments):
     return {"type": "tool_use", "name": tool, "input": arguments}
 
 
+def bash(command):
+    return call("Bash", command=command, description="A step")
+
+
 class MockApi:
     """`replies` has the texts and calls that answer each prompt. After them comes "PROMPT: done"."""
 

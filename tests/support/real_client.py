@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from tests.support.needs import TOOLS, need
+from tests.support.needs import TOOLS, need, need_tool
 from tests.support.results import write
 from tests.support.terminal import Terminal
 
@@ -24,6 +24,17 @@ def install(host, release):
     link.unlink(missing_ok=True)
     link.symlink_to(program)
     host.add_program("node", shutil.which("node"))
+
+
+def machine_with_client(lab, name, home=None):
+    """`home` is a folder to mount as root's."""
+    machine = lab.machine(name)
+    if home:
+        machine.mount(home, "/root")
+    machine.as_root("mkdir -p /opt/client /etc/claude-code /root/.local/bin")
+    machine.mount(need_tool("claude-latest"), "/opt/client")
+    machine.as_root("ln -sf /opt/client/node_modules/.bin/claude /root/.local/bin/")
+    return machine
 
 
 def start(lab, host, directory, columns, variables="", *, rows=50, **options):

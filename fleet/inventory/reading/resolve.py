@@ -113,7 +113,7 @@ class Resolver:
         self, entries: Sequence[Entry], unlisted: Host, lock: Mapping[str, Color]
     ) -> tuple[tuple[Host, ...], Coloring]:
         members = self._members(entries)
-        coloring = Coloring(self._machines(members), lock)
+        coloring = Coloring(self._machines(members), lock, _marks(members))
         names = frozenset(each.name for each in members)
         origin = Origin(self.reader.path, names, _by_hostname(members), coloring)
         accounts = {
@@ -254,6 +254,20 @@ def _by_hostname(members: Sequence[_Member]) -> dict[str, dict[str, str]]:
         for hostname in filter(None, (label_of(each.name), each.values.get("hostname"))):
             by_hostname.setdefault(hostname.lower(), {}).setdefault(each.label, each.name)
     return by_hostname
+
+
+def _marks(members: Sequence[_Member]) -> dict[Color, set[str]]:
+    """The colours of badges and frames, each with the labels that show it outside projects."""
+    marks: dict[Color, set[str]] = {}
+    for each in members:
+        for color in each.values["frame"], each.values["badge"] and each.values["badge_color"]:
+            if isinstance(color, Color):
+                marks.setdefault(color, set()).add(each.label)
+    for layer in dict.fromkeys(layer for each in members for layer in each.entry.layers):
+        for project in layer.projects.values():
+            if isinstance(color := project.values.get("badge_color"), Color):
+                marks.setdefault(color, set())
+    return marks
 
 
 def _agents(values: Values) -> tuple[AgentSetup, ...]:

@@ -186,7 +186,10 @@ def defined(value: object, what: str, info: ValidationInfo) -> str:
         return choice(value, what, known)
     if isinstance(value, str) and "," in value:
         raise Refusal(f"{shown(value)} is several groups in one string", 'write a list: ["prod", "web"]')
-    return choice(value, what, known, f"add a table for it, even an empty one: [groups.{text(value)[:60]}]")
+    hint = (
+        f"add a table for it, even an empty one: [groups.{text(value)[:60]}]; `fleet add --group` makes one"
+    )
+    return choice(value, what, known, hint)
 
 
 def host_color(value: object) -> Color | str:
