@@ -186,9 +186,9 @@ def test_the_row_names_what_the_call_points_at_and_outlives_the_sessions_directo
     assert report(lab, "deploy", "web-01").status == "changed"
     assert snapshot(host.home / ".claude")[REACHES][1] == 0o600
     replies = {
-        "login": [bash("ssh vps3 ./migrate")],
-        "write": [call("Write", file_path=str(host.home / "live/new"), content="text")],
-        "after": [call("Write", file_path=str(host.home / "new"), content="text")],
+        "login": [A_SCREENFUL, bash("ssh vps3 ./migrate")],
+        "write": [A_SCREENFUL, call("Write", file_path=str(host.home / "live/new"), content="text")],
+        "after": [A_SCREENFUL, call("Write", file_path=str(host.home / "new"), content="text")],
     }
     host.stand_in("ssh", "exit 1")
 
