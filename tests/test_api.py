@@ -1,14 +1,16 @@
 """fleet.api, as docs/python.md shows it."""
 
 import re
+import shlex
 import sys
 
 import pytest
 
 from fleet.api import Fleet, InputError
+from tests.support.command import run_fleet
 from tests.support.installing import run
 from tests.support.needs import REPOSITORY
-from tests.support.results import write
+from tests.support.results import give_own_files, write
 
 
 @pytest.fixture
@@ -54,11 +56,12 @@ def test_it_prints_nothing_and_sees_an_edited_inventory_and_template(lab, server
         (lambda servers: servers.run("diff", ["web-01"]), "must each be a Host"),
         (lambda servers: Fleet(servers.inventory, timeout=float("inf")).diff(), "at most"),
         (lambda servers: servers.remove(), "name the hosts"),
+        (lambda servers: servers.run("deploy", servers.hosts(), dry_run=True), "only goes with rollback"),
         (lambda servers: servers.deploy(max_fail=0), "must be more than 0"),
         (lambda servers: servers.run("depoly", servers.hosts()), 'did you mean "deploy"'),
         (lambda servers: Fleet("nowhere.toml").diff(), "cannot be read"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_a_mistake_is_raised_before_any_login(lab, servers, call, words):
     host = lab.host("web-01")
@@ -68,3 +71,13 @@ def test_a_mistake_is_raised_before_any_login(lab, servers, call, words):
 
     assert words in str(raised.value)
     assert host.logins == 0
+
+
+def test_pull_prints_only_the_key_and_advises_a_command_that_works(lab):
+    give_own_files(lab.host("web-01").home)
+
+    pulled = lab.fleet("pull", "web-01")
+
+    assert pulled.out == 'wrap = { file = "lines/web-01.sh" }\n'
+    assert run_fleet(*shlex.split(pulled.err.rpartition("run fleet ")[2])).code == 0
+    assert Fleet(lab.inventory_path).host("web-01").wrap.file == "lines/web-01.sh"

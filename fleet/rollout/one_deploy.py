@@ -76,7 +76,8 @@ def _doubts(
     if silent := [host.name for host in hosts if host.name not in answered and host.shared_home not in homes]:
         message = f"nothing was rolled back, since the latest deploy may be on {listed(silent, most=5)}"
         hint = (
-            f"try again, leave out such a host as with --exclude {silent[0]}, or name each host to roll back"
+            "try again, or name each host to roll back; "
+            f"to see which deploy is the latest on the others, add --exclude {silent[0]} --dry-run"
         )
         yield Finding("state", "error", message, hint)
     elif len(latest) > 1:

@@ -77,6 +77,7 @@ def test_all_undoes_one_deploy_with_one_login_and_only_once(lab, hosts, servers)
     tried = lab.fleet("rollback", "--all", "--dry-run")
     assert (tried.code, [snapshot(host.home, times=True) for host in hosts]) == (3, before)
     assert tried.out.startswith("warning: would take the badge NEW off stage-1, stage-2\n")
+    assert f"stage-1  outdated  rollback would update ~/{SCRIPT}\n" in tried.out
     logins = [host.logins for host in hosts]
 
     run = lab.fleet("rollback", "--all")

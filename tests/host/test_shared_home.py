@@ -124,7 +124,7 @@ def test_a_member_that_remembers_missing_files_sees_them_once_another_has_deploy
     ]
 
     report(lab, "rollback", "n2")
-    assert without_backups(home) == {}
+    assert list(without_backups(home)) == [".local/state/fleet/state.json"]
 
 
 def test_a_member_with_another_hostname_fails_with_the_key_to_set(lab, nodes):

@@ -344,6 +344,25 @@ def test_a_deploy_by_a_release_counts_if_that_recorded_its_revision(lab, team, r
     assert second.run().status == status
 
 
+def test_a_squashed_deploy_of_the_last_release_is_compared_as_far_as_it_was_recorded(lab, team, release):
+    first, second = team
+    first.git("switch", "-c", "promote")
+    keys = 'confirm = ["Bash(*migrate*)"]\nwrap.command = "KEY=dummy date"'
+    first.commit('"STAGING"', f'"PROD"\n{keys}', push=True)
+    run_fleet("deploy", "web-01", "--ssh-config", lab.ssh_config, cwd=first.folder, program=release("0.3.0"))
+    second.commit("OLD", "NEW")
+    [stop] = second.run().findings
+    assert ("badge PROD -> STAGING" in stop.message, "dummy" in stop.message) == (True, False)
+    second.git("pull", "--squash", "--no-rebase", "origin", "promote")
+    second.git("commit", "-m", "Squashed")
+
+    outcome = second.run()
+
+    assert outcome.status == "changed"
+    assert [each.level for each in outcome.findings if each.check == "inventory"] == ["warning"]
+    assert not any("->" in each.reason for each in outcome.changes if each.path.endswith("statusline.sh"))
+
+
 def test_diff_and_verify_advise_a_pull_and_force_goes_on(lab, team):
     first, second = team
     promote(first)

@@ -138,6 +138,7 @@ def test_whether_my_deploy_may_undo_theirs(me, checkout, force, level):
     assert (finding and finding.level) == level
 
 
+OWN_COMMAND = "layout = 'mine'\n[layouts.mine]\nrows = ['x']\n[segments.x]\ncommand = 'KEY={} line'"
 OWN_LAYOUT = 'projects."/srv".layout = "mine"\n[layouts.mine]\nrows = ["host {}"]'
 
 
@@ -160,6 +161,7 @@ OWN_LAYOUT = 'projects."/srv".layout = "mine"\n[layouts.mine]\nrows = ["host {}"
             OWN_LAYOUT.format("model"),
             'layouts.mine ["host dir"] " " -> ["host model"] " "',
         ),
+        (OWN_COMMAND.format("old"), OWN_COMMAND.format('"a b"'), "segments.x.command changed"),
         ("", 'wrap.command = "KEY=secret line"', "wrap none -> KEY=… line"),
         ('wrap.command = "KEY=old line"', 'wrap.command = "KEY=new line"', "wrapped.code changed"),
         ("", 'user = "ann"\n[hosts.other]\ncolor = "cyan"', None),

@@ -21,8 +21,8 @@ _DIGEST = "sha256:"
 _CAUSES = {"rows": ["layout"], "separator": ["layout"], "segments": ["layout", "rows"], "script": ["wrap"]}
 # These keys spell out what others name, so a reason shows them only where no other key has changed.
 _SPELLED_OUT = ("layouts.", "themes.", "priority.", "wrapped.", "reached.", "unlisted.", "project_")
-# These change other files than the script, and a report gives each a line of its own.
-_FEATURES = ("confirm", "remind", "frame", "reaches", "reached.hosts")
+# These change other files than the script, and a report names each with its own file.
+_FEATURES = ("confirm", "remind", "frame", "reaches", "reached.hosts", "refresh_interval")
 
 
 @dataclass(frozen=True)
@@ -109,7 +109,7 @@ def what_changed(old: Recipe | None, new: Recipe | None, *, with_features: bool 
         and not any((name, cause) in changed for cause in _CAUSES.get(key.partition(".")[0], []))
     ]
     places = [each for each in places if not each[1].startswith(_SPELLED_OUT)] or places
-    shown = [f"{' '.join(each).strip()} {_from_to(*changed[each])}" for each in places[:_MOST_SHOWN]]
+    shown = [f"{' '.join(each).strip()} {_from_to(each[1], *changed[each])}" for each in places[:_MOST_SHOWN]]
     more = len(places) - len(shown)
     return ", ".join([*shown, f"and {more} more"] if more else shown)
 
@@ -229,8 +229,10 @@ def _json(value: object) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
-def _from_to(before: str, after: str) -> str:
-    if before.startswith(_DIGEST) or after.startswith(_DIGEST):
+def _from_to(key: str, before: str, after: str) -> str:
+    if key.endswith(".command"):  # a segment's, which may set a secret too
+        before, after = (without_values(each.replace('\\"', "'")) for each in (before, after))
+    if before == after or before.startswith(_DIGEST) or after.startswith(_DIGEST):
         return "changed"
     return f"{_short(before)} -> {_short(after)}"
 

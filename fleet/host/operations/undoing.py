@@ -59,7 +59,11 @@ def _undo(visit: Visit, outcome: Outcome, planner: Planner, if_nothing: Finding)
         add_planned(outcome, plan := planner(facts))
         if plan.has_work:
             outcome.marks.add("outdated")
-            outcome.add(Finding("drift", "note", f"{visit.signature.command} would change this host"))
+            changes = dict.fromkeys(f"{each.action} {each.path}" for each in outcome.changes)
+            message = (
+                f"{visit.signature.command} would {listed(changes or ['change only its state'], most=8)}"
+            )
+            outcome.add(Finding("drift", "note", message))
     else:
         plan = carry_out(visit, outcome, facts, planner)
     if not (plan.has_work or plan.findings):
