@@ -7,7 +7,7 @@ import pytest
 
 from fleet.host.items.content import Content, Record, digest
 from fleet.host.outcome import Failed
-from fleet.host.state.state import Intent, Move, State, settle
+from fleet.host.state.state import STATE_FILE, Intent, Move, State, settle
 from fleet.rollout import Pace
 from tests.host.paper_home import SCRIPT, SETTINGS, SIGNATURE, PaperHome
 
@@ -184,3 +184,14 @@ def test_the_items_of_a_file_go_out_in_one_write():
 def test_the_brakes(pace, failures, room, cause):
     assert pace.room(failures) == room
     assert cause is None or pace.why_held_back(failures).endswith(cause)
+
+
+def test_an_older_deploy_does_not_pass_for_one_that_only_cleared_up_after_a_cut():
+    home = PaperHome()
+    records = home.deploy().records
+    cut_off = State("web-01", "web-01", SIGNATURE, records, unfinished=Intent({}, records))
+    home.write(STATE_FILE, cut_off.to_text())
+
+    home.deploy()
+
+    assert not home.rollback().steps

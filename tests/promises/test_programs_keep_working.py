@@ -71,6 +71,7 @@ def test_each_command_keeps_its_exit_code_and_json_members(lab, released):
     )
 
     def results(program):
+        (lab.directory / "inventory.lock").unlink(missing_ok=True)
         runs = [
             run_fleet(*lab.arguments(*each.split(), "--json"), program=program)
             for each in commands.split(",")

@@ -43,7 +43,8 @@ def plan_deploy(
             )
         else:
             plan.records.pop(item.key, None)
-    if touched:
+    # A deploy that was cut off has taken the signature of the one before, which so can no longer be undone.
+    if touched or (facts.state and facts.state.unfinished and facts.state.deployed.command == "deploy"):
         plan.records = _with_one_step_back(plan.records, touched, resuming=facts.resuming)
         _refresh_records(plan, Provenance(signature, revision) if revision else None)
     return plan
