@@ -118,10 +118,9 @@ def _deliver(
     lines = [note_line(note) for note in notes]
     if written:
         preview = command_line(["preview", "--layout", layout.name], inventory_path)
+        use = command_line(["set", "--defaults", f"layout={layout.name}"], inventory_path)
         lines.append(inert(f"added [layouts.{layout.name}] from {source} to {written}"))
-        lines.append(
-            inert(f'next: `{preview}`, then set layout = "{layout.name}" under [defaults] or a host')
-        )
+        lines.append(inert(f"next: `{preview}` shows it, and `{use}` gives it to your hosts"))
     else:
         # Start with a comment, so that `>>` is safe even if the inventory's last line has no newline.
         click.echo(f"# From {inert(source)}\n{layout.toml}".encode(), nl=False)

@@ -133,7 +133,7 @@ def _connection_keys(variables: Mapping[str, Any], notes: list[str]) -> dict[str
                 raise Refusal("is a template")
             keys[key] = _READERS[key](value)
         except Refusal:
-            notes.append(f"set {key} yourself, since {variable} is not a plain value")
+            notes.append(f"{variable} is not a plain value, so run `fleet set HOST {key}=VALUE` yourself")
 
     for key, spellings in _COPIED.items():
         if variable := next((each for each in spellings if variables.get(each) not in (None, "")), None):

@@ -54,7 +54,8 @@ class Connector:
             raise
         except Exception as error:
             # Paramiko lets errors of every type through, and one host's must not end the run.
-            raise Unreachable(f"cannot connect: {error}", 'transport = "openssh" may get further') from error
+            hint = "the ssh program may get further: fleet set HOST transport=openssh"
+            raise Unreachable(f"cannot connect: {error}", hint) from error
 
     def log_out(self, endpoint: Endpoint) -> None:
         for transport in self._fabric, self._openssh:
@@ -85,7 +86,8 @@ class Connector:
                 return self._started_fabric(deadline).open(config, deadline, shares_login=shares_login)
             except NeedsOpenSSH as need:
                 if endpoint.transport == "fabric":
-                    raise Unreachable(f"Fabric cannot connect: {need}", 'set transport = "auto"') from need
+                    hint = "let the ssh program take over: fleet set HOST transport=auto"
+                    raise Unreachable(f"Fabric cannot connect: {need}", hint) from need
                 reason = str(need)
         return self._started_openssh(deadline).open(config, reason, deadline, shares_login=shares_login)
 

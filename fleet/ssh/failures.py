@@ -24,7 +24,7 @@ def last_words(text: str) -> str:
 def unknown_name(name: str) -> Unreachable:
     return NoAnswer(
         f"the name {name} does not resolve",
-        "give the host an `address` in the inventory, or a HostName in your SSH configuration",
+        "run `fleet set HOST address=ADDRESS`, or give it a HostName in your SSH configuration",
     )
 
 

@@ -148,7 +148,7 @@ def test_init_from_ansible_copies_connections_and_groups_and_no_secret(home):
         "odd": (Endpoint("odd"), ("inner",)),
     }
     assert "hunter" not in (home / "inventory.toml").read_text() + run.out + run.err
-    for words in ('"desk": left out', '"odd": set address', "ProxyCommand", "passwords were not copied"):
+    for words in ('"desk": left out', '"odd": ansible_host', "ProxyCommand", "passwords were not copied"):
         assert words in run.out
 
 
@@ -175,7 +175,7 @@ def test_another_file_is_refused_with_the_command_that_makes_the_right_one(home,
         ("-qp22 -o 'proxyjump a,b' -p 23", {"port": 22, "jump": "a,b"}, None),
         ("-F ssh.cfg", {}, 'run fleet with --ssh-config "ssh.cfg"'),
         ("-o ProxyCommand='ssh -J x -p 1 -W %h:%p y' -4", {}, "put the ProxyCommand, -4 of ansible_ssh_"),
-        ("-J {{ lookup('env', 'JUMP') }}", {}, "set jump yourself"),
+        ("-J {{ lookup('env', 'JUMP') }}", {}, "fleet set HOST jump=VALUE"),
         ("-o 'unclosed", {}, "arguments that fleet cannot read"),
     ],
 )

@@ -51,7 +51,7 @@ def login_failure(text: str, config: HostConfig, obstacle: str) -> Unreachable |
     if "Too many authentication failures" in text:
         return Unreachable(
             f"{config.place} hung up after too many wrong keys",
-            "name the right one with `identity_file`, or with IdentityFile and `IdentitiesOnly yes`",
+            "name the right one: `fleet set HOST identity_file=KEY`, or IdentityFile with IdentitiesOnly",
         )
     return None
 
