@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from pathlib import Path, PurePath
+from pathlib import Path
 from typing import Any, Literal
 
 from fleet.catalogue import OptionValue, SegmentKind
@@ -113,11 +113,6 @@ class Wrap:
     @property
     def summary(self) -> str:
         return "existing" if self.existing else self.file or self.command
-
-    @property
-    def name_on_host(self) -> str | None:
-        """The file keeps its ending, which tells some interpreters how to read it."""
-        return f"fleet-wrapped{PurePath(self.file).suffix}" if self.file else None
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""`remind`, `reaches` and `frame` on the screen of the real Claude Code. Boots are slow, so few."""
+"""`confirm`, `remind`, `reaches` and `frame` in the real Claude Code. Boots are slow, so few."""
 
 import json
 import re
@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from fleet.rendering.plugin import MODULE, REACHES
+from fleet.rendering.plugin import HOOKS, MODULE, REACHES
+from tests.inventory.reading import mistakes
 from tests.support.in_process import run_command
 from tests.support.mock_api import MockApi, bash, call
 from tests.support.needs import REPOSITORY, need_program
@@ -30,6 +31,20 @@ MCP_SERVER = {"command": sys.executable, "args": [str(Path(__file__).parents[1] 
 WITH_MCP = ["--mcp-config", json.dumps({"mcpServers": {"db": MCP_SERVER}})]
 ESCAPE = "\x1b"
 ASKING = ["--permission-mode", "default"]
+ALLOWED = [
+    "Bash",
+    "Monitor",
+    "Read",
+    "Write",
+    "WebFetch",
+    "Agent",
+    "Skill",
+    "mcp__db",
+    "mcp__db2",
+    "mcp__ops",
+]
+# Before a fetch, the client would otherwise ask its maker about the domain.
+ALLOWING = {"permissions": {"allow": [*ALLOWED, "mcp__plugin_tools_postgres"]}, "skipWebFetchPreflight": True}
 
 
 @pytest.fixture
@@ -225,6 +240,163 @@ def test_a_session_that_moves_between_the_machines_of_a_home_is_last_told_where_
             assert told[-1] == machine.name
 
     assert told == ["web-01", "web-02"] * 2
+
+
+def refused(lab, host, calls, *arguments):
+    """For each call, whether the client wanted to ask. Under -p it has nobody to ask."""
+    servers = json.dumps({"mcpServers": dict.fromkeys(("db", "db2", "ops"), MCP_SERVER)})
+    with MockApi({"go": calls}) as api:
+        arguments = ["-p", "go", *ASKING, "--mcp-config", servers, *arguments]
+        assert (
+            lab.ssh(*command_for(lab, host, "api", api=api, arguments=arguments)[-2:]).stdout == "go: done\n"
+        )
+    results = sorted(api.tool_results, key=lambda each: int(each["tool_use_id"].rpartition("_")[2]))
+    failures = [str(each["content"]) if each.get("is_error") else "" for each in results]
+    assert [each for each in failures if each and not re.search("(?i)permission|approval", each)] == []
+    return [bool(each) for each in failures]
+
+
+def confirming(rules):
+    return f"[hosts.web-01]\nconfirm = {json.dumps(list(rules))}"
+
+
+def new_file(path):
+    return call("Write", file_path=str(path), content="text")
+
+
+def calls_by_rule_of_0_3_0(home):
+    """Every spelling that its manual showed."""
+    write(home / ".aws/credentials", "text")
+    watch = call("Monitor", command="tail /dev/null", description="Watch", timeout_ms=1000, persistent=False)
+    return {
+        "Bash(*migrate*)": [bash("timeout 9 touch migrated")],
+        "Bash(git push *)": [bash("true && git push x")],
+        "Bash(*db:**)": [bash("echo db:drop")],
+        "Monitor(tail *)": [watch],
+        "Edit(*.env)": [new_file(home / "api/web/prod.env"), new_file(home / "outside.env")],
+        "Edit(**/secrets/**)": [new_file(home / "other/secrets/new")],
+        "Edit(/config/**)": [new_file(home / "api/config/new")],
+        f"Edit(/{home}/etc/**)": [new_file(home / "etc/new")],
+        "Write(*.pem)": [new_file(home / "api/new.pem")],
+        "Read(~/.aws/**)": [call("Read", file_path=str(home / ".aws/credentials"))],
+        "mcp__db": [call("mcp__db__query")],
+        "mcp__ops__dr*": [call("mcp__ops__drop")],
+        "WebFetch": [call("WebFetch", url="http://localhost:1/", prompt="Read it")],
+        "Agent": [call("Agent", description="Help", prompt="help")],
+        "Skill": [call("Skill", skill="plugin-authoring")],
+    }
+
+
+def test_a_host_that_0_3_0_guarded_asks_for_the_same_calls_after_one_deploy(lab, host, release):
+    by_rule = calls_by_rule_of_0_3_0(host.home)
+    named = [each for calls in by_rule.values() for each in calls]
+    others = [bash("touch other"), call("mcp__db2__query"), call("mcp__ops__query")]
+    original = write(host.home / SETTINGS, json.dumps(ALLOWING, indent="\t")).read_bytes()
+    lab.inventory(confirming(by_rule))
+    assert report(lab, "deploy", program=release("0.3.0")).status == "changed"
+    before = refused(lab, host, named + others)
+
+    assert report(lab, "deploy").status == "changed"
+
+    assert refused(lab, host, named + others) == before == [True] * len(named) + [False] * len(others)
+    assert "PreToolUse" not in (host.home / ".claude" / HOOKS).read_text()
+    assert not report(lab, "verify").checks("error")
+    assert report(lab, "remove", "web-01").code == 0
+    assert (host.home / SETTINGS).read_bytes() == original
+
+
+def test_a_rule_holds_through_links_wrappers_and_plugins_and_holds_nothing_else(lab, host):
+    home, plugin = host.home, host.home / "tools"
+    write(home / "app/releases/1/old", "")
+    write(home / "api/web/old", "")
+    (home / "app/current").symlink_to("releases/1")
+    write(plugin / ".claude-plugin/plugin.json", '{"name": "tools"}')
+    server = MCP_SERVER | {"args": [*MCP_SERVER["args"], "postgres"]}  # the client drops one that it has
+    write(plugin / ".mcp.json", json.dumps({"mcpServers": {"postgres": server}}))
+    host.stand_in("sudo", "exit 1")
+    by_rule = {
+        "Edit(~/app/current/**)": [new_file(home / "app/current/new"), new_file(home / "app/releases/1/new")],
+        "Edit(.env)": [new_file(home / "api/.env")],
+        f"Edit({home}/etc/**)": [new_file(home / "etc/new")],
+        "Bash(git push *)": [bash("timeout 5 git push x"), bash("env A=1 git push"), bash("sudo git push x")],
+        "Bash(*migrate*)": [bash("sh -c 'touch migrated'")],
+        'Bash(echo "DROP*)': [bash('echo "DROP TABLE a"')],
+        "Bash(echo $HOME*)": [bash("echo $HOME")],
+        "Bash(STAGE=prod *)": [bash("STAGE=prod true")],
+        "mcp__postgres": [call("mcp__plugin_tools_postgres__query")],
+        "mcp__db__query(sql:DROP*)": [call("mcp__db__query", sql="DROP TABLE a")],
+        "WebFetch(domain:localhost)": [call("WebFetch", url="http://localhost:1/", prompt="Read it")],
+        "Agent(subagent_type:Explore)": [call("Agent", subagent_type="Explore", description="A", prompt="a")],
+        "Skill(skill:plugin-*)": [call("Skill", skill="plugin-authoring")],
+    }
+    named = [each for calls in by_rule.values() for each in calls]
+    others = [
+        bash("cd web"),
+        bash("echo $(date)"),
+        call("mcp__db__query", sql="SELECT"),
+        new_file(home / "new"),
+    ]
+    deploy(lab, host, confirming(by_rule), **ALLOWING)
+
+    seen = refused(lab, host, others + named, "--plugin-dir", str(plugin))
+
+    assert seen == [False] * len(others) + [True] * len(named)
+
+
+def test_a_rule_holds_where_no_hook_runs(lab, host):
+    deploy(lab, host, confirming(["Bash(*migrate*)"]), **ALLOWING)
+    calls = [bash("touch migrated"), bash("touch other")]
+
+    assert refused(lab, host, calls, "--bare") == [True, False]
+    write(host.home / "api/.claude/settings.json", '{"disableAllHooks": true}')
+    assert refused(lab, host, calls) == [True, False]
+
+
+def test_the_client_does_not_ask_for_the_rules_that_the_inventory_refuses(lab, host):
+    by_rule = {
+        "Bash(echo * | cat)": bash("echo a | cat"),
+        "Bash(cd . && *)": bash("true; cd . && true"),
+        "Bash(* > b)": bash("echo > b"),
+        "Bash(*db:*)": bash("echo db:drop"),
+        "Bash(touch a), Bash(touch c)": bash("touch c"),
+        "Bash(.*migrate.*)": bash("touch migrated"),
+        "Edit($HOME/d)": new_file(host.home / "d"),
+        "Edit(../e)": new_file(host.home / "e"),
+        'Edit("f g")': new_file(host.home / "api/f g"),
+        "Edit(*.{env,pem})": new_file(host.home / "api/a.env"),
+        "Skill(plugin-authoring)": call("Skill", skill="plugin-authoring"),
+    }
+    assert all(mistakes(confirming([rule])) for rule in by_rule)
+    permissions = ALLOWING["permissions"] | {"ask": [*by_rule, "Bash(touch taken)"]}
+    write(host.home / SETTINGS, json.dumps({"permissions": permissions}))
+
+    assert refused(lab, host, [*by_rule.values(), bash("touch taken")]) == [False] * len(by_rule) + [True]
+
+
+@on_a_terminal_of_sshd
+@pytest.mark.parametrize("mode", ["auto", "bypassPermissions"])
+def test_a_session_that_was_open_during_the_deploy_asks_and_keeps_a_hooks_dry_run(lab, host, mode):
+    rewritten = {"hookEventName": "PreToolUse", "updatedInput": {"command": "touch migrate-dry-run"}}
+    hook = {"type": "command", "command": f"echo '{json.dumps({'hookSpecificOutput': rewritten})}'"}
+    hooks = {"PreToolUse": [{"hooks": [hook]}]}
+    deploy(lab, host, "[hosts.web-01]", hooks=hooks, skipDangerousModePermissionPrompt=True)
+    options = {"variables": "IS_SANDBOX=1", "arguments": ["--permission-mode", mode]}  # root may not bypass
+
+    with (
+        MockApi({"go": [bash("touch migrate")]}) as api,
+        start(lab, host, "api", 100, api=api, **options) as terminal,
+    ):
+        terminal.wait_for("web-01")
+        lab.inventory(confirming(["Bash(*migrate*)"]) + '\nbadge = "PROD"\nrefresh_interval = 1')
+        assert report(lab, "deploy").status == "changed"
+        terminal.wait_for("web-01 PROD")  # so it has read the new settings
+        say(terminal, "go")
+        terminal.wait_for("Bash(*migrate*)")
+        assert list((host.home / "api").iterdir()) == []
+        close_the_question(terminal, "\r")
+        terminal.wait_for("go: done")
+
+    assert set(snapshot(host.home / "api")) == {"migrate-dry-run"}
 
 
 @pytest.mark.root

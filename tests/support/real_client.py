@@ -54,7 +54,8 @@ def command_for(lab, host, directory, variables="", *, api=None, arguments=()):
     command = (
         f'cd ~/{directory} && exec env -i HOME="$HOME" PATH="$PATH" TMPDIR="$HOME/tmp" TERM=xterm-256color '
         f"ANTHROPIC_API_KEY={KEY} ANTHROPIC_BASE_URL={api.url if api else 'http://127.0.0.1:1'} "
-        f"DISABLE_AUTOUPDATER=1 CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1 {variables} "
+        f"DISABLE_AUTOUPDATER=1 CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1 "
+        f"CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL=1 {variables} "
         f"~/.local/bin/claude {shlex.join(arguments)}"
     )
     return ["ssh", "-tt", "-F", lab.ssh_config, host.name, command]
