@@ -48,18 +48,20 @@ def _routes(drafts: Drafts, stage: Stage) -> Blueprint:
 
     @routes.get("/file")
     def get_file() -> Answer:
-        version, document = drafts.open()
+        mistakes: tuple[Mistake, ...] = ()
+        try:
+            drafts.follow()
+        except InputError as error:
+            mistakes = error.mistakes
+        file, document = drafts.opened
         return {
             "path": str(drafts.identity),
-            "version": version,
+            "version": file.version,
             "document": document,
+            "mistakes": list(map(asdict, mistakes)),
             "commands": [command_line([name], drafts.named) for name in ("diff", "deploy")],
             "restart": command_line(["design", "--port", request.environ["SERVER_PORT"]], drafts.named),
         }
-
-    @routes.get("/version")
-    def get_version() -> Answer:
-        return {"version": drafts.version_on_disk()}
 
     @routes.post("/check")
     def check() -> Answer:
@@ -103,7 +105,7 @@ def _routes(drafts: Drafts, stage: Stage) -> Blueprint:
     @routes.post("/save")
     def save() -> Answer:
         drafts.save(_asked(questions.AboutDraft))
-        return get_file()
+        return {}
 
     return routes
 

@@ -20,7 +20,6 @@ from fleet.inventory.wording import shown
 from fleet.inventory.writing.documents import value_at
 from fleet.inventory.writing.writer import ChangedMeanwhile, Edits, InventoryFile, edit, edited_document
 
-_MOST_VERSIONS = 8  # of the file; each open tab may have read a different one
 _CAN_CONFLICT = ("wrap", "color", "groups", "label", "remind", "confirm", "frame")
 _MOST_SUSPECTS = 20  # each costs a load of the inventory
 
@@ -50,21 +49,19 @@ class Drafts:
         self.path = named or find_inventory() or LOCAL_INVENTORY
         # The browser keeps its work under this. An editor may replace a link, so that is not followed.
         self.identity = self.path.parent.resolve() / self.path.name
-        self._versions: dict[str, _Version] = {}
+        self.opened = _loaded_version(InventoryFile.open(self.path))  # the latest that loads
         self._latest: tuple[str, Draft] | None = None
         self._lock = Lock()
 
-    def open(self) -> tuple[str, dict[str, Any]]:
-        """The version and the tables of the file as it is now. Without a file, those of a starter."""
-        file = InventoryFile.open(self.path)
-        document = read_document(_text(file), self.path)
-        from_document(document, self.path)
+    def follow(self) -> None:
+        """Open the file again if it has changed. An editor may take it away for a moment as it saves."""
         with self._lock:
-            self._versions.pop(file.version, None)
-            self._versions = dict(
-                [*self._versions.items(), (file.version, _Version(file, document))][-_MOST_VERSIONS:]
-            )
-        return file.version, document
+            if (file := InventoryFile.open(self.path)) == self.opened.file:
+                return
+            if self.opened.file.text.strip() and not file.text.strip():
+                hint = "put it back, or start fleet design again for a new one"
+                raise InputError(Mistake(str(self.path), "is gone or empty", hint))
+            self.opened = _loaded_version(file)
 
     def draft(self, question: AboutDraft) -> Draft:
         """The latest draft is cached, because the page sends several requests after each edit."""
@@ -91,9 +88,6 @@ class Drafts:
             ),
         ]
 
-    def version_on_disk(self) -> str:
-        return InventoryFile.open(self.path).version
-
     def texts(self, question: AboutDraft) -> tuple[str, str]:
         """The file's, and what saving would make of it."""
         return self._version(question).file.text, self._edited(question)
@@ -102,19 +96,20 @@ class Drafts:
         self._version(question).file.save(self._edited(question))
 
     def _edited(self, question: AboutDraft) -> str:
-        if self.version_on_disk() != question.version:
-            raise self._changed()
         text = edit(_text(self._version(question).file), question.changes, self.path, question.new_names)
         parse(text, self.path)
         return text
 
     def _version(self, question: AboutDraft) -> _Version:
-        if version := self._versions.get(question.version):
-            return version
-        raise self._changed()
+        if (opened := self.opened).file.version != question.version:
+            raise ChangedMeanwhile(Mistake(str(self.path), "has changed on disk since this page read it"))
+        return opened
 
-    def _changed(self) -> ChangedMeanwhile:
-        return ChangedMeanwhile(Mistake(str(self.path), "has changed on disk since this page read it"))
+
+def _loaded_version(file: InventoryFile) -> _Version:
+    document = read_document(_text(file), file.path)
+    from_document(document, file.path)
+    return _Version(file, document)
 
 
 def _text(file: InventoryFile) -> str:
@@ -151,7 +146,7 @@ def _loadable(saved: dict[str, Any], edits: Edits, path: Path) -> Draft:
 
 
 def _stand_ins(saved: dict[str, Any], left_out: list[Keys]) -> dict[Keys, object]:
-    """Edits that keep a new table in being without these keys, so that the page can stay on it."""
+    """Edits that make a new table exist without its mistaken keys, so that the page can still show it."""
     edits: dict[Keys, object] = {}
     for keys in left_out:
         table, key = keys[:-1], keys[-1]

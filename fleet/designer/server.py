@@ -71,7 +71,6 @@ class _Answering:
 def listening(named_inventory: Path | None, port: int | None) -> Iterator[Designer]:
     """Port 0 is any free one. Requests are answered once the caller runs `server.serve_forever`."""
     drafts = Drafts(named_inventory)
-    drafts.open()  # so that a mistaken inventory is reported here, like by any other command
     secret = secrets.token_urlsafe(24)
     with open_stage() as stage, _bound(port, drafts.identity) as listener:
         port = listener.getsockname()[1]

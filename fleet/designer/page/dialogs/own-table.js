@@ -4,10 +4,10 @@
 import { textInput } from "../controls/basic.js";
 import { button, h } from "../dom.js";
 import { layoutNames } from "../model/layouts.js";
-import { deleted, keysAfter, newKeys, renamed } from "../model/names.js";
+import { deleted, newKeys, renamed } from "../model/names.js";
 import { Refusal } from "../model/server.js";
 import { change, state } from "../model/state.js";
-import { has } from "../model/tables.js";
+import { has, same } from "../model/tables.js";
 import { named, scopeKind, toast, withCode } from "../words.js";
 import { choose, labelled } from "./dialog.js";
 import { checkNew, openForm } from "./form.js";
@@ -43,9 +43,9 @@ function renameTable(table) {
     if (builtIn?.includes(rename.name)) throw new Refusal(0, `There is a ${what} named ${rename.name} already.`);
     await checkNew(renamed(state.draft, rename), newKeys(rename));
     return () => {
-      const { selected } = state;
+      const { scope, selected } = state;
       change(renamed(state.draft, rename), {
-        scope: keysAfter(state.scope, [rename]),
+        scope: same(scope, table) ? newKeys(rename) : scope,
         selected: selected && what === "segment" ? { ...selected, name: rename.name } : selected,
       });
     };
@@ -58,7 +58,7 @@ export async function deleteTable(table) {
   const [what, name] = [kindOf(table), table.at(-1)];
   const warning = warningFor(table);
   if (warning && (await choose(`Delete the ${what} “${name}”?`, warning, ["Delete it", "Keep it"])) !== 0) return;
-  if (!has(state.draft, table)) return toast(`Another tab has renamed or deleted “${name}”.`);
+  if (!has(state.draft, table)) return toast(`“${name}” has been renamed or deleted meanwhile.`);
   const draft = deleted(state.draft, table);
   change(draft, { selected: null, scope: has(draft, state.scope) ? state.scope : ["defaults"] });
   toast(`Deleted the ${what} “${name}”.`);

@@ -1,12 +1,11 @@
 // Shows what saving would change, saves, and says what to run next.
 
-/** @import { InventoryFile, Table } from "../model/types.js" */
+/** @import { Refusal } from "../model/server.js" */
 import { button, h } from "../dom.js";
-import { tablesOf } from "../model/names.js";
-import { FILE_CHANGED, Refusal, about, ask, reasonOf } from "../model/server.js";
-import { loadAgain, markSaved } from "../model/session.js";
+import { hasEveryEdit } from "../model/reapply.js";
+import { FILE_CHANGED, about, ask, reasonOf } from "../model/server.js";
+import { followFile } from "../model/session.js";
 import { change, changeCount, state } from "../model/state.js";
-import { equal } from "../model/tables.js";
 import { counted, toast } from "../words.js";
 import { choose, copyButton, openDialog } from "./dialog.js";
 
@@ -17,17 +16,18 @@ const LINE_STYLES = { "+": "added", "-": "removed", "@": "gap" };
 
 let asking = false;
 
-/** @returns {Promise<void>} */
-export async function review() {
+/** @param {string} news why it is shown again @returns {Promise<unknown>} */
+export async function review(news = "") {
   if (asking) return;
   asking = true;
-  const [question, { draft }] = [about(), state];
-  /** @type {Review | void} */
-  const answer = await ask("diff", question)
-    .finally(() => (asking = false))
-    .catch(refused);
-  if (!answer) return;
-  if (draft !== state.draft) return review();
+  await followFile();
+  const [question, { draft, file }] = [about(), state];
+  /** @type {Review | string} */
+  const answer = await ask("diff", question).catch(reasonOf);
+  asking = false;
+  if (typeof answer === "string") return choose("This cannot be saved", answer, ["OK"]);
+  if (draft !== state.draft) return review(news);
+  if (!answer.diff.length && !changeCount()) return;
   const lines = answer.diff.map((line) => h("span", { class: LINE_STYLES[line[0]] }, `${shown(line)}\n`));
   const confirm = button(state.file.version ? "Save" : "Write the inventory", save, { class: "primary" });
   // It has the focus, so that typing on after Ctrl-S saves nothing unread.
@@ -35,6 +35,7 @@ export async function review() {
   const dialog = openDialog(
     "Review the changes",
     [
+      news && h("p", { class: "banner caution" }, news),
       reach(answer),
       h("p", { class: "note" }, h("code", {}, state.file.path)),
       h("pre", diff, lines),
@@ -55,13 +56,14 @@ export async function review() {
 
   async function save() {
     confirm.disabled = true;
-    const [saving] = await Promise.allSettled([ask("save", question)]);
+    const refusal = await ask("save", question).then(() => null, (/** @type {Refusal} */ error) => error);
     dialog.close();
-    if (saving.status === "rejected" && String(saving.reason.status).startsWith("4")) return refused(saving.reason);
-    const file = saving.status === "fulfilled" ? saving.value : await fileWith(draft);
-    if (!file) return unanswered();
-    markSaved(file, draft, question.version);
-    showNextCommands(file);
+    await followFile();
+    // The file decides, because the answer may be lost, and another tab may have saved the same changes.
+    if (!refusal || (state.file.version && hasEveryEdit(state.file.document, file.document, draft))) showNextCommands();
+    else if (refusal.status === FILE_CHANGED) review("The file changed meanwhile, so nothing was saved. Review the changes again.");
+    else if (refusal.status) choose("Nothing was saved", refusal.message, ["OK"]);
+    else choose("It may not have been saved", "The designer did not answer. This browser keeps your changes.", ["OK"]);
   }
 }
 
@@ -85,35 +87,12 @@ function shown(line) {
   return line[0] === "@" ? `Line ${/\+(\d+)/.exec(line)?.[1]}` : `${line[0]} ${line.slice(1)}`;
 }
 
-/** @param {unknown} error */
-async function refused(error) {
-  if (error instanceof Refusal && error.status === FILE_CHANGED) {
-    const text = "The file has changed on disk. Your changes can be made again on top of the new file.";
-    if ((await choose("Nothing was saved", text, ["Load it, and keep my changes"])) === 0) loadAgain();
-  } else {
-    await choose("Nothing was saved", reasonOf(error), ["OK"]);
-  }
-}
-
-/** The file may have been written before the answer was lost. @param {Table} draft */
-async function fileWith(draft) {
-  /** @type {InventoryFile | null} */
-  const file = await ask("file").catch(() => null);
-  return file?.version && equal(file.document, tablesOf(draft)) ? file : null;
-}
-
-async function unanswered() {
-  const text = "The designer did not answer. This browser keeps your changes until it has seen them in the file.";
-  await choose("It may not have been saved", text, ["OK"]);
-}
-
-/** @param {InventoryFile} file */
-function showNextCommands(file) {
+function showNextCommands() {
   const dialog = openDialog(
     "Saved",
     [
       h("p", {}, "No host has changed yet. See what would change, then deploy:"),
-      ...file.commands.map((each) => h("div", { class: "command" }, h("code", {}, each), copyButton(() => each))),
+      ...state.file.commands.map((each) => h("div", { class: "command" }, h("code", {}, each), copyButton(() => each))),
     ],
     [button("Done", () => dialog.close(), { class: "primary", autofocus: true })],
   );

@@ -84,7 +84,7 @@ export async function withLayoutKey(key, value) {
     if (!copy) agreeToChange(table);
   }
   if (state.draft !== before) {
-    toast("Another tab made a change while this one was asking, so make yours again.");
+    toast("The inventory changed while this question was open, so make your change again.");
     return null;
   }
   if (!copy) {

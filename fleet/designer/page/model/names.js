@@ -5,10 +5,10 @@
 
 /** @import { Changes, Keys, Rename, Table } from "./types.js" */
 import { parseRows, withoutEmptyRows, writeRows } from "./rows.js";
-import { applied, editsBetween, get, has, meant, put, same, scopesOf, startsWith, tableAt } from "./tables.js";
+import { applied, editsBetween, get, has, meant, put, same, scopesOf, tableAt } from "./tables.js";
 
 /** @param {Table} draft */
-export function renamesOf(draft) {
+function renamesOf(draft) {
   return /** @type {Rename[]} */ (draft.renames ?? []);
 }
 
@@ -17,36 +17,18 @@ export function tablesOf(draft) {
   return put(draft, ["renames"], null);
 }
 
-/** Two renames of one table in a row become one, or none. @param {Table} draft @param {Rename[]} renames */
-export function withRenames(draft, renames) {
-  /** @type {Rename[]} */
-  const kept = [];
-  for (const { keys, name } of renames) {
-    const last = kept.at(-1);
-    const first = last && same(newKeys(last), keys) ? kept.splice(-1)[0].keys : keys;
-    if (first.at(-1) !== name) kept.push({ keys: first, name });
-  }
-  return put(draft, ["renames"], kept.length ? kept : null);
-}
-
-/** @param {Rename[]} renames @returns {Rename[]} */
-export function reversed(renames) {
-  return renames.map((each) => ({ keys: newKeys(each), name: each.keys.slice(-1)[0] })).reverse();
-}
-
-/** @param {Keys} keys @param {Rename[]} renames @returns {Keys} */
-export function keysAfter(keys, renames) {
-  return renames.reduce((now, each) => (startsWith(now, each.keys) ? now.with(each.keys.length - 1, each.name) : now), keys);
-}
-
 /** @param {Rename} rename */
 export function newKeys({ keys, name }) {
   return keys.with(-1, name);
 }
 
-/** @param {Table} draft @param {Rename} rename */
+/** Two renames of one table in a row become one, or none. @param {Table} draft @param {Rename} rename */
 export function renamed(draft, rename) {
-  return withRenames(respelled(draft, rename), [...renamesOf(draft), rename]);
+  const renames = [...renamesOf(draft)];
+  const last = renames.at(-1);
+  const { keys } = last && same(newKeys(last), rename.keys) ? renames.splice(-1)[0] : rename;
+  if (keys.at(-1) !== rename.name) renames.push({ keys, name: rename.name });
+  return put(respelled(draft, rename), ["renames"], renames.length ? renames : null);
 }
 
 /** As `renamed`, but the draft keeps no record of it. @param {Table} draft @param {Rename} rename */
@@ -57,6 +39,11 @@ export function respelled(draft, rename) {
 /** @param {Table} draft @param {Keys} table */
 export function deleted(draft, table) {
   return put(withMentions(draft, table, null), table, null);
+}
+
+/** @param {Table} draft @param {Keys} table */
+export function isMentioned(draft, table) {
+  return withMentions(draft, table, null) !== draft;
 }
 
 /** What leads from the file's tables to the draft. @param {Table} document @param {Table} draft @returns {Changes} */
@@ -72,7 +59,7 @@ export function changesBetween(document, draft) {
 
 /** @param {Table} document @param {Changes} changes */
 export function draftFrom(document, { renames = [], edits }) {
-  return withRenames(applied(renames.reduce(moved, document), edits), renames);
+  return put(applied(renames.reduce(moved, document), edits), ["renames"], renames.length ? renames : null);
 }
 
 /** @param {Table} draft @param {Rename} rename */
@@ -84,7 +71,7 @@ function moved(draft, { keys, name }) {
 }
 
 /** @param {Table} draft @param {Keys} table @param {string | null} name null takes the mentions away */
-export function withMentions(draft, [section, old, ...deeper], name) {
+function withMentions(draft, [section, old, ...deeper], name) {
   if (section === "hosts" || deeper.length) return draft; // nothing mentions a host or a project
   const names = Object.keys(tableAt(draft, [section]));
   /** @param {unknown} written */

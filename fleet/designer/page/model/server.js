@@ -29,7 +29,6 @@ export async function ask(route, question) {
   if (response.headers.get("Content-Type") !== "application/json") throw new Refusal(response.status, text);
   /** @type {{mistakes: Mistake[]}} */
   const { mistakes } = JSON.parse(text);
-  if (response.status === FILE_CHANGED) update({ fileChanged: true });
   const sentences = mistakes.map((mistake) => `${[mistake.place, explained(mistake)].filter(Boolean).join(": ")}.`);
   throw new Refusal(response.status, sentences.join(" "), mistakes);
 }
@@ -67,7 +66,8 @@ export function follow(route, current, receive, whileBusy = () => {}) {
         receive(await ask(route, question), question);
       } catch (error) {
         const message = reasonOf(error);
-        if (!state.serverGone) toast(message);
+        // The page is about to follow a file that has changed, and then asks again.
+        if (error instanceof Refusal && error.status && error.status !== FILE_CHANGED) toast(message);
       }
     }
     if (busy) whileBusy((busy = false));

@@ -1,109 +1,88 @@
-// Loads the inventory, keeps the view up to date, and moves the draft on to each new version of the file.
+// Loads the inventory, follows the file as it changes, and keeps the view up to date.
 
-/** @import { InventoryFile, Keys, Table } from "./types.js" */
-import { mergedByChoice } from "../dialogs/collisions.js";
-import { choose } from "../dialogs/dialog.js";
-import { counted, header, named, toast } from "../words.js";
-import { keepFromNowOn, restore } from "./keeping.js";
-import { landedIn, takenBack } from "./landed.js";
-import { merge } from "./merge.js";
-import { keysAfter, renamesOf, reversed, withRenames } from "./names.js";
+/** @import { Conflict } from "./reapply.js" */
+/** @import { Step } from "./state.js" */
+/** @import { InventoryFile, Table } from "./types.js" */
+import { askAbout } from "../dialogs/conflicts.js";
+import { counted, toast } from "../words.js";
+import { keepFromNowOn, restore, takeOver } from "./keeping.js";
+import { hasEveryEdit, reapplied } from "./reapply.js";
 import { about, ask, follow, reasonOf } from "./server.js";
-import { changeCount, history, state, subscribe, update } from "./state.js";
+import { changeCount, state, subscribe, update } from "./state.js";
 import { equal, has, same } from "./tables.js";
 
-const WATCH_MILLISECONDS = 2000;
+const WATCH_MILLISECONDS = 1000;
+
+/** The open question, and the version of the file and the draft that it is about. */
+let asking = { version: "", draft: state.draft, answered: Promise.resolve(), withdraw: new AbortController() };
 
 export async function openSession() {
   [state.catalogue, state.file] = await Promise.all([ask("catalogue"), ask("file")]);
   state.draft = state.file.document;
-  const { file } = state;
   restore();
+  setInterval(() => document.hidden || followFile(), WATCH_MILLISECONDS);
+  while (!(await followFile()) && !state.serverGone);
   if (changeCount()) toast(`Restored ${counted(changeCount(), "unsaved change")}.`);
-  if (state.file.version !== file.version) while (!(await load()));
   const question = viewQuestion();
-  const view = await ask("view", question).catch((error) => {
-    if (state.serverGone) throw error;
-    toast(`The work that this browser had kept could not be restored. ${reasonOf(error)}`);
-    history.past.push({ before: state.draft, after: state.file.document, scope: state.scope });
-    state.draft = state.file.document;
-    return ask("view", viewQuestion());
-  });
-  receiveView(view, question);
+  receiveView(await ask("view", question), question);
   keepFromNowOn();
   subscribe(follow("view", viewQuestion, receiveView, (waiting) => update({ waiting })));
-  setInterval(watch, WATCH_MILLISECONDS);
 }
 
-export async function loadAgain() {
-  await load().catch((error) => toast(reasonOf(error)));
-}
-
-/**
- * Makes the draft again on the file as it is now. False if the user backs out.
- * @returns {Promise<boolean>}
- */
-async function load() {
-  /** @type {InventoryFile} */
-  const file = await ask("file");
-  const changes = changeCount();
-  if (isThere(state.file) && !isThere(file) && (changes || history.past.length || history.future.length)) {
-    // Against no file, every change would collide.
-    const text = `If \`${file.path}\` was moved or emptied by mistake, put it back: this browser keeps your changes.`;
-    const answer = await choose("The inventory is gone", text, ["Start a new one", "Look again"]);
-    if (answer !== 0) return answer !== null && load();
+/** Moves the draft on to the file as it is now, and says whether it got there. */
+export async function followFile() {
+  const known = state.file.version;
+  /** @type {InventoryFile | string} */
+  const file = await ask("file").catch(reasonOf);
+  takeOver();
+  if (typeof file === "string" || state.file.version !== known) return false;
+  if (!same(file.mistakes, state.fileMistakes)) update({ fileMistakes: file.mistakes });
+  if (asking.version !== file.version || asking.draft !== state.draft) {
+    asking.withdraw.abort();
+    const [withdraw, { draft }] = [new AbortController(), state];
+    asking = { version: file.version, draft, withdraw, answered: moveOnTo(file, withdraw.signal) };
   }
-  const pending = await pendingFor(file.document);
-  const merged = pending && (await mergedByChoice(pending.base, pending.draft, file.document));
-  if (!merged) return false;
-
-  const { base, draft } = pending;
-  const scope = keysAfter(state.scope, merged.followed);
-  // Overruling the file is a change like any other, so Undo gives the file's values back.
-  const yielding = merge(base, draft, file.document, ({ theirs }) => theirs).draft;
-  if (!equal(yielding, merged.draft)) history.past.push({ before: yielding, after: merged.draft, scope });
-  const landed = landedIn(state.landed, base, draft, file.document, merged);
-  update({ file, draft: merged.draft, landed, scope, fileChanged: false });
-  const renames = merged.followed.map(({ keys, name }) => `${keys.at(-1)} is now ${name}`);
-  const news = [
-    changes && renames.length && `In the file, ${renames.join(", ")}. Your changes went along.`,
-    changeCount() < changes && !merged.asked && "The file already has some of your changes, so they are no longer pending.",
-  ].filter(Boolean);
-  if (news.length) toast(news.join(" "));
-  return true;
+  await asking.answered;
+  return state.file.version === file.version;
 }
 
-/**
- * The draft and its base, with any changes that the file has taken back and the user still wants.
- * @param {Table} theirs @returns {Promise<{base: Table, draft: Table} | null>}
- */
-async function pendingFor(theirs) {
-  const { draft, file } = state;
-  const again = takenBack(state.landed, file.document, draft, theirs);
-  if (!again.places.length) return { base: file.document, draft };
-  const tableOf = (/** @type {Keys} */ keys) => header(keys.slice(0, keys[0] === "defaults" ? 1 : 2));
-  const names = [...new Set(again.places.map(tableOf))];
-  const text =
-    `It has dropped or rewritten what you changed in ${named({ count: names.length, names }, 5)}. ` +
-    "That also happens when an editor saves an older copy.";
-  const answer = await choose("The file has overwritten your changes", text, ["Leave it so", "Make my changes again"]);
-  if (answer === null || draft !== state.draft) return null;
-  return answer ? again : { base: file.document, draft };
-}
-
-/** @param {InventoryFile} file */
-function isThere(file) {
-  return Boolean(file.version && Object.keys(file.document).length);
-}
-
-/** @param {InventoryFile} file @param {Table} saved the draft that it was written from @param {string} replaced a version */
-export function markSaved(file, saved, replaced) {
-  if (state.file.version !== replaced) return; // the answer was slow, and a tab has loaded the new file meanwhile
-  // The file has the new names now, so going back is a rename too.
-  const back = reversed(renamesOf(saved));
-  const draft = state.draft === saved ? file.document : withRenames(state.draft, [...back, ...renamesOf(state.draft)]);
-  const landed = landedIn(state.landed, state.file.document, saved, file.document, { draft: file.document, followed: [] });
-  update({ file, draft, landed, fileChanged: false });
+/** @param {InventoryFile} file @param {AbortSignal} withdrawn */
+async function moveOnTo(file, withdrawn) {
+  const { draft, scope, file: seen } = state;
+  if (file.version === seen.version) return;
+  if (changeCount() && hasEveryEdit(file.document, seen.document, draft)) {
+    return update({ file, draft: file.document, past: [], future: [] });
+  }
+  /** By the conflict's keys. @type {Map<string, boolean>} */
+  const keepsMine = new Map();
+  /** @param {Table} old @param {Conflict[]} unanswered */
+  const carried = (old, unanswered = []) =>
+    reapplied(seen.document, old, file.document, (conflict) => {
+      const id = String(conflict.keys);
+      if (!keepsMine.has(id) && !unanswered.some(({ keys }) => String(keys) === id)) unanswered.push(conflict);
+      return keepsMine.get(id) ?? false;
+    });
+  for (;;) {
+    /** @type {Conflict[]} */
+    const conflicts = [];
+    carried(draft, conflicts);
+    if (!conflicts.length) break;
+    const answers = await askAbout(conflicts, withdrawn);
+    if (withdrawn.aborted || draft !== state.draft) return;
+    conflicts.forEach(({ keys }, at) => keepsMine.set(String(keys), answers[at]));
+  }
+  const now = carried(draft);
+  /** Without the steps that no longer change anything. @param {Step[]} steps */
+  const history = (steps) =>
+    steps
+      .map((step) => ({ ...step, draft: carried(step.draft) }))
+      .filter((step, at, all) => !equal(step.draft, all[at + 1]?.draft ?? now));
+  const [past, future] = [state.past, state.future].map(history);
+  if ([...keepsMine.values()].includes(false)) {
+    past.push({ draft: reapplied(seen.document, draft, file.document, () => true), scope });
+    toast("Kept the file's. Undo brings yours back.");
+  }
+  update({ file, draft: now, past, future });
 }
 
 function viewQuestion() {
@@ -115,11 +94,4 @@ function receiveView(view, question) {
   // The server falls back to the defaults when the scope is gone, as after an undo.
   const gone = same(question.scope, state.scope) && !has(state.draft, state.scope);
   update(gone ? { view, scope: view.scope } : { view });
-}
-
-async function watch() {
-  const { file } = state;
-  const answer = document.hidden ? null : await ask("version").catch(() => null);
-  const fileChanged = answer?.version !== file.version;
-  if (answer && file === state.file && fileChanged !== state.fileChanged) update({ fileChanged });
 }

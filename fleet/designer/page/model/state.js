@@ -1,15 +1,14 @@
 // All that the page knows, and the history of the draft.
 
-/** @import { Catalogue, Changes, InventoryFile, Keys, Table, View } from "./types.js" */
-/** @import { Landed } from "./landed.js" */
+/** @import { Catalogue, Changes, InventoryFile, Keys, Mistake, Table, View } from "./types.js" */
 /** @import { Mark, Side } from "./rows.js" */
-import { changesBetween, draftFrom, renamesOf } from "./names.js";
-import { equal, get, put, same } from "./tables.js";
+import { changesBetween, draftFrom } from "./names.js";
+import { equal, get, has, put, same } from "./tables.js";
 
 const MOST_UNDO_STEPS = 100;
 
 /**
- * @typedef {{before: Table, after: Table, scope: Keys}} Step one change, as the drafts were when it was made
+ * @typedef {{draft: Table, scope: Keys}} Step what Undo or Redo goes to, and where the change was made
  *
  * @typedef {object} Terminal
  * @property {number} width
@@ -31,8 +30,8 @@ export const state = {
   view: /** @type {View} */ ({}),
   /** The file's tables, with the unsaved changes and a list of the renames. @type {Table} */
   draft: {},
-  /** @type {Landed} */
-  landed: { renames: [], edits: [] },
+  past: /** @type {Step[]} */ ([]),
+  future: /** @type {Step[]} */ ([]),
   /** The table that is being designed. @type {Keys} */
   scope: ["defaults"],
   /** Which of the scope's hosts to preview. @type {string | null} */
@@ -47,13 +46,12 @@ export const state = {
   agreed: [],
   waiting: false, // for a newer view
   serverGone: false,
-  fileChanged: false,
+  /** Why the file on disk cannot be followed. @type {Mistake[]} */
+  fileMistakes: [],
 };
 
 /** @type {(() => void)[]} */
 const subscribers = [];
-/** @type {Record<"past" | "future", Step[]>} */
-export const history = { past: [], future: [] };
 let typingIn = "";
 let lastTyped = state.draft; // an undo, a save or another tab ends the typing too
 
@@ -88,14 +86,23 @@ export function goTo(scope, host = null) {
 export function change(draft, { field = "", ...more } = {}) {
   if (!equal(state.draft, draft)) {
     const goesOn = field && field === typingIn && state.draft === lastTyped;
-    const step = (goesOn && history.past.pop()) || { before: state.draft, scope: state.scope };
-    history.past.push({ ...step, after: draft });
-    history.past.splice(0, history.past.length - MOST_UNDO_STEPS);
-    history.future = [];
+    if (!goesOn) state.past = [...state.past, { draft: state.draft, scope: state.scope }].slice(-MOST_UNDO_STEPS);
+    state.future = [];
     typingIn = field;
   }
   if (typingIn === field) lastTyped = draft;
   update({ ...more, draft });
+}
+
+/** Undo, or redo. @param {"past" | "future"} way */
+export function travel(way) {
+  const step = state[way].pop();
+  if (!step) return;
+  const { draft, scope } = step;
+  // After a change that adds or renames the scope, only the current one exists.
+  const back = has(state.draft, scope) || scope.length === 1 ? scope : state.scope;
+  state[way === "past" ? "future" : "past"].push({ draft: state.draft, scope: back });
+  update(same(scope, state.scope) ? { draft } : { draft, scope, host: null, selected: null });
 }
 
 /**
@@ -111,7 +118,7 @@ export function withValue(draft, keys, value, fallback) {
 
 /** What the file has there. @param {Keys} keys as the draft names them */
 export function savedValue(keys) {
-  return get(draftFrom(state.file.document, { renames: renamesOf(state.draft), edits: [] }), keys);
+  return get(draftFrom(state.file.document, { renames: unsaved().renames, edits: [] }), keys);
 }
 
 /** Many parts ask after every update. @type {WeakMap<Table, [Table, Changes]>} */

@@ -62,22 +62,19 @@ export function editsBetween(old, now, keys = []) {
   // A section is emptied table by table, which spares any that another writer has added to it.
   if (now === undefined && keys.length === 1) now = {};
   const before = old ?? {};
-  if (!isTable(before) || !isTable(now) || isOneValue(keys)) {
+  // A `wrap` is one value, even where it is written as a table.
+  if (!isTable(before) || !isTable(now) || (keys.at(-1) === "wrap" && !isNamedTable(keys))) {
     return same(old, now) ? [] : [{ keys, value: now ?? null }];
   }
   const names = [...new Set([...Object.keys(before), ...Object.keys(now)])];
   const edits = names.flatMap((name) => editsBetween(get(before, [name]), get(now, [name]), [...keys, name]));
-  return !edits.length && old === undefined && existsWhenEmpty(keys) ? [{ keys, value: {} }] : edits;
+  const needsNoKey = isNamedTable(keys) && ["defaults", "groups", "hosts"].includes(keys[0]);
+  return !edits.length && old === undefined && needsNoKey ? [{ keys, value: {} }] : edits;
 }
 
-/** A `wrap` is, though it may be a table. @param {Keys} keys */
-export function isOneValue(keys) {
-  return keys.at(-1) === "wrap" && !existsWhenEmpty(keys);
-}
-
-/** A host, a group and a project need no key. @param {Keys} keys */
-function existsWhenEmpty(keys) {
-  return keys.length === 2 ? ["groups", "hosts"].includes(keys[0]) : keys.at(-2) === "projects";
+/** A host, a group, a project, a layout, a segment or a theme. @param {Keys} keys */
+export function isNamedTable(keys) {
+  return keys.length === 2 ? keys[0] !== "defaults" : keys.at(-2) === "projects" && keys.length === (keys[0] === "defaults" ? 3 : 4);
 }
 
 /** An inventory may spell a name in any case. @param {unknown} written @param {string[]} names */

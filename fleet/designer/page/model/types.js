@@ -8,7 +8,14 @@
  * @typedef {{renames: Rename[], edits: Edit[]}} Changes the edits use the names after the renames
  * @typedef {{place: string, message: string, hint: string, keys: Keys}} Mistake
  * @typedef {{count: number, names: string[]}} HostList some hosts, the first few by name
- * @typedef {{path: string, version: string, document: Table, commands: string[], restart: string}} InventoryFile
+ *
+ * @typedef {object} InventoryFile the latest version that loads
+ * @property {string} path
+ * @property {string} version
+ * @property {Table} document
+ * @property {Mistake[]} mistakes of a later version
+ * @property {string[]} commands
+ * @property {string} restart
  */
 
 /**

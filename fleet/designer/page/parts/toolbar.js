@@ -5,8 +5,7 @@ import { review } from "../dialogs/save.js";
 import { chooseScope } from "../dialogs/scopes.js";
 import { button, fill, h, redraw } from "../dom.js";
 import { icon, iconButton } from "../icons.js";
-import { changeCount, history, state } from "../model/state.js";
-import { travel } from "../model/travel.js";
+import { changeCount, state, travel } from "../model/state.js";
 import { counted, scopeKind, scopeName } from "../words.js";
 
 /** @param {HTMLElement} root */
@@ -14,7 +13,7 @@ export function toolbar(root) {
   const scope = button(null, chooseScope, { class: "scope", "aria-haspopup": "dialog" });
   const undo = iconButton("undo", "Undo", () => travel("past"), { repeats: true });
   const redo = iconButton("redo", "Redo", () => travel("future"), { repeats: true });
-  const save = button(null, review, { class: "primary", id: "save" });
+  const save = button(null, () => review(), { class: "primary", id: "save" });
   const file = h("span", { class: "file", title: state.file.path }, state.file.path.split("/").at(-1));
   fill(
     root,
@@ -53,10 +52,10 @@ export function toolbar(root) {
       icon("open"),
     ]);
     // A button that is `disabled` would lose the focus.
-    undo.ariaDisabled = String(!history.past.length);
-    redo.ariaDisabled = String(!history.future.length);
+    undo.ariaDisabled = String(!state.past.length);
+    redo.ariaDisabled = String(!state.future.length);
     const nothingToSave = !changes && Boolean(state.file.version);
-    save.disabled = nothingToSave || view.mistakes.length > 0 || state.serverGone;
+    save.disabled = nothingToSave || view.mistakes.length > 0 || state.fileMistakes.length > 0 || state.serverGone;
     save.textContent = changes ? `Save ${counted(changes, "change")}` : nothingToSave ? "Saved" : "Save";
     document.title = `${changes ? "• " : ""}fleet design`;
   };

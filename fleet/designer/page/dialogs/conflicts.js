@@ -1,0 +1,51 @@
+// Asks what to keep where the page and the file have changed the same key.
+
+/** @import { Conflict } from "../model/reapply.js" */
+/** @import { Keys } from "../model/types.js" */
+import { h, newId } from "../dom.js";
+import { newKeys } from "../model/names.js";
+import { isNamedTable, isTable } from "../model/tables.js";
+import { header, named } from "../words.js";
+import { openForm } from "./form.js";
+
+/**
+ * For each, whether the user keeps theirs. Closing the question keeps the file's.
+ * @param {Conflict[]} conflicts @param {AbortSignal} withdrawn @returns {Promise<boolean[]>}
+ */
+export function askAbout(conflicts, withdrawn) {
+  const choices = conflicts.map(choice);
+  const text = h("p", {}, "The file has changed where you have an unsaved change. Your other changes are kept.");
+  const dialog = openForm("Choose what to keep", [text, ...choices.map(({ element }) => element)], "Keep these");
+  withdrawn.addEventListener("abort", () => dialog.close());
+  return new Promise((resolve) => {
+    dialog.addEventListener("close", () => resolve(choices.map(({ mine }) => Boolean(dialog.returnValue) && mine.checked)));
+  });
+}
+
+/** @param {Conflict} conflict */
+function choice({ keys, wanted, inFile, rename, mentions = [] }) {
+  const name = newId();
+  const [file, mine] = [true, false].map((checked) => h("input", { type: "radio", name, checked }));
+  const names = mentions.map(placeOf);
+  const element = h(
+    "fieldset",
+    { class: "conflict" },
+    h("legend", { class: "code" }, rename ? `${header(rename.keys)}, renamed to ${header(newKeys(rename))}` : placeOf(keys)),
+    h("label", {}, file, h("span", {}, "The file's"), shown(inFile, keys)),
+    h("label", {}, mine, h("span", {}, "Mine"), shown(wanted, keys)),
+    names.length > 0 && h("p", { class: "note" }, `Mine also puts it back in ${named({ count: names.length, names }, 5)}.`),
+  );
+  return { element, mine };
+}
+
+/** @param {Keys} keys */
+function placeOf(keys) {
+  return isNamedTable(keys) ? header(keys) : `${header(keys.slice(0, -1))} ${keys.at(-1)}`;
+}
+
+/** @param {unknown} value @param {Keys} keys */
+function shown(value, keys) {
+  if (value === undefined) return h("em", {}, isNamedTable(keys) ? "no such table" : "not set");
+  const pairs = isTable(value) && Object.entries(value).map(([key, each]) => `${key} = ${JSON.stringify(each)}`);
+  return h("code", {}, pairs ? pairs.join("\n") || "no keys" : JSON.stringify(value));
+}
