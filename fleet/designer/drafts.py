@@ -20,7 +20,7 @@ from fleet.inventory.wording import shown
 from fleet.inventory.writing.documents import value_at
 from fleet.inventory.writing.writer import ChangedMeanwhile, Edits, InventoryFile, edit, edited_document
 
-_CAN_CONFLICT = ("wrap", "color", "groups", "label", "remind", "confirm", "frame")
+_CAN_CONFLICT = ("wrap", "color", "groups", "label", "remind", "confirm", "frame", "reaches")
 _MOST_SUSPECTS = 20  # each costs a load of the inventory
 
 

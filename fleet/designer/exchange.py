@@ -1,12 +1,14 @@
 """Imports a pasted prompt or ccstatusline configuration, and exports a look as TOML or as English."""
 
 import re
+from dataclasses import replace
 
 from fleet.designer.drafts import Draft
 from fleet.designer.forms import settings_of
 from fleet.designer.questions import Export
 from fleet.designer.scopes import DEFAULTS
 from fleet.designer.subject import Subject, stand_in, subject_of
+from fleet.errors import InputError
 from fleet.importers.ccstatusline import from_ccstatusline
 from fleet.importers.imported import free_name
 from fleet.importers.ps1 import from_ps1
@@ -26,12 +28,22 @@ def imported(draft: Draft, text: str) -> dict[str, object]:
     is_settings = re.match(r'\s*\{\s*["}]', text)
     name = free_name("ccstatusline" if is_settings else "ps1", draft.inventory.layouts)
     taken = draft.document.get("segments", ())
-    result = (from_ccstatusline if is_settings else from_ps1)(text, name, taken, source=_SOURCE)
+    try:
+        result = (from_ccstatusline if is_settings else from_ps1)(text, name, taken, source=_SOURCE)
+    except InputError as error:
+        raise InputError(*(replace(each, hint=_for_the_page(each.hint)) for each in error.mistakes)) from None
     return {
         "layout": name,
         "edits": [{"keys": table, "value": keys} for table, keys in result.tables.items()],
         "notes": result.notes,
     }
+
+
+def _for_the_page(hint: str) -> str:
+    """An importer's hint, without the command that it offers to someone at a terminal."""
+    if "fleet import" in hint:
+        return 'paste the prompt itself, which echo "$PS1" prints in that shell'
+    return hint.partition("; see it with")[0]
 
 
 def exported(draft: Draft, stage: Stage, question: Export) -> str:
@@ -67,4 +79,5 @@ def _toml(draft: Draft, subject: Subject) -> str:
 def _settings(subject: Subject) -> dict[str, object]:
     """The scope's own values and those that it inherits, so that the copy looks the same anywhere."""
     origins = {key: subject.place.origin(key) for key in settings_of(subject.scope)}
-    return {key: subject.places.tables[origin][key] for key, origin in origins.items() if origin}
+    values = {key: subject.places.tables[origin][key] for key, origin in origins.items() if origin}
+    return values | ({"confirm": list(subject.place.host.confirm)} if "confirm" in values else {})

@@ -41,10 +41,21 @@ def pins(draft: Draft) -> dict[str, object]:
         colors = dict.fromkeys(_cksum_tables(draft.inventory), "distinct")
         colors |= _pins(_recoloured(draft, colors))
     done = f"Set the colour of {listed([header(*table) for table in colors], most=4)}. " if colors else ""
-    left = len(confusions(_recoloured(draft, colors)))
-    result = f"{left:,} hosts still look like another: {_WHY_NOT}" if left else "No two hosts look alike."
+    result = _verdict(_recoloured(draft, colors))
     edits = [{"keys": (*table, "color"), "value": color} for table, color in colors.items()]
     return {"edits": edits, "summary": done + result}
+
+
+def _verdict(inventory: Inventory) -> str:
+    if left := len(confusions(inventory)):
+        return f"{left:,} hosts still look like another: {_WHY_NOT}"
+    # Pinned colours are not clashes, and are never changed.
+    colors = inventory.coloring.colors
+    users = Counter(colors.values())
+    alike = {one for one in users if sum(users[other] for other in users if look_alike(one, other)) > 1}
+    if pinned := [label for label, color in colors.items() if color in alike]:
+        return f"{listed(pinned, most=4)} still look alike, because you pinned their colours."
+    return "No two hosts look alike."
 
 
 def _pins(inventory: Inventory) -> dict[Keys, object]:

@@ -41,7 +41,8 @@ def _line(place: Place) -> object:
         for row in look.layout.rows
     ]
     return (
-        (host.label, host.color, host.remind, host.confirm, host.frame, place.is_wrapped and host.wrap),
+        (host.label, host.color, host.frame, place.is_wrapped and host.wrap),
+        (host.remind, host.confirm, host.reaches),
         (look.style, look.badge, look.badge and look.badge_color, palette(look.theme.name)),
         (rows, look.layout.separator),
     )

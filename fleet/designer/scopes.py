@@ -5,7 +5,7 @@ A scope is the keys of a table that can set a look: the defaults, a group, a hos
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from fleet.errors import Keys
@@ -14,6 +14,7 @@ from fleet.inventory.reading.resolve import deciders, project_layers
 from fleet.preview.scenes import Scene, alone, payload_scenes
 
 DEFAULTS: Keys = ("defaults",)
+_deciders = lru_cache(maxsize=256)(deciders)  # most hosts inherit from the same tables
 
 
 @dataclass(frozen=True)
@@ -49,12 +50,14 @@ class Place:
         return Scene(self.host, self.look, self.project) if self.project else alone(self.host, self.look)
 
     def overridden(self, scope: Keys) -> set[str]:
-        """The keys that a table after the scope decides here."""
-        return set(deciders(self.layers[self.chain.index(scope) + 1 :]))
+        """The keys that a table after the scope decides here. Later rules only add, unless they are none."""
+        later = self.layers[self.chain.index(scope) + 1 :]
+        keeps_rules = all(layer.values.get("confirm") != () for layer in later)
+        return set(deciders(later)) - ({"confirm"} if keeps_rules else set())
 
     def origin(self, key: str, *, before: Keys | None = None) -> Keys | None:
         """The table that decides the key here; with `before`, the one that this scope inherits it from."""
-        layer = deciders(self.layers[: self.chain.index(before) if before else None]).get(key)
+        layer = _deciders(self.layers[: self.chain.index(before) if before else None]).get(key)
         return layer.keys if layer else None
 
 

@@ -1,4 +1,4 @@
-"""For each key of a scope: what it inherits, and for which of its hosts that is not the whole truth."""
+"""For each key of a scope: what it inherits, and which of its hosts get another value."""
 
 from collections import defaultdict
 
@@ -6,39 +6,58 @@ from fleet.designer.forms import SETTINGS
 from fleet.designer.scopes import Place, host_list
 from fleet.designer.subject import Subject
 from fleet.errors import Keys
-from fleet.inventory.reading.resolve import DEFAULTS
+from fleet.inventory.reading.resolve import DEFAULTS, confirm_rules
 
 _UNSET = {"label": "", "wrap": False, **DEFAULTS}
+# For the keys that not every agent takes, the field of `Agent` that says whether it does.
+_SUPPORT = {
+    "frame": "themes_since",
+    "remind": "plugins_since",
+    "reaches": "plugins_since",
+    "confirm": "asks_by_rule",
+}
 
 
 def settings(subject: Subject, members: list[Place]) -> dict[str, object]:
     scope = subject.scope
     exempt: dict[str, list[Place]] = defaultdict(list)
-    by_ancestry: dict[tuple[Keys, ...], list[Place]] = defaultdict(list)
     for place in members:
-        by_ancestry[place.chain[: place.chain.index(scope)]].append(place)
         for key in place.overridden(scope):
             exempt[key].append(place)
 
-    def value(origin: Keys | None, key: str) -> object:
-        return subject.places.tables[origin][key] if origin else _UNSET[key]
+    def inherited(place: Place, key: str) -> object:
+        if origin := place.origin(key, before=scope):
+            return subject.places.tables[origin][key]
+        return bool(place.host.confirm) if key == "remind" else _UNSET[key]
 
     def setting(key: str) -> dict[str, object]:
-        origin = subject.place.origin(key, before=scope)
+        value = inherited(subject.place, key)
         others: dict[Keys | None, list[Place]] = defaultdict(list)
-        for places in by_ancestry.values():
-            if value(theirs := places[0].origin(key, before=scope), key) != value(origin, key):
-                others[theirs] += [each for each in places if key not in each.overridden(scope)]
+        for place in members:
+            if inherited(place, key) != value and key not in place.overridden(scope):
+                others[place.origin(key, before=scope)].append(place)
         return {
-            "inherited": value(origin, key),
-            "origin": origin,
+            "inherited": value,
+            "origin": subject.place.origin(key, before=scope),
             "exempt": host_list(exempt[key]),
-            "others": [
-                {"origin": each, "hosts": host_list(places)} for each, places in others.items() if places
-            ],
+            "unsupported": host_list(each for each in members if not _is_supported(key, each)),
+            "others": [{"origin": each, "hosts": host_list(places)} for each, places in others.items()],
         }
 
     return {key: setting(key) for key in SETTINGS}
+
+
+def _is_supported(key: str, place: Place) -> bool:
+    return key not in _SUPPORT or any(getattr(each.agent, _SUPPORT[key]) for each in place.host.agents)
+
+
+def inherited_rules(subject: Subject, members: list[Place]) -> list[dict[str, object]]:
+    """Each rule of `confirm` that comes from a table before the scope, with the hosts that get it."""
+    rules: dict[tuple[str, Keys], list[Place]] = defaultdict(list)
+    for place in members or [subject.place]:
+        for rule, layer in confirm_rules(place.layers[: place.chain.index(subject.scope)]).items():
+            rules[rule, layer.keys].append(place)
+    return [{"rule": rule, "origin": at, "hosts": host_list(places)} for (rule, at), places in rules.items()]
 
 
 def unwrapped_by(scope: Keys, members: list[Place]) -> list[Place]:

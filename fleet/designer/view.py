@@ -7,16 +7,15 @@ from fleet.designer.drafts import Draft
 from fleet.designer.forms import hex_of, settings_of
 from fleet.designer.questions import AboutTerminal, View
 from fleet.designer.scopes import Place, host_list
-from fleet.designer.settings import settings, unwrapped_by
+from fleet.designer.settings import inherited_rules, settings, unwrapped_by
 from fleet.designer.subject import Subject, subject_of
 from fleet.errors import InputError
 from fleet.inventory.model import Host, Theme
 from fleet.preview.scenes import Scene
 from fleet.preview.stage import Preview, Stage
-from fleet.rendering.plugin import has_frame
 from fleet.report.segments import listing
 from fleet.report.shades import faint_words
-from fleet.report.spots import cuts_the_badge, marked, spots
+from fleet.report.spots import cut_off, marked, spots
 from fleet.report.svg import footer
 from fleet.report.text import plain
 
@@ -26,6 +25,7 @@ _SWATCHED_SEGMENTS = ("dir", "branch", "git_status", "model", "context")
 def view(draft: Draft, stage: Stage, question: View) -> dict[str, object]:
     subject = subject_of(draft, question)
     inventory, host, look = draft.inventory, subject.place.host, subject.place.look
+    agent = host.agents[0].agent
     members = draft.places.under(subject.scope)
     overridden = subject.place.overridden(subject.scope)
     layout_sharers, segment_sharers = _sharers(draft, subject)
@@ -34,20 +34,21 @@ def view(draft: Draft, stage: Stage, question: View) -> dict[str, object]:
         "scope": subject.scope,
         "members": host_list(members),
         "groupSizes": list(Counter(group for each in inventory.hosts for group in each.groups).items()),
-        "ranges": _ranges(draft),
+        "aliases": _aliases(draft),
         "subject": {
             "host": host.name,
             "label": host.label,
             "title": subject.place.title,
             "real": subject.real,
-            "agent": host.agents[0].agent.title,
+            "agent": agent.title,
             "hex": hex_of(host.color),
-            "frame": question.terminal.shade(host.color) if has_frame(host, host.agents[0].agent) else None,
+            "frame": question.terminal.shade(host.frame) if host.frame and agent.themes_since else None,
             "hasProjects": bool(host.projects),
             "colorFrom": _pinned_by_another_account(draft, host),
             "overrides": [key for key in settings_of(subject.scope) if key in overridden],
         },
         "settings": settings(subject, members),
+        "rules": inherited_rules(subject, members),
         "unwraps": host_list(unwrapped_by(subject.scope, members)),
         "layouts": [{"name": name, "sharers": host_list(layout_sharers[name])} for name in inventory.layouts],
         "themes": [{"name": name, "swatches": _swatches(theme)} for name, theme in inventory.themes.items()],
@@ -74,7 +75,7 @@ def drawn(scene: Scene, preview: Preview, question: AboutTerminal) -> dict[str, 
         "rows": [plain(line) for line in preview.lines],
         "width": question.width,
         "faint": [word for line in preview.lines for word in faint_words(line, terminal)],
-        "badgeCut": cuts_the_badge(scene, preview),
+        "cutOff": cut_off(scene, preview),
     }
 
 
@@ -82,26 +83,25 @@ def _drawing(stage: Stage, place: Place, question: View) -> dict[str, object]:
     """Draw the layout even for a host that wraps another line, since the layout is what the user edits."""
     whole = place.scene(real_payload=question.payload is not None)
     rows = replace(whole, wraps=False)
-    scenes = [rows, marked(rows), *([whole] if place.host.wrap else [])]
+    with_marks = marked(rows)
+    scenes = [rows, with_marks, *([whole] if place.host.wrap else [])]
     try:
         real, probe, *wrapped = stage.run(scenes, [question.width], question.session())
     except InputError as error:
         return {"drawing": None, "trouble": asdict(error.mistakes[0])}
     shows_wrapped = wrapped and (place.is_wrapped if whole.look else wrapped[0].lines != real.lines)
     more = {
-        "spots": [asdict(spot) for spot in spots(rows, real, probe)],
+        "spots": [asdict(spot) for spot in spots(with_marks, real, probe)],
         "wrapped": drawn(whole, wrapped[0], question) if shows_wrapped else None,
     }
     return {"drawing": drawn(rows, real, question) | more, "trouble": None}
 
 
-def _ranges(draft: Draft) -> list[tuple[str, list[str]]]:
-    """Each table that stands for several hosts, as a range or a list of accounts does, with their names."""
-    names = defaultdict(list)
-    for host in draft.inventory.hosts:
-        if (table := draft.inventory.layers[host.name][-1].keys[1]) != host.name:
-            names[table].append(host.name)
-    return list(names.items())
+def _aliases(draft: Draft) -> list[tuple[str, str, str]]:
+    """The table, name and label of each host that goes by more than its table's name, as in a range."""
+    hosts, layers = draft.inventory.hosts, draft.inventory.layers
+    every = ((layers[host.name][-1].keys[1], host.name, host.label) for host in hosts)
+    return [names for names in every if len(set(names)) > 1]
 
 
 def _pinned_by_another_account(draft: Draft, host: Host) -> str | None:

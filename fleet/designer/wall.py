@@ -14,6 +14,7 @@ def listing(draft: Draft, question: Wall) -> dict[str, object]:
     entries = [
         {
             "host": place.host.name,
+            "label": place.host.label,
             "project": place.project,
             "scope": place.chain[-1],
             "tags": [

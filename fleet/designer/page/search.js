@@ -3,7 +3,7 @@
 // What people call things that the catalogue names otherwise.
 const SYNONYMS = new Map(
   Object.entries({
-    ...{ 5: "five", 7: "seven", week: "seven", quota: "limit", date: "clock", price: "cost", money: "cost" },
+    ...{ 5: "five", 7: "seven", week: "seven", quota: "limit", rate: "limit", date: "clock", price: "cost", money: "cost" },
     ...{ directory: "dir", path: "dir", cwd: "dir", pwd: "dir", cpu: "load", ram: "memory" },
   }),
 );
@@ -31,12 +31,12 @@ export function matching(items, query, describe, synonyms = new Map()) {
 }
 
 /**
- * @template {{name: string, example: string, summary: string}} Segment
+ * @template {{name: string, group: string, example: string, summary: string}} Segment
  * @param {Segment[]} segments @param {string} query
  */
 export function matchingSegments(segments, query) {
   /** @param {Segment} segment */
-  const describe = ({ name, example, summary }) => ({ names: [name], texts: [example, summary] });
+  const describe = ({ name, group, example, summary }) => ({ names: [name], texts: [group, example, summary] });
   return matching(segments, query.replaceAll("-", " "), describe, SYNONYMS);
 }
 

@@ -1,7 +1,7 @@
 // How the page names things.
 
 /** @import { HostList, Keys, Mistake } from "./model/types.js" */
-import { byId, h } from "./dom.js";
+import { byId, fill, h } from "./dom.js";
 
 const TOAST_MILLISECONDS = 6000;
 
@@ -44,14 +44,9 @@ export function header(keys) {
   return `[${keys.map((key) => (/^[\w-]+$/.test(key) ? key : JSON.stringify(key))).join(".")}]`;
 }
 
-/** @param {string} text */
-export function capitalised(text) {
-  return text.charAt(0).toUpperCase() + text.slice(1);
-}
-
 /** @param {string} key such as badge_color */
 export function labelOf(key) {
-  return capitalised(key.replaceAll("_", " ").replace("color", "colour"));
+  return key[0].toUpperCase() + key.slice(1).replaceAll("_", " ").replace("color", "colour");
 }
 
 /** @param {Mistake} mistake */
@@ -69,11 +64,10 @@ export function speak(text) {
   byId("spoken").textContent = text;
 }
 
-let toastTimer = 0;
-
-/** @param {string} text */
+/** It joins the one before, since one change may have two things to say. @param {string} text */
 export function toast(text) {
-  byId("toast").textContent = text;
-  clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => byId("toast").replaceChildren(), TOAST_MILLISECONDS);
+  const line = h("p", {}, text);
+  const before = byId("toast").lastChild;
+  fill(byId("toast"), before?.textContent !== text && before, line);
+  setTimeout(() => line.remove(), TOAST_MILLISECONDS);
 }

@@ -5,7 +5,7 @@
 import { button, h, newId, redraw } from "../dom.js";
 import { change, state, withValue } from "../model/state.js";
 import { get, startsWith } from "../model/tables.js";
-import { capitalised, explained, labelOf, withCode } from "../words.js";
+import { explained, labelOf, withCode } from "../words.js";
 import { choiceControl, inputControl, listControl, switchControl } from "./basic.js";
 import { colorControl } from "./color.js";
 
@@ -78,7 +78,7 @@ export function formField(field, { keys, label = labelOf(field.key), required = 
     control.show(own ?? fallback());
     reset.hidden = own === undefined;
     element.querySelector("input, textarea")?.setAttribute("aria-invalid", String(mistakes.length > 0));
-    mistake.textContent = mistakes.map((each) => capitalised(explained(each))).join(" ");
+    mistake.textContent = mistakes.map(explained).join(". ");
     if (options.note) redraw(note, ...options.note());
   }
 

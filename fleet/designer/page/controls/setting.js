@@ -1,14 +1,15 @@
 // A key of the scope, with where its value comes from and whom it does not reach.
 
+/** @import { Field, Setting } from "../model/types.js" */
 /** @import { Options } from "./field.js" */
-import { button } from "../dom.js";
+import { button, h } from "../dom.js";
 import { showsWrappedLine } from "../model/layouts.js";
 import { goTo, state, withValue } from "../model/state.js";
 import { has } from "../model/tables.js";
 import { header, named } from "../words.js";
 import { formField } from "./field.js";
 
-/** @param {import("../model/types.js").Field} field @param {Partial<Options>} options */
+/** @param {Field} field @param {Partial<Options>} options */
 export function settingField(field, options = {}) {
   const keys = () => [...state.view.scope, field.key];
   const setting = () => state.view.settings[field.key];
@@ -24,27 +25,35 @@ export function settingField(field, options = {}) {
   /** @type {NonNullable<Options["note"]>} */
   function note() {
     const own = has(state.draft, keys());
-    const { exempt } = setting();
     const source = () => (wrapped() ? ["The wrapped line shows here. A layout would replace it."] : inheritance(setting()));
     return [
       [setting(), own, wrapped(), state.view.subject.title],
-      () => [...(own ? ["Set here."] : source()), exempt.count > 0 && ` Overridden for ${named(exempt, 1)}.`],
+      () => [...(own ? ["Set here."] : source()), ...exceptions(setting())],
     ];
   }
 
   return formField(field, { keys, fallback, edited, note, ...options });
 }
 
-/** @param {import("../model/types.js").Setting} setting */
+/** @param {string[]} table */
+export function tableLink(table) {
+  return button(header(table), () => goTo(table), { class: "link code" });
+}
+
+/** The hosts that the scope's value does not reach. @param {Setting} setting */
+export function exceptions({ exempt, unsupported }) {
+  const text = ` It does nothing for ${named(unsupported, 1)}, whose agent does not support it.`;
+  return [exempt.count > 0 && ` Overridden for ${named(exempt, 1)}.`, unsupported.count > 0 && h("span", { class: "caution" }, text)];
+}
+
+/** @param {Setting} setting */
 function inheritance({ origin, others }) {
-  /** @param {string[]} table */
-  const link = (table) => button(header(table), () => goTo(table), { class: "link code" });
   return [
-    ...(origin ? ["From ", link(origin)] : ["The default"]),
+    ...(origin ? ["From ", tableLink(origin)] : ["The default"]),
     others.length ? `, for ${state.view.subject.title}.` : ".",
     ...others.flatMap(({ origin, hosts }) => [
       ` For ${named(hosts, 1)} it is `,
-      ...(origin ? ["another, from ", link(origin), "."] : ["the default."]),
+      ...(origin ? ["another, from ", tableLink(origin), "."] : ["the default."]),
     ]),
   ];
 }

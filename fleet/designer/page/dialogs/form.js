@@ -6,7 +6,7 @@ import { h, newId } from "../dom.js";
 import { Refusal, about, ask, reasonOf } from "../model/server.js";
 import { state } from "../model/state.js";
 import { has, same } from "../model/tables.js";
-import { capitalised, explained, header } from "../words.js";
+import { explained, header } from "../words.js";
 import { openDialog } from "./dialog.js";
 
 /**
@@ -46,5 +46,5 @@ export async function checkNew(draft, table) {
   /** @type {{mistakes: Mistake[]}} */
   const { mistakes } = await ask("check", about(draft));
   const added = mistakes.find((mistake) => !state.view.mistakes.some((known) => same(known, mistake)));
-  if (added) throw new Refusal(0, capitalised(explained(added)));
+  if (added) throw new Refusal(0, explained(added));
 }

@@ -20,7 +20,7 @@ let asking = false;
 export async function review(news = "") {
   if (asking) return;
   asking = true;
-  await followFile();
+  while (await followFile());
   const [question, { draft, file }] = [about(), state];
   /** @type {Review | string} */
   const answer = await ask("diff", question).catch(reasonOf);
@@ -58,7 +58,7 @@ export async function review(news = "") {
     confirm.disabled = true;
     const refusal = await ask("save", question).then(() => null, (/** @type {Refusal} */ error) => error);
     dialog.close();
-    await followFile();
+    while (await followFile());
     // The file decides, because the answer may be lost, and another tab may have saved the same changes.
     if (!refusal || (state.file.version && hasEveryEdit(state.file.document, file.document, draft))) showNextCommands();
     else if (refusal.status === FILE_CHANGED) review("The file changed meanwhile, so nothing was saved. Review the changes again.");

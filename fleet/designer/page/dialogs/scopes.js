@@ -32,9 +32,9 @@ export function chooseScope() {
   );
   const dialog = openDialog("Design for", [search, list], adders);
   const sizes = new Map(state.view.groupSizes);
-  const ranges = new Map(state.view.ranges);
-  /** @param {Keys} scope */
-  const hostsOf = (scope) => (scopeKind(scope) === "Host" && ranges.get(scope[1])) || [];
+  const aliases = Map.groupBy(state.view.aliases, ([table]) => table);
+  /** The names and the label of each of its hosts. @param {Keys} scope */
+  const hostsOf = (scope) => (scopeKind(scope) === "Host" && aliases.get(scope[1])) || [];
   draw();
 
   /** @param {() => void} then */
@@ -45,7 +45,7 @@ export function chooseScope() {
 
   function draw() {
     const found = matching(scopesOf(state.draft), search.value, (scope) => ({
-      names: [scope.at(-1) ?? "", ...hostsOf(scope)],
+      names: [scope.at(-1) ?? "", ...hostsOf(scope).flat()],
       texts: [scopeKind(scope), scopeName(scope)],
     }));
     const more = found.length - MOST_LISTED;
@@ -56,7 +56,7 @@ export function chooseScope() {
   /** @param {Keys} scope */
   function entry(scope) {
     const size = scopeKind(scope) === "Group" && counted(sizes.get(scope[1]) ?? 0, "host");
-    const [host = null] = matching(hostsOf(scope), search.value, (name) => ({ names: [name], texts: [] }));
+    const host = matching(hostsOf(scope), search.value, ([, ...names]) => ({ names, texts: [] }))[0]?.[1];
     return button(
       [h("span", { class: "tag" }, scopeKind(scope)), " ", scopeName(scope), " ", h("small", {}, size)],
       () => leave(() => goTo(scope, host)),

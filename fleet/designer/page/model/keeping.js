@@ -35,7 +35,7 @@ export function keepFromNowOn() {
 export function takeOver() {
   const text = read("localStorage", workKey());
   if (!text || text === kept.text) return;
-  const { version, document, past = [], future = [], ...changes } = JSON.parse(text);
+  const { version, document = state.file.document, past = [], future = [], ...changes } = JSON.parse(text);
   /** @param {Changes & {scope: Keys}} step */
   const unpacked = (step) => ({ draft: draftFrom(document, step), scope: step.scope });
   kept = { text, file: { ...state.file, version, document }, draft: draftFrom(document, changes) };

@@ -4,9 +4,10 @@
 /** @import { Position, Row } from "./rows.js" */
 import { choose } from "../dialogs/dialog.js";
 import { named, projectOf, scopeOwner, speak, toast } from "../words.js";
+import { deleted } from "./names.js";
 import { arranged, described, markOf, parseRows, positionsOf, withoutEmptyRows, writeRows } from "./rows.js";
-import { agreeToChange, change, mayChange, setting, state } from "./state.js";
-import { freeName, has, meant, put, same, tableAt } from "./tables.js";
+import { agreeToChange, change, mayChange, savedValue, setting, state } from "./state.js";
+import { freeName, get, has, meant, put, same, scopesOf, startsWith, tableAt } from "./tables.js";
 
 export function layoutNames() {
   const own = Object.keys(tableAt(state.draft, ["layouts"]));
@@ -107,13 +108,43 @@ export async function place(name, from, to, also = (draft) => draft) {
   const draft = same(rows, currentRows()) ? null : await withLayoutKey("rows", writeRows(rows, writtenRows()));
   if (!draft) return from;
   const selected = from && same(from, selectedAt()) ? at && markOf(rows, at) : state.selected;
-  change(also(draft), { selected, target: at ? { row: at.row, side: at.side } : { row: 0, side: 0 } });
-  speak(at ? `${name} is in ${described(at)}.` : `Removed ${name}.`);
+  change(withoutRemoved(also(draft)), { selected, target: at ? { row: at.row, side: at.side } : { row: 0, side: 0 } });
+  if (from && at) speak(`${name} is in ${described(at)}.`);
+  else toast(at ? `Added ${name} to row ${at.row + 1}.` : `Removed ${name}.`);
   return at;
+}
+
+/**
+ * A segment that leaves its last row takes its unsaved options along, and a second instance its whole table.
+ * A text, field or command stays in the palette, unless it is mistaken.
+ * @param {Table} draft
+ */
+function withoutRemoved(draft) {
+  const left = segmentsInUse(draft);
+  for (const name of [...segmentsInUse(state.draft)].filter((each) => !left.has(each))) {
+    const table = ["segments", name];
+    const isCustom = state.catalogue.kinds.some((kind) => kind.custom && has(draft, [...table, kind.name]));
+    if (has(draft, [...table, "use"])) draft = deleted(draft, table);
+    else if (!isCustom || state.view.mistakes.some(({ keys }) => startsWith(keys, table))) {
+      draft = put(draft, table, savedValue(table) ?? null);
+    }
+  }
+  return draft;
+}
+
+/** Those in the inventory's own layouts, and in the presets that it uses. @param {Table} draft */
+function segmentsInUse(draft) {
+  const { presets, settings } = state.catalogue;
+  const usual = get(draft, ["defaults", "layout"]) ?? settings.find(({ key }) => key === "layout")?.default;
+  const chosen = scopesOf(draft).map((scope) => meant(get(draft, [...scope, "layout"]) ?? usual, []));
+  const rows = [...new Set([...chosen, ...Object.keys(tableAt(draft, ["layouts"]))])].flatMap(
+    (layout) => get(draft, ["layouts", layout, "rows"]) ?? presets.find(({ name }) => name === layout)?.rows ?? [],
+  );
+  return new Set(parseRows(rows.map(String)).flat(2).map((name) => segmentNamed(name)?.name ?? name));
 }
 
 /** @param {Row[]} rows @param {(draft: Table) => Table} also */
 export async function setRows(rows, also = (draft) => draft, selected = state.selected) {
   const draft = await withLayoutKey("rows", writeRows(withoutEmptyRows(rows), writtenRows()));
-  if (draft) change(also(draft), { selected, target: { row: 0, side: 0 } });
+  if (draft) change(withoutRemoved(also(draft)), { selected, target: { row: 0, side: 0 } });
 }

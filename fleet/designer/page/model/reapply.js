@@ -4,7 +4,7 @@
 import { changesBetween, deleted, isMentioned, newKeys, renamed, respelled, tablesOf } from "./names.js";
 import { applied, editsBetween, equal, get, has, isNamedTable, put, same, startsWith, tableAt } from "./tables.js";
 
-const SETS = ["confirm", "groups", "reaches"];
+const SETS = ["confirm", "groups"];
 
 /**
  * @typedef {object} Conflict undefined stands for no value
@@ -60,7 +60,7 @@ export function reapplied(seen, draft, file, keepsMine) {
   return withoutLeftovers(result, wanted, file);
 }
 
-/** Whether the file has every edit of the draft. @param {Table} seen @param {Table} draft @param {Table} file */
+/** Whether the file has every edit of the draft. @param {Table} file @param {Table} seen @param {Table} draft */
 export function hasEveryEdit(file, seen, draft) {
   return equal(file, reapplied(seen, draft, file, () => true));
 }

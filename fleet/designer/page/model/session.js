@@ -8,7 +8,7 @@ import { counted, toast } from "../words.js";
 import { keepFromNowOn, restore, takeOver } from "./keeping.js";
 import { hasEveryEdit, reapplied } from "./reapply.js";
 import { about, ask, follow, reasonOf } from "./server.js";
-import { changeCount, state, subscribe, update } from "./state.js";
+import { change, changeCount, state, subscribe, update } from "./state.js";
 import { equal, has, same } from "./tables.js";
 
 const WATCH_MILLISECONDS = 1000;
@@ -21,21 +21,28 @@ export async function openSession() {
   state.draft = state.file.document;
   restore();
   setInterval(() => document.hidden || followFile(), WATCH_MILLISECONDS);
-  while (!(await followFile()) && !state.serverGone);
+  while (await followFile());
   if (changeCount()) toast(`Restored ${counted(changeCount(), "unsaved change")}.`);
   const question = viewQuestion();
-  receiveView(await ask("view", question), question);
+  const view = await ask("view", question).catch((error) => {
+    if (state.serverGone || !changeCount()) throw error;
+    toast(`The work that this browser had kept could not be restored. ${reasonOf(error)}`);
+    change(state.file.document);
+    return ask("view", viewQuestion());
+  });
+  receiveView(view, question);
   keepFromNowOn();
   subscribe(follow("view", viewQuestion, receiveView, (waiting) => update({ waiting })));
 }
 
-/** Moves the draft on to the file as it is now, and says whether it got there. */
+/** Moves the draft on to the file as it is now, and says whether that or the draft changed again meanwhile. */
 export async function followFile() {
   const known = state.file.version;
   /** @type {InventoryFile | string} */
   const file = await ask("file").catch(reasonOf);
   takeOver();
-  if (typeof file === "string" || state.file.version !== known) return false;
+  if (typeof file === "string") return false;
+  if (state.file.version !== known) return true;
   if (!same(file.mistakes, state.fileMistakes)) update({ fileMistakes: file.mistakes });
   if (asking.version !== file.version || asking.draft !== state.draft) {
     asking.withdraw.abort();
@@ -43,7 +50,7 @@ export async function followFile() {
     asking = { version: file.version, draft, withdraw, answered: moveOnTo(file, withdraw.signal) };
   }
   await asking.answered;
-  return state.file.version === file.version;
+  return state.file.version !== file.version;
 }
 
 /** @param {InventoryFile} file @param {AbortSignal} withdrawn */

@@ -54,14 +54,15 @@
  */
 
 /**
- * @typedef {{svg: string, rows: string[], width: number, faint: string[], badgeCut: boolean}} Drawing
- * @typedef {{segment: string, row: number, column: number, cells: number}} Spot
+ * @typedef {{svg: string, rows: string[], width: number, faint: string[], cutOff: "name" | "badge" | ""}} Drawing
+ * @typedef {{segment: string, nth: number, row: number, column: number, cells: number}} Spot
  * @typedef {Drawing & {spots: Spot[], wrapped: Drawing | null}} Preview
  *
  * @typedef {object} Setting
  * @property {unknown} inherited by the subject
  * @property {Keys | null} origin of that
  * @property {HostList} exempt for whom a later table decides
+ * @property {HostList} unsupported whose agents ignore the key
  * @property {{origin: Keys | null, hosts: HostList}[]} others who inherit another value than the subject
  *
  * @typedef {object} Subject the host that stands for the scope
@@ -81,10 +82,11 @@
  * @property {Keys} scope
  * @property {HostList} members
  * @property {[string, number][]} groupSizes
- * @property {[string, string[]][]} ranges each with its hosts
+ * @property {[table: string, host: string, label: string][]} aliases
  * @property {HostList} unwraps the projects whose wrapped line a layout of this scope replaces
  * @property {Subject} subject
  * @property {Record<string, Setting>} settings
+ * @property {{rule: string, origin: Keys, hosts: HostList}[]} rules those of `confirm` that the scope inherits
  * @property {{name: string, sharers: HostList}[]} layouts
  * @property {{name: string, swatches: (string | null)[]}[]} themes
  * @property {Segment[]} segments
@@ -95,6 +97,7 @@
 /**
  * @typedef {object} WallEntry
  * @property {string} host
+ * @property {string} label
  * @property {string | null} project
  * @property {Keys} scope the table that is its own
  * @property {string[]} tags its groups and its layout

@@ -26,6 +26,7 @@ export async function onChipKey(event, name, at) {
   const removing = event.key === "Delete" || event.key === "Backspace";
   if (!(direction || removing) || event.altKey || event.ctrlKey || event.metaKey) return;
   event.preventDefault();
+  if (removing && event.repeat) return; // the focus has gone on to the next segment
   if (removing) await remove(name, at);
   else if (event.shiftKey) focusChip(await move(name, at, direction));
   else focusChip(neighbour(at, direction) ?? at);

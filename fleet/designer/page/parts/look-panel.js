@@ -1,6 +1,7 @@
 // The scope's own keys, and the hosts that they reach.
 
 /** @import { Options } from "../controls/field.js" */
+import { RULES, frameControl } from "../controls/approvals.js";
 import { buttonsControl, labelControl } from "../controls/basic.js";
 import { formField } from "../controls/field.js";
 import { separatorControl } from "../controls/separator.js";
@@ -32,9 +33,10 @@ const SETTINGS = new Map(
     ["badge", {}],
     ["badge_color", {}],
     ["wrap", { control: wrapControl }],
-    ["frame", { helped: true }],
+    ["frame", { control: frameControl, helped: true }],
     ["remind", { helped: true }],
-    ["confirm", { helped: true }],
+    ["confirm", RULES],
+    ["reaches", { helped: true }],
   ]),
 );
 

@@ -23,6 +23,7 @@ export function palette(root) {
     oninput: draw,
     onkeydown,
   });
+  let usedBefore = 0;
   const target = h("span", { class: "note" });
   const list = h("div", { class: "offers", onkeydown: walk });
   const makers = state.catalogue.kinds
@@ -40,11 +41,8 @@ export function palette(root) {
   function onkeydown(event) {
     const best = list.querySelector("button");
     if (event.key === "ArrowDown") best?.focus();
-    else if (event.key === "Enter" && search.value && best) {
-      best.click();
-      search.value = "";
-      draw();
-    } else return;
+    else if (event.key === "Enter" && search.value) best?.click();
+    else return;
     event.preventDefault();
   }
 
@@ -60,6 +58,8 @@ export function palette(root) {
   function draw() {
     const rows = currentRows();
     const used = rows.flat(2);
+    if (used.length > usedBefore) search.value = ""; // it has found its segment
+    usedBefore = used.length;
     const found = matchingSegments(state.view.segments.filter(({ name }) => name !== "host"), search.value);
     const { row, side } = state.target;
     target.textContent = `Adds to ${row < rows.length ? `row ${row + 1}` : "a new row"}, ${SIDES[side]}`;

@@ -1,12 +1,14 @@
 // The real script's output, under the client's prompt.
 
-/** @import { Drawing, Preview } from "../model/types.js" */
+/** @import { Position } from "../model/rows.js" */
+/** @import { Drawing, Preview, Spot } from "../model/types.js" */
 import { buttonsControl } from "../controls/basic.js";
 import { pastePayload } from "../dialogs/payload.js";
 import { fill, h, picture, redraw } from "../dom.js";
-import { currentRows, segmentNamed } from "../model/layouts.js";
+import { currentRows, segmentNamed, selectedAt } from "../model/layouts.js";
 import { markOf, nameAt, positions } from "../model/rows.js";
 import { setTerminal, state, update } from "../model/state.js";
+import { same } from "../model/tables.js";
 import { explained, labelOf, named, projectOf } from "../words.js";
 
 const PASTE = "paste";
@@ -24,12 +26,12 @@ export function preview(root) {
 
   return () => {
     const { drawing, trouble, subject: shown } = state.view;
-    const selected = state.selected && segmentNamed(state.selected.name)?.name;
+    const selected = selectedAt();
     controls.update();
     subject.textContent = `${shown.real ? shown.title : "An example host"} · ${shown.agent}`;
     remark.textContent = remarks().join(" ");
     redraw(caution, cautions(), () => cautions().join(" "));
-    redraw(screen, [drawing, trouble, selected, shown.frame, state.terminal.light], () =>
+    redraw(screen, [drawing, trouble, selected, currentRows(), shown.frame, state.terminal.light], () =>
       drawing
         ? terminal(drawing, selected)
         : h("p", { class: "banner bad" }, trouble && `${trouble.place}: ${explained(trouble)}`),
@@ -55,24 +57,25 @@ function remarks() {
 function cautions() {
   const { drawing } = state.view;
   const lines = [drawing?.wrapped, drawing].flatMap((each) => each ?? []);
+  const cutOff = lines.find((each) => each.cutOff)?.cutOff;
   const faint = [...new Set(lines.flatMap((each) => each.faint))].map((words) => `“${words}”`);
   const [shade, remedy] = state.terminal.light ? ["light", "the “light” theme or a darker"] : ["dark", "a lighter"];
   return [
-    lines.some((each) => each.badgeCut) && `At ${drawing?.width} columns the name pushes the badge out: set a shorter label.`,
+    cutOff && `At ${drawing?.width} columns the ${cutOff} is cut off: set a shorter label.`,
     faint.length && `Faint on a ${shade} terminal: ${named({ count: faint.length, names: faint })}. Try ${remedy} colour.`,
   ].filter(Boolean);
 }
 
-/** @param {Preview} drawing @param {string | null | undefined} selected */
+/** @param {Preview} drawing @param {Position | null} selected */
 function terminal(drawing, selected) {
   const spots = drawing.spots.map((spot) =>
     h("span", {
-      class: spot.segment === selected ? "spot selected" : "spot",
+      class: same(positionOf(spot), selected) ? "spot selected" : "spot",
       title: spot.segment,
       "--row": spot.row,
       "--column": spot.column,
       "--cells": spot.cells,
-      onclick: () => select(spot.segment),
+      onclick: () => select(positionOf(spot)),
     }),
   );
   return h(
@@ -89,11 +92,15 @@ export function line({ svg, rows, width }) {
   return h("div", { class: "line", role: "img", "aria-label": rows.join("\n"), "--columns": width }, picture(svg));
 }
 
-/** @param {string} name */
-function select(name) {
+/** Undefined while the preview is older than the rows. @param {Spot} spot */
+function positionOf({ segment, nth }) {
   const rows = currentRows();
-  const at = positions(rows).find((each) => segmentNamed(nameAt(rows, each) ?? "")?.name === name);
-  update({ selected: at ? markOf(rows, at) : null });
+  return positions(rows).filter((each) => segmentNamed(nameAt(rows, each) ?? "")?.name === segment)[nth];
+}
+
+/** @param {Position | undefined} at */
+function select(at) {
+  update({ selected: at ? markOf(currentRows(), at) : null });
 }
 
 function terminalControls() {

@@ -117,14 +117,14 @@ function placeOf({ host, project }) {
 }
 
 /** @param {WallEntry} entry */
-function describe({ host, project, tags, clash }) {
-  return { names: [host], texts: [project, ...tags, clash && "clash"] };
+function describe({ host, label, project, tags, clash }) {
+  return { names: [host, label], texts: [project, ...tags, clash && "clash"] };
 }
 
 /** @param {{entry: WallEntry, top: number, height: number, drawing?: Drawing}} tile */
 function tile({ entry, top, height, drawing }) {
   const title = entry.project ? `${entry.host} in ${entry.project}` : entry.host;
-  const caution = [entry.clash, drawing?.badgeCut && "badge cut off", drawing?.faint.length && "faint"]
+  const caution = [entry.clash, drawing?.cutOff && `${drawing.cutOff} cut off`, drawing?.faint.length && "faint"]
     .filter(Boolean)
     .join(" · ");
   const open = () => goTo(entry.scope, entry.host);
