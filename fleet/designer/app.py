@@ -1,27 +1,26 @@
 """The designer's routes. Each answers one question of the page, in JSON."""
 
-from dataclasses import asdict
+from collections.abc import Callable
 from typing import TypeVar
 
-from flask import Blueprint, Flask, Response, jsonify, request
+from flask import Flask, Response, jsonify, request
 from flask.json.provider import DefaultJSONProvider
 from pydantic import ValidationError
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
-from fleet.designer import exchange, questions, wall
+from fleet.designer import drawings, exchange, questions
 from fleet.designer.drafts import Drafts
 from fleet.designer.forms import catalogue
 from fleet.designer.guard import MOST_REQUEST_BYTES, guard
 from fleet.designer.pins import pins
-from fleet.designer.review import changed_lines, changed_text
+from fleet.designer.review import review
 from fleet.designer.view import view
 from fleet.errors import InputError, Mistake
 from fleet.hints import command_line
 from fleet.inventory.writing.writer import ChangedMeanwhile
 from fleet.preview.stage import Stage
 
-Q = TypeVar("Q", bound=questions.Question)
-Answer = dict[str, object]
+Q = TypeVar("Q", bound=questions.AboutDraft)
 
 
 class _OrderedJson(DefaultJSONProvider):
@@ -33,81 +32,36 @@ def create_app(drafts: Drafts, stage: Stage, secret: str) -> Flask:
     app.json = _OrderedJson(app)
     guard(app, secret)
     app.add_url_rule(f"/{secret}/", "page", lambda: app.send_static_file("index.html"))
-    app.register_blueprint(_routes(drafts, stage), url_prefix=f"/{secret}/api")
+    app.add_url_rule(f"/{secret}/api/catalogue", "catalogue", catalogue)
+    app.add_url_rule(f"/{secret}/api/file", "file", lambda: _file(drafts))
+
+    def answer(route: str, kind: type[Q], reply: Callable[[Q], object]) -> None:
+        app.post(f"/{secret}/api/{route}", endpoint=route)(lambda: jsonify(reply(_asked(kind))))
+
+    answer("check", questions.AboutDraft, drafts.mistakes)
+    answer("view", questions.View, lambda asked: view(drafts.draft(asked), stage, asked))
+    answer("lines", questions.Lines, lambda asked: drawings.lines(drafts.draft(asked), stage, asked))
+    answer("pins", questions.AboutDraft, lambda asked: pins(drafts.draft(asked)))
+    answer("import", questions.Import, lambda asked: exchange.imported(drafts.draft(asked), asked.text))
+    answer("export", questions.AboutScope, lambda asked: exchange.exported(drafts.draft(asked), stage, asked))
+    answer("diff", questions.AboutDraft, lambda asked: review(drafts, asked))
+    answer("save", questions.AboutDraft, drafts.save)
     app.register_error_handler(InputError, _mistaken)
     app.register_error_handler(HTTPException, _refused)
     return app
 
 
-def _routes(drafts: Drafts, stage: Stage) -> Blueprint:
-    routes = Blueprint("api", __name__)
-
-    @routes.get("/catalogue")
-    def get_catalogue() -> Answer:
-        return catalogue()
-
-    @routes.get("/file")
-    def get_file() -> Answer:
-        mistakes: tuple[Mistake, ...] = ()
-        try:
-            drafts.follow()
-        except InputError as error:
-            mistakes = error.mistakes
-        file, document = drafts.opened
-        return {
-            "path": str(drafts.identity),
-            "version": file.version,
-            "document": document,
-            "mistakes": list(map(asdict, mistakes)),
-            "commands": [command_line([name], drafts.named) for name in ("diff", "deploy")],
-            "restart": command_line(["design", "--port", request.environ["SERVER_PORT"]], drafts.named),
-        }
-
-    @routes.post("/check")
-    def check() -> Answer:
-        return {"mistakes": list(map(asdict, drafts.mistakes(_asked(questions.AboutDraft))))}
-
-    @routes.post("/view")
-    def get_view() -> Answer:
-        question = _asked(questions.View)
-        return view(drafts.draft(question), stage, question)
-
-    @routes.post("/wall")
-    def get_wall() -> Answer:
-        question = _asked(questions.Wall)
-        return wall.listing(drafts.draft(question), question)
-
-    @routes.post("/lines")
-    def get_lines() -> Answer:
-        question = _asked(questions.Lines)
-        return {"lines": wall.lines(drafts.draft(question), stage, question)}
-
-    @routes.post("/pins")
-    def get_pins() -> Answer:
-        return pins(drafts.draft(_asked(questions.AboutDraft)))
-
-    @routes.post("/import")
-    def translate() -> Answer:
-        question = _asked(questions.Import)
-        return exchange.imported(drafts.draft(question), question.text)
-
-    @routes.post("/export")
-    def export() -> Answer:
-        question = _asked(questions.Export)
-        return {"text": exchange.exported(drafts.draft(question), stage, question)}
-
-    @routes.post("/diff")
-    def get_diff() -> Answer:
-        question = _asked(questions.AboutDraft)
-        text = changed_text(*drafts.texts(question))
-        return {**text, **changed_lines(drafts.saved(question).places, drafts.draft(question).places)}
-
-    @routes.post("/save")
-    def save() -> Answer:
-        drafts.save(_asked(questions.AboutDraft))
-        return {}
-
-    return routes
+def _file(drafts: Drafts) -> dict[str, object]:
+    mistakes = drafts.follow()
+    file, document = drafts.opened
+    return {
+        "path": str(drafts.identity),
+        "version": file.version,
+        "document": document,
+        "mistakes": mistakes,
+        "commands": [command_line([name], drafts.named) for name in ("diff", "deploy")],
+        "restart": command_line(["design", "--port", request.environ["SERVER_PORT"]], drafts.named),
+    }
 
 
 def _asked(kind: type[Q]) -> Q:
@@ -121,7 +75,7 @@ def _asked(kind: type[Q]) -> Q:
 
 def _mistaken(error: InputError) -> tuple[Response, int]:
     status = 409 if isinstance(error, ChangedMeanwhile) else 422
-    return jsonify(mistakes=list(map(asdict, error.mistakes))), status
+    return jsonify(mistakes=error.mistakes), status
 
 
 def _refused(error: HTTPException) -> Response:

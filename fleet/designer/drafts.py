@@ -53,15 +53,20 @@ class Drafts:
         self._latest: tuple[str, Draft] | None = None
         self._lock = Lock()
 
-    def follow(self) -> None:
-        """Open the file again if it has changed. An editor may take it away for a moment as it saves."""
+    def follow(self) -> tuple[Mistake, ...]:
+        """Open the file again if it has changed, or say why it cannot be followed."""
         with self._lock:
-            if (file := InventoryFile.open(self.path)) == self.opened.file:
-                return
-            if self.opened.file.text.strip() and not file.text.strip():
-                hint = "put it back, or start fleet design again for a new one"
-                raise InputError(Mistake(str(self.path), "is gone or empty", hint))
-            self.opened = _loaded_version(file)
+            try:
+                file = InventoryFile.open(self.path)
+                # An editor may take the file away for a moment as it saves.
+                if self.opened.file.text.strip() and not file.text.strip():
+                    hint = "put it back, or start fleet design again for a new one"
+                    return (Mistake(str(self.path), "is gone or empty", hint),)
+                if file != self.opened.file:
+                    self.opened = _loaded_version(file)
+            except InputError as error:
+                return error.mistakes
+        return ()
 
     def draft(self, question: AboutDraft) -> Draft:
         """The latest draft is cached, because the page sends several requests after each edit."""
@@ -80,25 +85,18 @@ class Drafts:
         """Also a new name that is a host's and a group's. The file would load, but no command could tell."""
         draft = self.draft(question)
         ambiguous = _ambiguous(draft.inventory) - _ambiguous(self.saved(question).inventory)
-        return [
-            *draft.mistakes,
-            *(
-                Mistake("", f"a host and a group would both be {shown(name)}", "pick another name")
-                for name in ambiguous
-            ),
-        ]
+        messages = (f"a host and a group would both be {shown(name)}" for name in ambiguous)
+        return [*draft.mistakes, *(Mistake("", message, "pick another name") for message in messages)]
 
     def texts(self, question: AboutDraft) -> tuple[str, str]:
         """The file's, and what saving would make of it."""
-        return self._version(question).file.text, self._edited(question)
+        file = self._version(question).file
+        text = edit(_text(file), question.changes, self.path, question.new_names)
+        parse(text, self.path)
+        return file.text, text
 
     def save(self, question: AboutDraft) -> None:
-        self._version(question).file.save(self._edited(question))
-
-    def _edited(self, question: AboutDraft) -> str:
-        text = edit(_text(self._version(question).file), question.changes, self.path, question.new_names)
-        parse(text, self.path)
-        return text
+        self._version(question).file.save(self.texts(question)[1])
 
     def _version(self, question: AboutDraft) -> _Version:
         if (opened := self.opened).file.version != question.version:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from fleet.designer.drafts import Draft
 from fleet.designer.forms import settings_of
-from fleet.designer.questions import Export
+from fleet.designer.questions import AboutScope
 from fleet.designer.scopes import DEFAULTS
 from fleet.designer.subject import Subject, stand_in, subject_of
 from fleet.errors import InputError
@@ -46,16 +46,17 @@ def _for_the_page(hint: str) -> str:
     return hint.partition("; see it with")[0]
 
 
-def exported(draft: Draft, stage: Stage, question: Export) -> str:
+def exported(draft: Draft, stage: Stage, question: AboutScope) -> dict[str, str]:
     subject = subject_of(draft, question)
-    if question.form == "toml":
-        # A real member would bring in what its other groups and its own table set.
-        return _toml(draft, subject if subject.scope[0] == "hosts" else stand_in(draft, subject.scope))
     place = subject.place
     host = place.scene().host if subject.real and not place.project else None
     agent = place.host.agents[0].agent
     rows = rows_for_empty_payload(stage, place.look, host, agent)
-    return request_for(place.look, host, agent, list(map(without_colors, rows)))
+    return {
+        # A real member would bring in what its other groups and its own table set.
+        "toml": _toml(draft, subject if subject.scope[0] == "hosts" else stand_in(draft, subject.scope)),
+        "prompt": request_for(place.look, host, agent, list(map(without_colors, rows))),
+    }
 
 
 def _toml(draft: Draft, subject: Subject) -> str:

@@ -1,8 +1,8 @@
 """What the page may send."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
-from pydantic import BaseModel, ConfigDict, Field, JsonValue, field_validator
+from pydantic import BaseModel, Field, JsonValue, field_validator
 
 from fleet.errors import Keys
 from fleet.inventory.writing.writer import Edits, Renames
@@ -16,21 +16,17 @@ MOST_LINES_AT_ONCE = 60
 _Keys = Annotated[Keys, Field(min_length=1, max_length=8)]
 
 
-class Question(BaseModel):
-    model_config = ConfigDict(frozen=True)
-
-
-class Edit(Question):
+class Edit(BaseModel):
     keys: _Keys
     value: JsonValue  # null deletes
 
 
-class Rename(Question):
+class Rename(BaseModel):
     keys: _Keys
     name: str
 
 
-class AboutDraft(Question):
+class AboutDraft(BaseModel):
     """A draft is one version of the file, and the page's unsaved edits to it."""
 
     version: str
@@ -78,17 +74,8 @@ class View(AboutScope, AboutTerminal):
     pass
 
 
-class Wall(AboutScope):
-    pasted: bool = False  # a payload, whose directory may be in any project
-
-
 class Lines(AboutTerminal):
-    # Each is a host's name, and a project's path or null.
-    places: Annotated[tuple[tuple[str, str | None], ...], Field(max_length=MOST_LINES_AT_ONCE)]
-
-
-class Export(AboutScope):
-    form: Literal["toml", "prompt"]
+    titles: Annotated[frozenset[str], Field(max_length=MOST_LINES_AT_ONCE)]
 
 
 class Import(AboutDraft):

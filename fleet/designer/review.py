@@ -4,20 +4,24 @@ from collections import Counter
 from difflib import unified_diff
 
 from fleet.catalogue.bundled import palette
+from fleet.designer.drafts import Drafts
+from fleet.designer.questions import AboutDraft
 from fleet.designer.scopes import Place, Places
 from fleet.inventory.model import Look, Segment
 from fleet.inventory.toml_text import comments_in
 
 
-def changed_text(old: str, new: str) -> dict[str, list[str]]:
-    """The hunks of a unified diff, and the comments that go, of which the page knows nothing."""
+def review(drafts: Drafts, question: AboutDraft) -> dict[str, list[str]]:
+    """The hunks of a unified diff, the comments that go, and the lines that change."""
+    old, new = drafts.texts(question)
     return {
         "diff": list(unified_diff(old.splitlines(), new.splitlines(), lineterm=""))[2:],
         "comments": list((Counter(comments_in(old)) - Counter(comments_in(new))).elements()),
+        **_changed_lines(drafts.saved(question).places, drafts.draft(question).places),
     }
 
 
-def changed_lines(saved: Places, draft: Places) -> dict[str, list[str]]:
+def _changed_lines(saved: Places, draft: Places) -> dict[str, list[str]]:
     """The titles of the places that change, and the names of the hosts that come and go."""
     old, new = ({(each.host.name, each.project): each for each in places.all} for places in (saved, draft))
     changed = []

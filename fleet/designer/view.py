@@ -1,23 +1,19 @@
 """All that the page shows of one scope of a draft."""
 
-from collections import Counter, defaultdict
-from dataclasses import asdict, replace
+from collections import defaultdict
 
 from fleet.designer.drafts import Draft
+from fleet.designer.drawings import preview
 from fleet.designer.forms import hex_of, settings_of
-from fleet.designer.questions import AboutTerminal, View
+from fleet.designer.pins import confusions
+from fleet.designer.questions import View
 from fleet.designer.scopes import Place, host_list
 from fleet.designer.settings import inherited_rules, settings, unwrapped_by
 from fleet.designer.subject import Subject, subject_of
-from fleet.errors import InputError
 from fleet.inventory.model import Host, Theme
-from fleet.preview.scenes import Scene
-from fleet.preview.stage import Preview, Stage
+from fleet.preview.stage import Stage
+from fleet.rendering.plugin import has_frame
 from fleet.report.segments import listing
-from fleet.report.shades import faint_words
-from fleet.report.spots import cut_off, marked, spots
-from fleet.report.svg import footer
-from fleet.report.text import plain
 
 _SWATCHED_SEGMENTS = ("dir", "branch", "git_status", "model", "context")
 
@@ -30,11 +26,10 @@ def view(draft: Draft, stage: Stage, question: View) -> dict[str, object]:
     overridden = subject.place.overridden(subject.scope)
     layout_sharers, segment_sharers = _sharers(draft, subject)
     return {
-        "mistakes": [asdict(mistake) for mistake in draft.mistakes],
+        "mistakes": draft.mistakes,
         "scope": subject.scope,
         "members": host_list(members),
-        "groupSizes": list(Counter(group for each in inventory.hosts for group in each.groups).items()),
-        "aliases": _aliases(draft),
+        "wall": _wall(draft, question),
         "subject": {
             "host": host.name,
             "label": host.label,
@@ -42,7 +37,7 @@ def view(draft: Draft, stage: Stage, question: View) -> dict[str, object]:
             "real": subject.real,
             "agent": agent.title,
             "hex": hex_of(host.color),
-            "frame": question.terminal.shade(host.frame) if host.frame and agent.themes_since else None,
+            "frame": question.terminal.shade(host.frame) if host.frame and has_frame(host, agent) else None,
             "hasProjects": bool(host.projects),
             "colorFrom": _pinned_by_another_account(draft, host),
             "overrides": [key for key in settings_of(subject.scope) if key in overridden],
@@ -64,44 +59,33 @@ def view(draft: Draft, stage: Stage, question: View) -> dict[str, object]:
             }
             for each in listing(inventory)
         ],
-        **_drawing(stage, subject.place, question),
+        **preview(stage, subject.place, question),
     }
 
 
-def drawn(scene: Scene, preview: Preview, question: AboutTerminal) -> dict[str, object]:
-    terminal = question.terminal
-    return {
-        "svg": footer(preview.lines, question.width, padding=scene.host.padding or 0, terminal=terminal),
-        "rows": [plain(line) for line in preview.lines],
-        "width": question.width,
-        "faint": [word for line in preview.lines for word in faint_words(line, terminal)],
-        "cutOff": cut_off(scene, preview),
-    }
+def _wall(draft: Draft, question: View) -> list[dict[str, object]]:
+    """Every place. No script runs for them, because the page asks for the lines of those in view."""
+    confused = confusions(draft.inventory)
+    return [
+        {
+            "title": place.title,
+            "host": place.host.name,
+            "label": place.host.label,
+            "scope": place.chain[-1],
+            "groups": place.host.groups,
+            "shows": "wrapped" if place.is_wrapped else f"{place.look.layout.name} layout",
+            "rows": _most_rows(place, pasted=question.payload is not None),
+            "inScope": question.scope in place.chain,
+            "clash": "" if place.project else confused.get(place.host.label, ""),
+        }
+        for place in draft.places.all
+    ]
 
 
-def _drawing(stage: Stage, place: Place, question: View) -> dict[str, object]:
-    """Draw the layout even for a host that wraps another line, since the layout is what the user edits."""
-    whole = place.scene(real_payload=question.payload is not None)
-    rows = replace(whole, wraps=False)
-    with_marks = marked(rows)
-    scenes = [rows, with_marks, *([whole] if place.host.wrap else [])]
-    try:
-        real, probe, *wrapped = stage.run(scenes, [question.width], question.session())
-    except InputError as error:
-        return {"drawing": None, "trouble": asdict(error.mistakes[0])}
-    shows_wrapped = wrapped and (place.is_wrapped if whole.look else wrapped[0].lines != real.lines)
-    more = {
-        "spots": [asdict(spot) for spot in spots(with_marks, real, probe)],
-        "wrapped": drawn(whole, wrapped[0], question) if shows_wrapped else None,
-    }
-    return {"drawing": drawn(rows, real, question) | more, "trouble": None}
-
-
-def _aliases(draft: Draft) -> list[tuple[str, str, str]]:
-    """The table, name and label of each host that goes by more than its table's name, as in a range."""
-    hosts, layers = draft.inventory.hosts, draft.inventory.layers
-    every = ((layers[host.name][-1].keys[1], host.name, host.label) for host in hosts)
-    return [names for names in every if len(set(names)) > 1]
+def _most_rows(place: Place, *, pasted: bool) -> int:
+    """A pasted payload's directory may lie in any project."""
+    looks = place.host.looks if pasted else [place.look]
+    return max(1 if place.host.wrap and look.wraps else len(look.layout.rows) for look in looks)
 
 
 def _pinned_by_another_account(draft: Draft, host: Host) -> str | None:

@@ -140,11 +140,8 @@ class Designer:
         screen.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
         self.settle()
 
-    def load(self):
-        self.button("Load it, and keep my changes").click()
-
     def keep(self, *choices):
-        """Answers the question about collisions."""
+        """Answers the question about conflicts."""
         for number, choice in enumerate(choices):
             self.dialog.get_by_role("group").nth(number).get_by_role("radio", name=choice).check()
         self.button("Keep these").click()

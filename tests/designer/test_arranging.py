@@ -6,6 +6,14 @@ from playwright.sync_api import expect
 
 from tests.designer.driving import PHONE
 
+SEARCHES = {
+    "directory": "dir",
+    "5-hour": "five_hour",
+    "rate limit": "five_hour",
+    "usage": "context",
+    "date": "clock",
+}
+
 
 def test_segments_are_dragged_in_around_and_out(designer):
     designer.drag(designer.offer("cost"), designer.chip("branch"), across=0.2)
@@ -45,7 +53,7 @@ def test_a_layout_is_built_and_saved_by_keyboard_alone(designer, inventory):
 
     tab_to(designer.chip("dir"))
     press("Delete", "Shift+ArrowDown", "Shift+ArrowRight")
-    expect(page.locator("#spoken")).to_have_text("branch is in row 2, right side, place 1.")
+    expect(page.locator("#toast")).to_contain_text("Moved branch to row 2, right side, place 1.")
     tab_to(designer.button("Add to a new row, left side"))
     press("Enter", *"contex", "Enter")
     assert designer.words() == ["web-01 PROD Opus", "main", "ctx 43%"]
@@ -79,7 +87,7 @@ def test_on_a_phone_it_fits_and_works_by_touch(inventory, open_designer):
     designer.drag_by_touch(designer.offer("cost").locator(".grip"), designer.side(2, "right"), hold=False)
     assert designer.words() == ["web-01 PROD ~/api main", "Opus $1.27"]
 
-    designer.chip("dir").evaluate("chip => scrollBy(0, chip.getBoundingClientRect().top - 40)")
+    designer.chip("dir").evaluate("chip => scrollBy(0, chip.getBoundingClientRect().top - 100)")
     designer.drag_by_touch(designer.offer("cost"), page.locator(".screen"))  # which lies over row 1
     page.evaluate("scrollTo(0, 0)")
     designer.drag_by_touch(designer.chip("dir"), page.locator("h1"), hold=False)
@@ -87,7 +95,7 @@ def test_on_a_phone_it_fits_and_works_by_touch(inventory, open_designer):
     assert designer.words() == ["web-01 PROD ~/api main", "Opus $1.27"]
 
     designer.textbox("badge_color").fill("gren")
-    expect(designer.field("badge_color")).to_contain_text("Unknown colour")
+    expect(designer.field("badge_color")).to_contain_text("unknown colour")
     expect(page.get_by_text("This cannot be saved")).to_be_hidden()
     designer.textbox("badge_color").blur()
     designer.button("Light").dispatch_event("click")  # a redraw, which must not focus the field again
@@ -95,7 +103,11 @@ def test_on_a_phone_it_fits_and_works_by_touch(inventory, open_designer):
 
     designer.chip("branch").tap()
     designer.button("Remove").tap()
+    expect(page.get_by_text("Removed branch.")).to_be_in_viewport(ratio=1)
     designer.offer("cost").tap()
+    expect(page.get_by_text("Added cost to row 1")).to_be_in_viewport(ratio=1)
+    page.locator("#wall").scroll_into_view_if_needed()
+    expect(designer.button("Undo")).to_be_in_viewport(ratio=1)
     assert designer.words() == ["web-01 PROD ~/api $1.27", "Opus $1.27"]
     assert page.evaluate("document.documentElement.scrollWidth") == 375
 
@@ -170,7 +182,7 @@ def test_a_layout_is_changed_for_all_then_renamed_then_deleted(designer, invento
 def test_search_undo_the_selection_and_the_focus_follow_the_segment(designer):
     page = designer.page
     search = page.get_by_label("Search segments")
-    for query, best in {"directory": "dir", "5-hour": "five_hour", "date": "clock"}.items():
+    for query, best in SEARCHES.items():
         search.fill(query)
         expect(page.locator(".offer .name").first).to_have_text(best)
     search.press("Enter")
@@ -185,7 +197,9 @@ def test_search_undo_the_selection_and_the_focus_follow_the_segment(designer):
     designer.chip("model").press("Control+Shift+z")
     expect(designer.chip("model")).to_be_focused()
 
+    search.fill("cost")
     designer.offer("cost").click()
+    expect(search).to_have_value("")
     designer.chip("cost").click()
     page.keyboard.press("Control+z")
     expect(page.locator("#board")).to_be_focused()
@@ -216,6 +230,42 @@ def test_a_second_instance_has_its_own_options_and_an_own_segment_can_be_mended(
     saved = tomllib.loads(inventory.read_text())
     assert saved["layouts"]["custom"] == {"rows": ["host dir branch model context again"]}
     assert saved["segments"] == {"again": {"use": "context", "prefix": "also "}}
+
+
+def test_only_the_segment_that_was_meant_is_removed(inventory, open_designer):
+    inventory.write_text('[layouts.standard]\nrows = ["host model dir", "tmux", "model cost clock"]\n')
+    designer = open_designer()
+    designer.page.locator('.spot[title="model"]').last.click()
+    expect(designer.page.locator(".spot.selected")).to_have_count(1)
+    designer.button("Remove").click()
+
+    expect(designer.chip("cost")).to_be_focused()
+    for _ in range(3):  # the key is held
+        designer.page.keyboard.down("Delete")
+    designer.page.keyboard.up("Delete")
+
+    designer.save()
+    assert tomllib.loads(inventory.read_text())["layouts"]["standard"]["rows"] == [
+        "host model dir",
+        "tmux",
+        "clock",
+    ]
+
+
+def test_a_removed_segment_leaves_no_table_and_no_mistake(designer, inventory):
+    for _ in range(2):
+        designer.offer("clock").click()
+    designer.save()
+    designer.button("Done").click()
+    designer.chip("clock2").press("Delete")
+    designer.chip("clock").click()
+    designer.textbox("color").fill("gren")
+    expect(designer.page.locator("#save")).to_be_disabled()
+
+    designer.button("Remove").click()
+
+    designer.save()
+    assert "clock" not in inventory.read_text()
 
 
 def test_own_segments_are_added_and_markup_stays_text(designer, tmp_path):

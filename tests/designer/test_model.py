@@ -4,7 +4,7 @@ import tomllib
 from pathlib import Path
 
 import pytest
-from hypothesis import assume, example, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fleet.designer.questions import AboutDraft
@@ -99,296 +99,116 @@ def test_any_renames_and_deletions_are_saved_as_the_page_shows_them(page):
     check()
 
 
-MERGE = """async ([base, renames, edits, theirs]) => {
-  const { merge } = await import("./model/merge.js");
-  const { renamed, tablesOf } = await import("./model/names.js");
-  const { applied } = await import("./model/tables.js");
-  const asked = [];
-  const settle = (collision) => (asked.push(collision.keys.join(".")), collision.mine);
-  return [tablesOf(merge(base, applied(renames.reduce(renamed, base), edits), theirs, settle).draft), asked];
+REAPPLY = """async ([seen, steps, file, keepsMine]) => {
+  const { reapplied } = await import("./model/reapply.js");
+  const { deleted, renamed, tablesOf } = await import("./model/names.js");
+  const { put } = await import("./model/tables.js");
+  let draft = seen;
+  for (const [place, value] of steps) {
+    const keys = place.split(".");
+    if (value?.[0] === ">") draft = renamed(draft, { keys, name: value.slice(1) });
+    else draft = value === "delete" ? deleted(draft, keys) : put(draft, keys, value);
+  }
+  const asked = new Set();
+  const result = reapplied(seen, draft, file, ({ keys }) => asked.add(keys.join(".")) && keepsMine);
+  return [[...asked], tablesOf(result)];
 }"""
 
 
-def rows(letters):
-    return f"layouts.l.rows = {list(letters)}"
+def rows(*written):
+    return f"layouts.l.rows = {list(written)}\n"
+
+
+def rules(letters):
+    return f"defaults.confirm = {list(letters)}\n"
 
 
 def grouped(group="g", badge="G", host="h"):
     return f"groups.{group}.badge = '{badge}'\n" + (f"hosts.{host}.groups = ['{group}']\n" if host else "")
 
 
-# The file, my changes (> marks a rename), the file now, what collides, and the result where mine wins.
-MERGES = [
-    (rows("abc"), {"layouts.l.rows": [*"Abcd"]}, rows("aB"), [], rows("ABd")),
-    (rows("abc"), {"layouts.l.rows": [*"abcd"]}, rows("abce"), [], rows("abced")),
-    (rows("abc"), {"layouts.l.rows": [*"xbc"]}, rows("ybC"), ["layouts.l.rows"], rows("xbC")),
-    (rows("abc"), {"layouts.l.rows": [*"acb"]}, rows(["a", "b", "c d"]), [], rows(["a", "c d", "b"])),
-    (rows("abc"), {"layouts.l.rows": ["a", "b d", "c"]}, rows("bac"), [], rows(["b d", "a", "c"])),
-    (rows("abc"), {"layouts.l.rows": ["a", "c d"]}, rows("ac"), [], rows(["a", "c d"])),
-    (rows("abc"), {"layouts.l.rows": ["a", "x", "b d", "c"]}, rows("ab"), [], rows(["a", "x", "b d"])),
-    (rows("ab"), {"layouts.l.rows": [*"abxx"]}, rows("Abx"), [], rows("Abxx")),
-    (rows("abc"), {"layouts.l.rows": [*"bac"]}, rows("acb"), ["layouts.l.rows"], rows("bac")),
+ON_H, BARE_H = "hosts.h.layout = 'l'\n", "hosts.h = {}\n"
+COPY = {"layouts.c.rows": ["x2"], "segments.x2.use": "x", "hosts.h.layout": "c"}
+
+# The file that was seen, my edits (> renames), the file now, and the result.
+NO_QUESTION = [
+    (grouped(), {"hosts.h.port": 1}, grouped(badge="F"), grouped(badge="F") + "hosts.h.port = 1"),
+    (grouped(), {"groups.g.badge": "M"}, grouped(badge="M", host="i"), grouped(badge="M", host="i")),
+    (grouped(), {"hosts.h": "delete"}, grouped(host="i"), grouped(host="i")),
+    (grouped(), {"groups.g": ">m"}, grouped(badge="F", host="i"), grouped("m", "F", "i")),
+    (grouped(), {"groups.g": ">m"}, grouped("m") + "hosts.i = {}", grouped("m") + "hosts.i = {}"),
+    ("", {"hosts.h": {}}, "hosts.h.port = 1", "hosts.h.port = 1"),
+    (rules("A"), {"defaults.confirm": ["B"]}, rules("AB"), rules("B")),
+    (rules("AB"), {"defaults.confirm": ["A", "B", "C"]}, rules("BD"), rules("BDC")),
+    (rules("AB"), {"defaults.confirm": ["A"]}, rules("B"), ""),  # an empty list would drop inherited rules
+    ("hosts.h.groups = 'a'", {"hosts.h.groups": ["a", "b"]}, BARE_H, "hosts.h.groups = ['b']"),
+]
+# The same, then the key that is asked about, and the result if mine is kept. Otherwise it is the file.
+ONE_QUESTION = [
+    (grouped(), {"groups.g.badge": "M"}, grouped(badge="F"), "groups.g.badge", grouped(badge="M")),
+    (rows("a", "b"), {"layouts.l.rows": ["a c", "b"]}, rows("a", "d"), "layouts.l.rows", rows("a c", "b")),
+    (rules("A"), {"defaults.confirm": []}, rules("AB"), "defaults.confirm", rules("")),
+    ("", {"defaults.wrap.file": "x"}, "defaults.wrap.command='y'", "defaults.wrap", "defaults.wrap.file='x'"),
     (
-        rows(["a b", "c"]),
-        {"layouts.l.rows": ["a b", "c d"]},
-        rows(["a", "c b"]),
-        ["layouts.l.rows"],
-        rows(["a b", "c d"]),
+        BARE_H,
+        {"hosts.h.port": 1, "hosts.h.user": "u"},
+        "hosts.i = {}",
+        "hosts.h",
+        "hosts = {i={}, h={port=1, user='u'}}",
     ),
-    (rows(["a b", "c"]), {"layouts.l.rows": [*"ac"]}, rows(["a", "c b"]), ["layouts.l.rows"], rows("ac")),
-    (
-        rows(["a b", "c", "d"]),
-        {"layouts.l.rows": ["a", "c b", "d"]},
-        rows(["a", "c", "d b"]),
-        ["layouts.l.rows"],
-        rows(["a", "c b", "d"]),
-    ),
-    (
-        "defaults.confirm = ['Edit']",
-        {"defaults.confirm": ["Edit", "Bash(rm *)"]},
-        "defaults.confirm = ['Edit', 'Bash(dd *)']",
-        [],
-        "defaults.confirm = ['Edit', 'Bash(dd *)', 'Bash(rm *)']",
-    ),
-    (grouped(), {"groups.g.badge": "M"}, grouped("new"), [], grouped("new", "M")),
-    (grouped(), {"groups.g.port": 1}, grouped("new", "T"), [], grouped("new", "T") + "groups.new.port = 1"),
-    (
-        grouped() + "hosts.h.port = 1\nhosts.h.user = 'u'",
-        {"groups.g.port": 2},
-        grouped("new", "T", "i") + "hosts.i.port = 1\nhosts.i.user = 'u'",
-        [],
-        grouped("new", "T", "i") + "hosts.i.port = 1\nhosts.i.user = 'u'\ngroups.new.port = 2",
-    ),
-    (grouped(host=""), {"groups.g": ">mine"}, grouped(), [], grouped("mine")),
-    (grouped(), {"groups.g": ">mine"}, grouped("mine"), [], grouped("mine")),
-    (grouped(), {"groups.g": ">mine"}, grouped("other"), ["groups.g"], grouped("mine")),
-    (grouped(), {"groups.g": ">mine"}, grouped() + "groups.mine.port = 1", ["groups.g"], grouped("mine")),
     (
         grouped(),
-        {"hosts.h": ">mine", "hosts.mine": None},
-        grouped() + "hosts.mine.port = 1",
-        ["hosts.mine"],
-        grouped(host=""),
+        {"groups.g.badge": "M"},
+        "hosts.h.groups = ['x']",
+        "groups.g",
+        grouped("g", "M", "") + "hosts.h.groups = ['x', 'g']",
     ),
-    (grouped(), {"hosts.h.port": 1}, grouped(host=""), ["hosts.h"], grouped() + "hosts.h.port = 1"),
-    (grouped(), {"hosts.h": None}, grouped() + "hosts.h.port = 1", ["hosts.h"], grouped(host="")),
-    (grouped(), {"hosts.h": None}, grouped(host="new"), ["hosts.new"], grouped(host="")),
-    (grouped(), {"hosts.h": ">mine"}, grouped(host=""), ["hosts.mine"], grouped(host="mine")),
-    ("hosts = {a.port=1, b={}}", {"hosts.b": ">a"}, "hosts.a.port=1", ["hosts.a"], "[hosts.a]"),
-    ("[hosts.a]", {"hosts.a.port": 1}, "hosts = {b={}, c={}}", ["hosts.a"], "hosts = {a.port=1, b={}, c={}}"),
+    (rows("a") + ON_H, {"layouts.l.rows": ["b"]}, BARE_H, "layouts.l", rows("b") + ON_H),
+    (grouped(), {"groups.g": "delete"}, grouped(badge="F"), "groups.g", BARE_H),
+    (grouped(), {"groups.g": ">m", "groups.m.badge": "M"}, BARE_H, "groups.g", grouped("m", "M")),
+    (grouped(), {"groups.g": ">m"}, grouped() + "groups.m.port = 1", "groups.g", grouped("m")),
+    ("hosts.h.port = 1", {"hosts.h": ">m"}, "hosts.m.port = 2", "hosts.h", "hosts.m.port = 1"),
     (
-        "",
-        {"defaults.wrap.file": "x"},
-        "defaults.wrap.command='y'",
-        ["defaults.wrap"],
-        "defaults.wrap.file='x'",
+        rows("a") + ON_H,
+        COPY,
+        rows("a") + BARE_H,
+        "hosts.h.layout",
+        rows("a") + "layouts.c.rows = ['x2']\nsegments.x2.use = 'x'\nhosts.h.layout = 'c'",
     ),
 ]
 
 
-def test_a_merge_keeps_both_sides_and_asks_only_where_they_collide(page):
-    for base, mine, theirs, collisions, result in MERGES:
-        renames = [{"keys": at.split("."), "name": new[1:]} for at, new in mine.items() if str(new)[0] == ">"]
-        edits = [{"keys": at.split("."), "value": new} for at, new in mine.items() if str(new)[0] != ">"]
-        question = [tomllib.loads(base), renames, edits, tomllib.loads(theirs)]
-        merged, asked = page.evaluate(MERGE, question)
-        assert (asked, without_empty_sections(merged)) == (collisions, tomllib.loads(result))
+def reapplied(page, seen, edits, file, keeps_mine):
+    steps = [list(each) for each in edits.items()]
+    asked, result = page.evaluate(REAPPLY, [tomllib.loads(seen), steps, tomllib.loads(file), keeps_mine])
+    return asked, without_empty_sections(result)
 
 
-# The file loses some keys and tables, and gets them back. The page loads both, and mine always wins.
-THERE_AND_BACK = """async ([file, changes, cuts]) => {
-  const { landedIn, takenBack } = await import("./model/landed.js");
-  const { merge } = await import("./model/merge.js");
-  const { changesBetween, draftFrom, tablesOf } = await import("./model/names.js");
-  const { put } = await import("./model/tables.js");
-  const [draft, cut] = [draftFrom(file, changes), cuts.reduce((left, keys) => put(left, keys, null), file)];
-  const between = merge(file, draft, cut, ({ mine }) => mine);
-  const landed = landedIn({ renames: [], edits: [] }, file, draft, cut, between);
-  const again = takenBack(landed, cut, between.draft, file);
-  const end = merge(again.base, again.draft, file, ({ mine }) => mine).draft;
-  return [changesBetween(file, end).renames, tablesOf(end)];
+def test_each_edit_is_applied_by_its_key_and_only_a_conflict_is_asked(page):
+    for *case, result in NO_QUESTION:
+        assert reapplied(page, *case, False) == ([], tomllib.loads(result)), case
+    for *case, key, mine in ONE_QUESTION:
+        assert reapplied(page, *case, True) == ([key], tomllib.loads(mine)), case
+        assert reapplied(page, *case, False) == ([key], tomllib.loads(case[-1])), case
+
+
+BESIDE = """async ([seen, changes, file]) => {
+  const { reapplied } = await import("./model/reapply.js");
+  const { draftFrom, tablesOf } = await import("./model/names.js");
+  const result = reapplied(seen, draftFrom(seen, changes), file, () => { throw new Error("it asked"); });
+  return tablesOf(result);
 }"""
 
 
-def test_no_change_is_lost_to_a_file_that_lacks_something_for_a_while(page):
-    file = tomllib.loads(NAMED)
-    tables = [[section, name] for section in file for name in file[section]]
-    keys = [[section, name, key] for section, name in tables for key in file[section][name]]
-    names = st.sampled_from("abcd")
+def test_any_renames_and_deletions_outlast_a_change_elsewhere_in_the_file(page):
+    names, seen, elsewhere = st.sampled_from("abc"), tomllib.loads(NAMED), {"defaults": {"badge": "X"}}
 
     @settings(max_examples=200)
-    @given(
-        st.lists(st.tuples(st.sampled_from(list(file)), names, names), max_size=4),
-        st.lists(st.sampled_from(tables + keys), max_size=4),
-    )
-    @example([("groups", "b", "c"), ("groups", "a", "b")], [["groups", "a"], ["hosts", "a"]])
-    def check(steps, cuts):
-        changes, shown = page.evaluate(NAMING, [file, list(map(list, steps))])
-        renamed = [(*each["keys"], each["name"]) for each in changes["renames"]]
-        cut_tables = set(map(tuple, cuts))
-        # A mention that comes back means whichever table has that name now.
-        assume(not any(each[:2] in cut_tables and each[1] in shown[each[0]] for each in renamed))
-        renames, tables = page.evaluate(THERE_AND_BACK, [file, changes, cuts])
-        assert without_empty_sections(tables) == without_empty_sections(shown)
-        for section, old, new in renamed:
-            assert new not in shown[section] or {"keys": [section, old], "name": new} in renames
-
-    check()
-
-
-# The page saves each version in turn, or loads it if it is an editor's. The last one is an editor's too.
-OVERWRITTEN = """async ([file, ...versions]) => {
-  const { landedIn, takenBack } = await import("./model/landed.js");
-  const { merge } = await import("./model/merge.js");
-  const { renamed, tablesOf } = await import("./model/names.js");
-  const theirs = versions.pop();
-  let [landed, draft] = [{ renames: [], edits: [] }, file];
-  for (const version of versions) {
-    if (version.keys) draft = renamed(version.of ?? file, version);
-    else if (!version.editor) draft = version.unsaved ?? version;
-    if (version.unsaved) continue;
-    const next = version.editor ?? tablesOf(draft);
-    const merged = version.editor ? merge(file, draft, next) : { draft: next, followed: [] };
-    landed = landedIn(landed, file, draft, next, merged);
-    [file, draft] = [next, merged.draft];
-  }
-  const again = takenBack(landed, file, draft, theirs);
-  if (!again.places.length) return null;
-  return tablesOf(merge(again.base, again.draft, theirs, ({ mine }) => mine).draft);
-}"""
-LIVE = {"keys": ["groups", "g"], "name": "live"}
-BOTH = LIVE | {"of": tomllib.loads(grouped(badge="M"))}
-
-
-def host(name, badge=""):
-    return f"[hosts.{name}]\nport = 1\nuser = 'u'\n" + (badge and f"badge = '{badge}'")
-
-
-def unsaved(text):
-    return {"unsaved": tomllib.loads(layout(text))}
-
-
-def rules(text):
-    return f"defaults.confirm = {text.split('|')}"
-
-
-def layout(text):
-    return rows(text.split("|"))
-
-
-# The file's versions, then what making my changes again gives. None: the file has them, so nothing is asked.
-OVERWRITES = [
-    (*map(layout, ["a|b", "a c|b", "a|b e"]), layout("a c|b e")),
-    (*map(layout, ["a|b", "a c|b", "a e|b"]), layout("a c|b")),
-    (*map(layout, ["a|b", "a c|b", "a c|b e"]), None),
-    (*map(layout, ["a|b", "a c|b", "a c e|b"]), None),
-    (*map(layout, ["a|b", "a c|b", "e c|b"]), None),
-    (*map(layout, ["a c|b", "a|b", "a c|b e"]), layout("a|b e")),
-    (*map(layout, ["a c|b", "c a|b", "a c|b e"]), layout("c a|b e")),
-    (*map(layout, ["a c|b", "c a|b", "c a|b e"]), None),
-    (*map(layout, ["a|b|c", "a x|b|c", "a x|b y|c", "a|b|c z"]), layout("a x|b y|c z")),
-    (*map(layout, ["a|b|c", "a x|b|c", "a|b y|c", "a x|b|c z"]), layout("a|b y|c z")),
-    ("", *map(layout, ["a|b", "a c|b", "a|b e"]), layout("a c|b e")),
-    ("", layout("a|b"), layout("a c|b"), "hosts.h = {}", "hosts.h = {}\n" + layout("a c|b")),
-    (layout("a|b"), layout("a c|b"), [layout("a c|b e")], layout("a c|b"), None),
-    (layout("a|b"), layout("a c|b"), [layout("a c|b e")], layout("a|b"), layout("a c|b e")),
-    (*map(layout, ["a", "a|x y", "a|x y|z", "a|w y"]), layout("a|x y|z")),
-    (*map(layout, ["a b c|d", "d|x", "d|x y", "d"]), layout("d|x y")),
-    (*map(layout, ["a b c|d e f", "b a c", "a b c"]), layout("b a c")),
-    (*map(layout, ["a b|c", "a|b c", "a b|c|d"]), layout("a|b c|d")),
-    (*map(layout, ["a b|c", "a > b|c", "a b|c > d"]), layout("a > b|c > d")),
-    (*map(layout, ["a", "a|b", "a|b|c"]), None),
-    (*map(layout, ["a|b", "a x|b", "a|b x"]), layout("a x|b")),
-    (*map(rules, ["E", "E|B(push *)", "E|B(push -f *)"]), rules("E|B(push -f *)|B(push *)")),
-    (*map(rules, ["B(push:*)", "B(push *)", "B(push:*)|E"]), rules("B(push *)|E")),
-    (*map(rules, ["E", "E|B(push *)", "W|E|B(push *)"]), None),
-    (layout("a|b"), layout("a x|b y"), [layout("a x|b")], layout("a|b"), layout("a x|b")),
-    (layout("a|b"), layout("a x|b y"), [layout("a x|b")], layout("a x|b e"), None),
-    (grouped(), grouped(badge="M"), [grouped(badge="T")], grouped(badge="U"), None),
-    (layout("a|b|c"), unsaved("a x|b"), [layout("a|b")], layout("a|b|c"), layout("a x|b")),
-    (layout("a|b|c"), unsaved("a x|b|c"), [layout("a|b")], layout("a|b|c"), None),
-    (layout("a"), unsaved("a|x|y"), [layout("a|x")], layout("a"), layout("a|x|y")),
-    (
-        *map(layout, ["a|b", "a c|b"]),
-        *(unsaved("a|b"), [layout("a c|b e")], unsaved("a c|b e")),
-        *map(layout, ["a|b", "a c|b e"]),
-    ),
-    (grouped(), grouped(badge="M"), grouped(badge="T"), grouped(badge="M")),
-    (grouped(), grouped(badge="M"), grouped("new"), grouped("new", "M")),
-    (grouped(), grouped(badge="M"), grouped("new", "M"), None),
-    (grouped(), LIVE, grouped(badge="T"), grouped("live", "T")),
-    (grouped(), LIVE, grouped("other"), grouped("live")),
-    (grouped(), LIVE, grouped("live", "T"), None),
-    (grouped(), grouped(badge="M"), LIVE, grouped(), grouped("live", "M")),
-    (grouped(), grouped(badge="M"), LIVE, grouped("live"), grouped("live", "M")),
-    (grouped(), grouped(badge="M"), LIVE, grouped("live", "M"), None),
-    (grouped(), BOTH, grouped(), grouped("live", "M")),
-    (grouped(), BOTH, grouped("live"), grouped("live", "M")),
-    (grouped(), BOTH, grouped("other"), grouped("live", "M")),
-    (grouped(), grouped(badge="M"), [grouped("new", "M")], grouped(), grouped(badge="M")),
-    (grouped(), grouped(badge="M"), [grouped("new", "M")], grouped("new"), grouped("new", "M")),
-    (grouped(), grouped(badge="M"), [grouped("new", "M")], grouped(badge="M"), None),
-    (host("a"), host("a", "M"), [host("b", "M")], host("a"), host("a", "M")),
-    (host("a"), host("a", "M"), [host("b", "M")], host("b"), host("b", "M")),
-    ("hosts.a.port=1", "hosts.a={port=2, user='u'}", "hosts.b.port=1", "hosts.b={port=2, user='u'}"),
-    ("[hosts.a]", "[hosts.b]", "[hosts.a]", "[hosts.b]"),
-    ("[hosts.h]", grouped(), grouped("own", "T"), grouped() + "groups.own.badge = 'T'"),
-    ("", "[hosts.a]", "hosts.a.port=1", None),
-    ("", "hosts.a.port=1", "hosts.b.port=1", None),
-]
-
-
-def test_saved_changes_are_offered_again_just_where_the_file_has_lost_them(page):
-    def version(given):
-        if isinstance(given, list):  # an editor's
-            return {"editor": tomllib.loads(*given)}
-        return tomllib.loads(given) if isinstance(given, str) else given
-
-    for *versions, result in OVERWRITES:
-        again = page.evaluate(OVERWRITTEN, list(map(version, versions)))
-        assert (again and without_empty_sections(again)) == version(result), versions
-
-
-# Each side renames a table, deletes it, or changes a key or a row of it.
-OLDER_COPY = """async ([file, ...sides]) => {
-  const { landedIn, takenBack } = await import("./model/landed.js");
-  const { merge } = await import("./model/merge.js");
-  const { deleted, renamed, tablesOf } = await import("./model/names.js");
-  const { get, has, put } = await import("./model/tables.js");
-  function changed(draft, [keys, way, word]) {
-    if (!has(draft, keys)) return draft;
-    if (way === "delete") return deleted(draft, keys);
-    if (way === "rename") return renamed(draft, { keys, name: word + keys[1] });
-    if (keys[0] !== "layouts") return put(draft, [...keys, way], word);
-    const rows = get(draft, [...keys, "rows"]);
-    const grown = way === "user" ? [...rows, word] : rows.with(0, `${rows[0]} ${word}`);
-    return put(draft, [...keys, "rows"], grown);
-  }
-  const [draft, older] = sides.map((steps) => steps.reduce(changed, file));
-  const [saved, theirs] = [draft, older].map(tablesOf);
-  const landed = landedIn({ renames: [], edits: [] }, file, draft, saved, { draft: saved, followed: [] });
-  const again = takenBack(landed, saved, saved, theirs);
-  const merged = ({ base, draft }) => tablesOf(merge(base, draft, theirs, ({ mine }) => mine).draft);
-  return [{ base: file, draft }, again].map(merged);
-}"""
-
-
-def test_saved_changes_outlast_an_older_copy_as_unsaved_ones_do(page):
-    file = tomllib.loads(NAMED)
-    tables = st.sampled_from([[section, name] for section in file for name in file[section]])
-
-    def step(word, *ways):
-        return st.tuples(tables, st.sampled_from(["rename", "badge", "user", *ways]), st.just(word)).map(list)
-
-    @settings(max_examples=200)
-    # A table that the editor deletes, or changes past recognition, may have nothing of mine left to offer.
-    @given(
-        st.lists(step("mine", "delete"), max_size=3),
-        st.lists(step("theirs"), max_size=3, unique_by=lambda each: tuple(each[0])),
-    )
-    def check(mine, theirs):
-        unsaved, saved = page.evaluate(OLDER_COPY, [file, mine, theirs])
-        assert without_empty_sections(saved) == without_empty_sections(unsaved)
+    @given(st.lists(st.tuples(st.sampled_from(["groups", "hosts", "layouts"]), names, names), max_size=8))
+    def check(steps):
+        changes, shown = page.evaluate(NAMING, [seen, list(map(list, steps))])
+        tables = page.evaluate(BESIDE, [seen, changes, seen | elsewhere])
+        assert without_empty_sections(tables) == without_empty_sections(shown) | elsewhere
 
     check()
 

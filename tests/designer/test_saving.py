@@ -1,5 +1,6 @@
 """From the page to the file, in a real browser."""
 
+import re
 import tomllib
 
 from playwright.sync_api import expect
@@ -43,6 +44,27 @@ def test_a_mistake_shows_beside_its_field_and_stops_the_save(designer):
     expect(designer.page.locator("#save")).to_be_enabled()
 
 
+def test_taking_back_a_wrong_rule_keeps_the_others(inventory, open_designer):
+    inventory.write_text('[defaults]\nconfirm = ["Edit"]\n')
+    designer = open_designer(device={"viewport": {"width": 1280, "height": 800}})
+    designer.textbox("confirm").fill("Edit(\nRead\nBsh(rm *)")
+    alarm = designer.page.locator("#alarms .banner")
+    expect(alarm).to_be_visible()
+    assert (box := alarm.bounding_box())["x"] + box["width"] < designer.page.locator("#look").bounding_box()[
+        "x"
+    ]
+
+    designer.button("Take it back").click()
+
+    expect(designer.textbox("confirm")).to_have_value("Edit\nRead")
+
+
+def test_a_mistake_keeps_the_spelling_of_a_hosts_name(designer):
+    designer.design_for("web-02")
+    designer.textbox("label").fill("web-01")
+    expect(designer.field("label").locator(".mistake")).to_have_text(re.compile("^web-01 and web-02"))
+
+
 def test_a_file_that_changed_on_disk_is_not_overwritten(designer, inventory):
     designer.button("minimal").click()
     designer.page.locator("#save").click()
@@ -51,17 +73,16 @@ def test_a_file_that_changed_on_disk_is_not_overwritten(designer, inventory):
 
     designer.dialog.get_by_role("button", name="Save").click()
 
-    expect(designer.dialog).to_contain_text("Nothing was saved")
+    expect(designer.dialog).to_contain_text("nothing was saved")
     assert inventory.read_text() == theirs
-    designer.dialog.get_by_role("button", name="Load it, and keep my changes").click()
-    expect(designer.page.locator("#wall")).to_contain_text("5 hosts")
-    designer.save()
+    designer.dialog.get_by_role("button", name="Save").click()
+    expect(designer.dialog.get_by_role("heading")).to_have_text("Saved")
     assert inventory.read_text() == theirs.replace("one each\n", 'one each\nlayout = "minimal"\n')
 
 
 def test_without_an_inventory_it_offers_to_write_one(open_designer, tmp_path):
     designer = open_designer()
-    expect(designer.page.locator("#banners")).to_contain_text("There is no inventory yet")
+    expect(designer.page.locator("#alarms")).to_contain_text("There is no inventory yet")
     assert designer.words() == ["example ~/api main Opus"]
 
     def add(what, name):

@@ -67,7 +67,8 @@ def test_a_click_on_the_wall_opens_the_host_and_no_edit_goes_to_the_table_before
     designer.textbox("color").fill("208")
     designer.design_for("prod")
     designer.textbox("confirm").press_sequentially("Read\nWrite")
-    designer.field("remind").get_by_role("switch").check()
+    designer.settle()
+    designer.field("remind").get_by_role("switch").uncheck()
     designer.field("frame").get_by_role("switch").check()
     expect(page.locator(".prompt")).to_have_css("border-top-color", "rgb(17, 168, 205)")
     page.locator("#save").click()
@@ -77,10 +78,34 @@ def test_a_click_on_the_wall_opens_the_host_and_no_edit_goes_to_the_table_before
     )
     designer.dialog.locator(".primary").click()
     designer.button("Done").click()
-    keys = 'confirm = ["Read", "Write"]\nremind = true\nframe = true\n'
+    keys = 'confirm = ["Read", "Write"]\nremind = false\nframe = true\n'
     assert inventory.read_text() == (
         INVENTORY.replace('"PROD"\n', f'"PROD"\n{keys}').replace('["prod"]\n', '["prod"]\ncolor = 208\n')
     )
+
+
+def test_rules_add_up_and_a_frame_takes_a_colour(inventory, open_designer):
+    text = MIXED.replace("[groups.prod]", 'confirm = "Read"\n[groups.prod]\nconfirm = ["Edit"]')
+    inventory.write_text(text + 'agents = ["verboo"]\n')
+    designer = open_designer()
+    designer.design_for("db")
+    rules = designer.field("confirm").locator(".rule")
+    expect(rules).to_have_text(["Read from [defaults]", "Edit from [groups.prod], for db-01"])
+    expect(designer.field("remind").get_by_role("switch")).to_be_checked()
+    expect(designer.field("frame")).to_contain_text("It does nothing for db-02")
+
+    designer.textbox("confirm").fill("WebFetch")
+    designer.textbox("frame").press_sequentially("196")
+    designer.textbox("reaches").fill("prod")
+    expect(designer.page.locator(".prompt")).to_have_css("border-top-color", "rgb(255, 0, 0)")
+    designer.design_for("db-01")
+    assert tomllib.loads(copied(designer))["hosts"]["db-01"]["confirm"] == ["Read", "Edit", "WebFetch"]
+    designer.button("Take the inherited rules away").click()
+
+    designer.save()
+    saved = tomllib.loads(inventory.read_text())
+    assert saved["groups"]["db"] == {"confirm": ["WebFetch"], "frame": 196, "reaches": ["prod"]}
+    assert saved["hosts"]["db-01"]["confirm"] == []
 
 
 def test_a_project_on_a_wrapped_host(inventory, open_designer):

@@ -91,11 +91,22 @@ def test_what_cannot_be_read_is_pointed_out(designer):
     designer.settle()
     expect(caution).to_be_empty()
     designer.textbox("label").fill("w" * 32)
-    expect(caution).to_contain_text("At 40 columns the name pushes the badge out")
+    expect(caution).to_contain_text("At 40 columns the badge is cut off")
     expect(page.locator("#wall")).to_contain_text("badge cut off")
+    designer.textbox("label").fill("w" * 37)
+    expect(caution).to_contain_text("At 40 columns the name is cut off")
 
     page.get_by_role("button", name="Design for:").click()
     assert len({tag.bounding_box()["height"] for tag in designer.dialog.locator(".tag").all()}) == 1
+
+
+def test_both_searches_find_a_host_by_its_label(inventory, open_designer):
+    inventory.write_text('[hosts.a]\n[hosts.ip-10-0-0-7]\nlabel = "billing"\n')
+    designer = open_designer()
+    designer.page.get_by_label("Find hosts").fill("billing")
+    expect(designer.page.locator(".tile button")).to_have_text(["ip-10-0-0-7"])
+    designer.design_for("billing")
+    assert designer.words() == ["billing ~/api main Opus"]
 
 
 def test_one_click_pins_clashing_colours_apart(inventory, open_designer):
@@ -132,6 +143,9 @@ def test_of_a_thousand_hosts_only_those_in_view_are_drawn(inventory, open_design
 def test_a_prompt_goes_in_and_the_result_comes_out(inventory, open_designer):
     designer = open_designer(permissions=["clipboard-read", "clipboard-write"])
     designer.button("Import").click()
+    designer.dialog.get_by_role("textbox").fill("alias ll='ls -l'")
+    designer.dialog.get_by_role("button", name="Import").click()
+    expect(designer.dialog.get_by_role("alert")).to_contain_text("nor PROMPT; paste the prompt itself")
     designer.dialog.get_by_role("textbox").fill(r"\h [\W]")
     designer.dialog.get_by_role("button", name="Import").click()
     expect(designer.line).to_have_accessible_name("web-01 PROD [api]")

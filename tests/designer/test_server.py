@@ -11,13 +11,16 @@ from urllib.parse import urlsplit
 import pytest
 
 from fleet.catalogue import CUSTOM_KINDS, SEGMENTS
+from fleet.catalogue.colors import luminance, parse_color
 from fleet.designer.app import create_app
 from fleet.designer.drafts import Drafts
 from fleet.designer.guard import MOST_REQUEST_BYTES
 from fleet.designer.server import listening
 from fleet.inventory.load import parse
 from fleet.preview.scenarios import SCENARIOS
+from fleet.preview.scenes import payload_scenes
 from fleet.preview.stage import open_stage
+from fleet.report.shades import DARK, LIGHT, runs
 from tests.designer.driving import INVENTORY, serving
 from tests.support.command import run_fleet
 from tests.support.results import write
@@ -86,7 +89,7 @@ def test_it_answers_only_its_own_page(client, path, headers, status):
         ("view", {"width": 201}, 422, "width"),
         ("view", {"scenario": "calm"}, 422, "choose from working"),
         ("view", {"payload": "x" * MOST_REQUEST_BYTES}, 413, "limit of 2 MB"),
-        ("lines", {"places": [["web-01", None]] * 61}, 422, "at most 60"),
+        ("lines", {"titles": list(map(str, range(61)))}, 422, "at most 60"),
         ("import", {"text": '{"lines": 7'}, 422, "The pasted text"),
         ("save", {"version": "another"}, 409, "has changed on disk"),
         ("save", {"edits": {"defaults.theme": "nrod"}}, 422, "unknown theme"),
@@ -132,11 +135,10 @@ def test_a_spot_covers_exactly_its_segment(ask, style, width, directory):
 
 @pytest.mark.parametrize("scenario", SCENARIOS)
 def test_every_scenario_is_drawn_for_both_agents(ask, scenario):
-    places = [["web-01", None], ["gone", None], ["web-02", None]]
-    lines = ask("lines", {"hosts.web-02.agents": ["verboo"]}, places=places, scenario=scenario).json["lines"]
-    assert [line and line["rows"][0][:22] for line in lines] == [
+    titles = ["web-01", "gone", "web-02"]
+    lines = ask("lines", {"hosts.web-02.agents": ["verboo"]}, titles=titles, scenario=scenario).json
+    assert [line["rows"][0][:22] for line in lines.values()] == [
         "web-01 PROD ~/api main",
-        None,
         "web-02 PROD ~/api main",
     ]
 
@@ -148,12 +150,40 @@ def test_a_wrapped_line_is_neither_run_nor_sent(ask, tmp_path, way, session):
     edits = {"defaults.wrap": {way: str(script)}}
     answers = [
         ask("view", edits, **session),
-        ask("lines", edits, places=[["web-01", None]], **session),
-        *(ask("export", edits, form=form) for form in ("toml", "prompt")),
+        ask("lines", edits, titles=["web-01"], **session),
+        ask("export", edits),
     ]
-    assert [(each.status_code, "private" in each.text) for each in answers] == [(200, False)] * 4
+    assert [(each.status_code, "private" in each.text) for each in answers] == [(200, False)] * 3
     assert answers[0].json["drawing"]["wrapped"]["rows"][0].startswith("web-01 PROD")
     assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize("scenario", ["working", "limits"])
+def test_powerline_can_be_read_in_every_theme_on_a_light_and_a_dark_terminal(stage, scenario):
+    names = [name for name in SEGMENTS if name != "host"]
+    rows = [" ".join(names[start : start + 8]) for start in range(0, len(names), 8)]
+    text = f'layouts.standard.rows = {rows}\ndefaults.style = "powerline"\n'
+    text += "".join(f'hosts.{theme}.theme = "{theme}"\n' for theme in parse("", Path("x.toml")).themes)
+    scenes = payload_scenes(parse(text, Path("x.toml")).hosts)
+    contrasts = {
+        (preview.lines[0], run.text, terminal.background): contrast(run, terminal)
+        for preview in stage.run(scenes, [200], SCENARIOS[scenario])
+        for line in preview.lines
+        for terminal in (DARK, LIGHT)
+        for run in runs(line, terminal)
+        if any(map(str.isalnum, run.text)) and run.text.strip() not in {each.host.name for each in scenes}
+    }
+    assert len(contrasts) > 300
+    assert {(key[0][:40], *key[1:]): ratio for key, ratio in contrasts.items() if ratio < 4.5} == {}
+
+
+def contrast(run, terminal):
+    """As WCAG measures it. Dim text is drawn at 60%."""
+    ink, paper = (bytes.fromhex(shade[1:]) for shade in (run.ink, run.paper or terminal.background))
+    if run.dim:
+        ink = bytes(round(0.6 * one + 0.4 * other) for one, other in zip(ink, paper, strict=True))
+    darker, lighter = sorted(luminance(parse_color(f"#{each.hex()}")) for each in (ink, paper))
+    return (lighter + 0.05) / (darker + 0.05)
 
 
 def test_a_mistaken_edit_is_reported_and_the_others_are_drawn(ask):
@@ -192,7 +222,7 @@ def test_a_group_whose_hosts_all_override_it_is_shown_on_an_example(ask):
             ["hosts.web-01.color"],
             "No two hosts look alike",
         ),
-        ("[defaults]\ncolor = 196\n[hosts.a]\n[hosts.b]", [], "No two hosts look alike"),
+        ("[defaults]\ncolor = 196\n[hosts.a]\n[hosts.b]", [], "a, b still look alike"),
         (
             f"defaults.color = 'cksum'\n{ACCOUNTS}[hosts.b]\ncolor = 'red'",
             ["hosts.ops.color"],
@@ -201,7 +231,7 @@ def test_a_group_whose_hosts_all_override_it_is_shown_on_an_example(ask):
         (
             f"{ACCOUNTS}[hosts.b]\ncolor = 'red'".replace("# pin", "color = 'red'"),
             [],
-            "No two hosts look alike",
+            "web-02, b still look alike",
         ),
         (
             'defaults.color = "cksum"\n[hosts."ci-[001:200]"]',
@@ -219,18 +249,18 @@ def test_pins_change_only_what_can_be_mistaken(ask, inventory, hosts, changed, s
 
 def test_accounts_on_one_machine_do_not_clash_and_name_the_one_that_pins(ask, inventory):
     inventory.write_text(ACCOUNTS)
-    assert [entry["clash"] for entry in ask("wall").json["entries"]] == ["", ""]
+    assert [entry["clash"] for entry in ask("view").json["wall"]] == ["", ""]
     views = [ask("view", {"hosts.ci.color": 208}, scope=["hosts", name]).json for name in ("ci", "ops")]
     assert [view["subject"]["colorFrom"] for view in views] == [None, "ci"]
 
 
 def test_an_edit_or_a_pin_of_a_table_with_a_list_of_accounts_reaches_them_all(ask, inventory):
     inventory.write_text('defaults.color = "cksum"\n[hosts.db]\n[hosts.staging]\nrun_as = ["ann", "bob"]')
-    edits, places = {"hosts.staging.badge": "EU"}, [["staging/ann", None], ["staging/bob", None]]
+    edits = {"hosts.staging.badge": "EU"}
 
-    assert [each["scope"] for each in ask("wall").json["entries"][1:]] == [["hosts", "staging"]] * 2
+    assert [each["scope"] for each in ask("view").json["wall"][1:]] == [["hosts", "staging"]] * 2
     assert "staging EU" in ask("view", edits, scope=["hosts", "staging"]).json["drawing"]["rows"][0]
-    lines = ask("lines", edits, places=places).json["lines"]
+    lines = ask("lines", edits, titles=["staging/ann", "staging/bob"]).json.values()
     assert ["staging EU" in each["rows"][0] for each in lines] == [True, True]
     assert [each["keys"] for each in ask("pins").json["edits"]] == [["hosts", "staging", "color"]]
 
@@ -256,8 +286,8 @@ def test_a_conflict_with_another_table_is_placed_at_the_edit_that_causes_it(
 def test_a_list_of_accounts_is_one_table_and_keeps_its_keys(ask, inventory):
     inventory.write_text(text := '[hosts.db]\nrun_as = ["ann", "bob"]\naccept = ["client"]\n')
     view = ask("view", scope=["hosts", "db"], host="db/bob").json
-    assert (view["subject"]["host"], view["ranges"]) == ("db/bob", [["db", ["db/ann", "db/bob"]]])
-    assert [each["scope"] for each in ask("wall").json["entries"]] == [["hosts", "db"]] * 2
+    assert view["subject"]["host"] == "db/bob"
+    assert [each["scope"] for each in ask("view").json["wall"]] == [["hosts", "db"]] * 2
     assert "a host and a group" in ask("check", {"groups.db": {}}).text
     assert ask("diff", {"hosts.db.badge": "DB"}).json["changed"] == ["db/ann", "db/bob"]
     ask("save", {"hosts.db.badge": "DB"})
@@ -266,8 +296,8 @@ def test_a_list_of_accounts_is_one_table_and_keeps_its_keys(ask, inventory):
 
 def test_a_wrapped_line_takes_one_row_of_the_wall(ask):
     edits = {"defaults.layout": "dashboard", "hosts.web-01.wrap": "existing"}
-    entries = ask("wall", edits).json["entries"][:2]
-    assert [(each["rows"], each["tags"][-1]) for each in entries] == [(1, "wrapped"), (3, "dashboard layout")]
+    entries = ask("view", edits).json["wall"][:2]
+    assert [(each["rows"], each["shows"]) for each in entries] == [(1, "wrapped"), (3, "dashboard layout")]
 
 
 def test_an_imported_command_is_named_and_not_switched_on(ask):
@@ -280,11 +310,11 @@ def test_an_imported_command_is_named_and_not_switched_on(ask):
 
 def test_the_copied_toml_gives_the_same_look_by_itself(ask, inventory):
     edits = {"defaults.theme": "nord", "segments.model.prefix": "m ", "segments.cost.prefix": "unused"}
-    text = ask("export", edits, scope=["hosts", "dev-01"], form="toml").json["text"]
+    text = ask("export", edits, scope=["hosts", "dev-01"]).json["toml"]
     assert tomllib.loads(text)["segments"] == {"model": {"prefix": "m "}}
     look = parse(text, Path("copy.toml")).hosts[0].look
     assert (look.layout.name, look.theme.name) == ("review", "nord")
-    prompt = ask("export", scope=["hosts", "dev-01"], form="prompt").json["text"]
+    prompt = ask("export", scope=["hosts", "dev-01"]).json["prompt"]
     assert prompt == run_fleet("prompt", "dev-01", "-i", inventory).out
 
 

@@ -33,6 +33,7 @@ def test_the_same_tables_and_notes_or_the_same_refusal(tmp_path, kind, text, is_
         with pytest.raises(InputError) as refusal:
             exchange.imported(draft, text)
         assert (run.code, refusal.value.mistakes[0].message in run.out + run.err) == (2, True)
+        assert "fleet " not in refusal.value.mistakes[0].hint  # the page has no command line
         return
     page, printed = exchange.imported(draft, text), tomllib.loads(run.json["toml"])
     assert {each["keys"]: each["value"] for each in page["edits"]} == {

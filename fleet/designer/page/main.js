@@ -5,7 +5,7 @@ import { focusKeeper } from "./focus.js";
 import { openSession } from "./model/session.js";
 import { state, subscribe } from "./model/state.js";
 import { same } from "./model/tables.js";
-import { alarms, banners } from "./parts/banners.js";
+import { alarms } from "./parts/alarms.js";
 import { board } from "./parts/board.js";
 import { lookPanel } from "./parts/look-panel.js";
 import { palette } from "./parts/palette.js";
@@ -14,7 +14,7 @@ import { segmentPanel } from "./parts/segment-panel.js";
 import { toolbar } from "./parts/toolbar.js";
 import { wall } from "./parts/wall.js";
 
-const parts = { toolbar, banners, alarms, preview, board, palette, segment: segmentPanel, look: lookPanel, wall };
+const parts = { toolbar, alarms, preview, board, palette, segment: segmentPanel, look: lookPanel, wall };
 const main = /** @type {HTMLElement} */ (document.querySelector("main"));
 
 try {

@@ -59,11 +59,6 @@ export function withCode(text) {
   return text.split("`").map((part, index) => (index % 2 ? h("code", {}, part) : part));
 }
 
-/** For screen readers, of what others can see happen. @param {string} text */
-export function speak(text) {
-  byId("spoken").textContent = text;
-}
-
 /** It joins the one before, since one change may have two things to say. @param {string} text */
 export function toast(text) {
   const line = h("p", {}, text);

@@ -38,28 +38,20 @@ const FORMS = [
   { name: "prompt", title: "Prompt", help: "Paste it after `/statusline`, on a machine that fleet does not manage." },
 ];
 
-export function exportLine() {
+export async function exportLine() {
+  /** @type {Record<string, string> | string} */
+  const texts = await ask("export", { ...about(), scope: state.scope, host: state.host }).catch(reasonOf);
+  if (typeof texts === "string") return toast(texts);
   const text = textArea({ rows: 16, readonly: true, "aria-label": "The result" });
   const help = h("p", { class: "note" });
-  const mistake = h("p", { class: "mistake", role: "alert" });
-  const aria = { "aria-label": "Form" };
-  const forms = buttonsControl("segmented", () => FORMS, (form) => form.title)({ aria, set: show });
-  const copy = copyButton(() => text.value, { class: "primary" });
-  openDialog("Copy the result", [forms.element, help, mistake, text], [copy], "wide");
-  let latest = "";
-  show("toml");
-
+  const mistake = state.view.mistakes.length > 0 && h("p", { class: "mistake" }, "Changes that are mistakes are left out.");
   /** @param {unknown} form */
-  async function show(form) {
-    latest = String(form);
+  const show = (form) => {
     forms.show(form);
     help.replaceChildren(...withCode(FORMS.find(({ name }) => name === form)?.help ?? ""));
-    const question = { ...about(), scope: state.scope, host: state.host, form };
-    copy.disabled = true;
-    const result = await ask("export", question).catch((error) => ({ text: "", reason: reasonOf(error) }));
-    if (latest !== form) return;
-    text.value = result.text;
-    mistake.textContent = result.reason ?? (state.view.mistakes.length ? "Changes that are mistakes are left out." : "");
-    copy.disabled = !result.text;
-  }
+    text.value = texts[String(form)];
+  };
+  const forms = buttonsControl("segmented", () => FORMS, (form) => form.title)({ aria: { "aria-label": "Form" }, set: show });
+  show("toml");
+  openDialog("Copy the result", [forms.element, help, mistake, text], [copyButton(() => text.value, { class: "primary" })], "wide");
 }

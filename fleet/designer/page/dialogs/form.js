@@ -43,8 +43,8 @@ export function openForm(title, fields, action, submit = async () => {}, style =
 /** Refuses a draft whose new table is there already, or brings a mistake. @param {Table} draft @param {Keys} table */
 export async function checkNew(draft, table) {
   if (has(state.draft, table)) throw new Refusal(0, `The inventory has ${header(table)} already.`);
-  /** @type {{mistakes: Mistake[]}} */
-  const { mistakes } = await ask("check", about(draft));
+  /** @type {Mistake[]} */
+  const mistakes = await ask("check", about(draft));
   const added = mistakes.find((mistake) => !state.view.mistakes.some((known) => same(known, mistake)));
   if (added) throw new Refusal(0, explained(added));
 }

@@ -31,10 +31,10 @@ export function chooseScope() {
     button([icon("plus"), what], () => leave(add), { "aria-label": `Add a ${what.toLowerCase()}` }),
   );
   const dialog = openDialog("Design for", [search, list], adders);
-  const sizes = new Map(state.view.groupSizes);
-  const aliases = Map.groupBy(state.view.aliases, ([table]) => table);
-  /** The names and the label of each of its hosts. @param {Keys} scope */
-  const hostsOf = (scope) => (scopeKind(scope) === "Host" && aliases.get(scope[1])) || [];
+  const hosts = state.view.wall.filter(({ scope }) => !projectOf(scope));
+  const byTable = Map.groupBy(hosts, ({ scope }) => String(scope));
+  /** @param {Keys} scope */
+  const hostsOf = (scope) => byTable.get(String(scope)) ?? [];
   draw();
 
   /** @param {() => void} then */
@@ -45,7 +45,7 @@ export function chooseScope() {
 
   function draw() {
     const found = matching(scopesOf(state.draft), search.value, (scope) => ({
-      names: [scope.at(-1) ?? "", ...hostsOf(scope).flat()],
+      names: [scope.at(-1) ?? "", ...hostsOf(scope).flatMap(({ host, label }) => [host, label])],
       texts: [scopeKind(scope), scopeName(scope)],
     }));
     const more = found.length - MOST_LISTED;
@@ -55,8 +55,8 @@ export function chooseScope() {
 
   /** @param {Keys} scope */
   function entry(scope) {
-    const size = scopeKind(scope) === "Group" && counted(sizes.get(scope[1]) ?? 0, "host");
-    const host = matching(hostsOf(scope), search.value, ([, ...names]) => ({ names, texts: [] }))[0]?.[1];
+    const size = scopeKind(scope) === "Group" && counted(hosts.filter(({ groups }) => groups.includes(scope[1])).length, "host");
+    const host = matching(hostsOf(scope), search.value, ({ host, label }) => ({ names: [host, label], texts: [] }))[0]?.host;
     return button(
       [h("span", { class: "tag" }, scopeKind(scope)), " ", scopeName(scope), " ", h("small", {}, size)],
       () => leave(() => goTo(scope, host)),

@@ -3,7 +3,7 @@
 /** @import { Table } from "./types.js" */
 /** @import { Position, Row } from "./rows.js" */
 import { choose } from "../dialogs/dialog.js";
-import { named, projectOf, scopeOwner, speak, toast } from "../words.js";
+import { named, projectOf, scopeOwner, toast } from "../words.js";
 import { deleted } from "./names.js";
 import { arranged, described, markOf, parseRows, positionsOf, withoutEmptyRows, writeRows } from "./rows.js";
 import { agreeToChange, change, mayChange, savedValue, setting, state } from "./state.js";
@@ -105,12 +105,9 @@ export async function withLayoutKey(key, value) {
  */
 export async function place(name, from, to, also = (draft) => draft) {
   const { rows, at } = arranged(currentRows(), name, from, to);
-  const draft = same(rows, currentRows()) ? null : await withLayoutKey("rows", writeRows(rows, writtenRows()));
-  if (!draft) return from;
   const selected = from && same(from, selectedAt()) ? at && markOf(rows, at) : state.selected;
-  change(withoutRemoved(also(draft)), { selected, target: at ? { row: at.row, side: at.side } : { row: 0, side: 0 } });
-  if (from && at) speak(`${name} is in ${described(at)}.`);
-  else toast(at ? `Added ${name} to row ${at.row + 1}.` : `Removed ${name}.`);
+  if (same(rows, currentRows()) || !(await setRows(rows, also, selected, at ?? undefined))) return from;
+  toast(at ? `${from ? "Moved" : "Added"} ${name} to ${described(at)}.` : `Removed ${name}.`);
   return at;
 }
 
@@ -143,8 +140,9 @@ function segmentsInUse(draft) {
   return new Set(parseRows(rows.map(String)).flat(2).map((name) => segmentNamed(name)?.name ?? name));
 }
 
-/** @param {Row[]} rows @param {(draft: Table) => Table} also */
-export async function setRows(rows, also = (draft) => draft, selected = state.selected) {
+/** False if the user backs out. @param {Row[]} rows @param {(draft: Table) => Table} also */
+export async function setRows(rows, also = (draft) => draft, selected = state.selected, { row, side } = { row: 0, side: 0 }) {
   const draft = await withLayoutKey("rows", writeRows(withoutEmptyRows(rows), writtenRows()));
-  if (draft) change(withoutRemoved(also(draft)), { selected, target: { row: 0, side: 0 } });
+  if (draft) change(withoutRemoved(also(draft)), { selected, target: { row, side } });
+  return Boolean(draft);
 }

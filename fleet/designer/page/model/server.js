@@ -5,11 +5,10 @@ import { explained, toast } from "../words.js";
 import { state, unsaved, update } from "./state.js";
 
 export class Refusal extends Error {
-  /** @param {number} status 0 without an answer @param {string} message @param {Mistake[]} mistakes */
-  constructor(status, message, mistakes = []) {
+  /** @param {number} status 0 without an answer @param {string} message */
+  constructor(status, message) {
     super(message);
     this.status = status;
-    this.mistakes = mistakes;
   }
 }
 
@@ -30,7 +29,7 @@ export async function ask(route, question) {
   /** @type {{mistakes: Mistake[]}} */
   const { mistakes } = JSON.parse(text);
   const sentences = mistakes.map((mistake) => `${[mistake.place, explained(mistake)].filter(Boolean).join(": ")}.`);
-  throw new Refusal(response.status, sentences.join(" "), mistakes);
+  throw new Refusal(response.status, sentences.join(" "));
 }
 
 /** What every question about a draft starts with. */

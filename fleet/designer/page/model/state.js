@@ -121,14 +121,12 @@ export function savedValue(keys) {
   return get(draftFrom(state.file.document, { renames: unsaved().renames, edits: [] }), keys);
 }
 
-/** Many parts ask after every update. @type {WeakMap<Table, [Table, Changes]>} */
+/** Many parts ask after every update. A new version of the file makes new drafts. @type {WeakMap<Table, Changes>} */
 const knownChanges = new WeakMap();
 
 export function unsaved(draft = state.draft) {
-  const { document } = state.file;
-  const [since, known] = knownChanges.get(draft) ?? [];
-  const changes = known && since === document ? known : changesBetween(document, draft);
-  knownChanges.set(draft, [document, changes]);
+  const changes = knownChanges.get(draft) ?? changesBetween(state.file.document, draft);
+  knownChanges.set(draft, changes);
   return changes;
 }
 

@@ -81,8 +81,7 @@
  * @property {Mistake[]} mistakes
  * @property {Keys} scope
  * @property {HostList} members
- * @property {[string, number][]} groupSizes
- * @property {[table: string, host: string, label: string][]} aliases
+ * @property {WallEntry[]} wall
  * @property {HostList} unwraps the projects whose wrapped line a layout of this scope replaces
  * @property {Subject} subject
  * @property {Record<string, Setting>} settings
@@ -98,9 +97,10 @@
  * @typedef {object} WallEntry
  * @property {string} host
  * @property {string} label
- * @property {string | null} project
+ * @property {string} title
  * @property {Keys} scope the table that is its own
- * @property {string[]} tags its groups and its layout
+ * @property {string[]} groups
+ * @property {string} shows its layout, or that it is wrapped
  * @property {number} rows
  * @property {boolean} inScope
  * @property {string} clash what its colour can be taken for

@@ -21,33 +21,25 @@ const QUIET_MILLISECONDS = 120; // the main preview goes first
 
 /** @param {HTMLElement} root */
 export function wall(root) {
-  /** @type {WallEntry[]} */
-  let entries = [];
   /** @type {{entry: WallEntry, top: number, height: number}[]} */
   let inView = [];
   /** @type {Map<string, Drawing>} */
   let drawings = new Map();
   let timer = 0;
-  let loaded = false;
 
   const search = textInput({ type: "search", placeholder: "Find hosts", "aria-label": "Find hosts", oninput });
   const count = h("span", { class: "note", role: "status" });
   const pin = button([icon("warning"), "Pin colours apart"], pinApart, { class: "caution", hidden: true });
   const nothing = h("p", { class: "note", hidden: true });
   const sheet = h("div", { class: "sheet" });
-  const scroller = h("div", { class: "wall", tabindex: 0, role: "group", "aria-label": "Lines", onscroll }, sheet);
+  const scroller = h("div", { class: "wall", tabindex: 0, role: "group", "aria-label": "Lines", onscroll: refresh }, sheet);
   scroller.style.maxHeight = `${TALLEST}px`;
   const tools = h("div", { class: "tools" }, pin, search);
   fill(root, h("div", { class: "section-head" }, h("h2", {}, "Every host"), count, tools), scroller, nothing);
-  new ResizeObserver(onscroll).observe(scroller);
+  new ResizeObserver(refresh).observe(scroller);
 
-  const fetchEntries = follow("wall", entriesQuestion, (answer) => {
-    entries = answer.entries;
-    loaded = true;
-    onscroll();
-  });
-  const fetchLines = follow("lines", linesQuestion, (answer, { places }) => {
-    drawings = new Map(places.map((place, index) => [String(place), answer.lines[index]]));
+  const fetchLines = follow("lines", linesQuestion, (answer) => {
+    drawings = new Map(Object.entries(answer));
     draw();
   });
 
@@ -56,37 +48,29 @@ export function wall(root) {
     return Math.max(30, Math.min(state.terminal.width, Math.floor(sheet.clientWidth / NARROWEST_CELL)));
   }
 
-  function entriesQuestion() {
-    return { ...about(), scope: state.scope, pasted: state.terminal.payload !== null };
-  }
-
   function linesQuestion() {
-    const width = columns();
-    const places = inView.map(({ entry }) => placeOf(entry));
-    return places.length && !state.waiting ? { ...about(), ...state.terminal, width, places } : null;
+    const titles = inView.map(({ entry }) => entry.title);
+    return titles.length && !state.waiting ? { ...about(), ...state.terminal, width: columns(), titles } : null;
   }
 
   function oninput() {
     scroller.scrollTop = 0;
-    onscroll();
+    refresh();
   }
 
-  function onscroll() {
+  function refresh() {
     draw();
-    fetchSoon();
-  }
-
-  function fetchSoon() {
     clearTimeout(timer);
-    timer = setTimeout(() => state.waiting || (fetchEntries(), fetchLines()), QUIET_MILLISECONDS);
+    timer = setTimeout(fetchLines, QUIET_MILLISECONDS);
   }
 
   function draw() {
+    const entries = state.view.wall;
     const found = matching(entries, search.value, describe);
     const [from, to] = [scroller.scrollTop - MARGIN, scroller.scrollTop + TALLEST + MARGIN];
     scroller.hidden = !found.length;
     search.hidden = !entries.length;
-    nothing.hidden = !loaded || found.length > 0;
+    nothing.hidden = found.length > 0;
     nothing.textContent = entries.length ? "No host matches." : "Each host that you add shows its line here.";
     const cell = Math.min(WIDEST_CELL, sheet.clientWidth / columns());
     let top = 0;
@@ -101,29 +85,23 @@ export function wall(root) {
     pin.hidden = !entries.some((entry) => entry.clash);
     sheet.style.setProperty("--cell", `${cell}px`);
     sheet.style.height = `${top}px`;
-    const shown = inView.map((each) => ({ ...each, drawing: drawings.get(String(placeOf(each.entry))) }));
+    const shown = inView.map((each) => ({ ...each, drawing: drawings.get(each.entry.title) }));
     redraw(sheet, shown, () => shown.map(tile));
   }
 
   return () => {
     scroller.classList.toggle("light", state.terminal.light);
-    fetchSoon();
+    refresh();
   };
 }
 
 /** @param {WallEntry} entry */
-function placeOf({ host, project }) {
-  return [host, project];
-}
-
-/** @param {WallEntry} entry */
-function describe({ host, label, project, tags, clash }) {
-  return { names: [host, label], texts: [project, ...tags, clash && "clash"] };
+function describe({ title, host, label, groups, shows, clash }) {
+  return { names: [host, label], texts: [title, ...groups, shows, clash && "clash"] };
 }
 
 /** @param {{entry: WallEntry, top: number, height: number, drawing?: Drawing}} tile */
 function tile({ entry, top, height, drawing }) {
-  const title = entry.project ? `${entry.host} in ${entry.project}` : entry.host;
   const caution = [entry.clash, drawing?.cutOff && `${drawing.cutOff} cut off`, drawing?.faint.length && "faint"]
     .filter(Boolean)
     .join(" · ");
@@ -134,8 +112,8 @@ function tile({ entry, top, height, drawing }) {
     h(
       "div",
       { class: "caption" },
-      button(title, open, { title: "Design for it", "data-id": title }),
-      h("span", { class: "tags" }, entry.tags.join(" · ")),
+      button(entry.title, open, { title: "Design for it", "data-id": entry.title }),
+      h("span", { class: "tags" }, [...entry.groups, entry.shows].join(" · ")),
       caution && h("span", { class: "clash", title: caution }, icon("warning"), caution),
     ),
     drawing && line(drawing),

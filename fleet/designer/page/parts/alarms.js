@@ -2,39 +2,25 @@
 
 /** @import { Child } from "../dom.js" */
 /** @import { Keys, Mistake } from "../model/types.js" */
-import { review } from "../dialogs/save.js";
 import { addHost } from "../dialogs/scopes.js";
 import { button, h, redraw } from "../dom.js";
 import { about, ask, reasonOf } from "../model/server.js";
-import { change, savedValue, state, travel, unsaved } from "../model/state.js";
-import { get, put, same, tableAt } from "../model/tables.js";
+import { change, changeCount, savedValue, state, travel, unsaved } from "../model/state.js";
+import { get, put, same } from "../model/tables.js";
 import { counted, explained, toast } from "../words.js";
 
-/** At the top of the page. @param {HTMLElement} root */
-export function banners(root) {
-  return () => {
-    const { file } = state;
-    const hasHosts = Object.keys(tableAt(state.draft, ["hosts"])).length > 0;
-    redraw(root, [file.version, hasHosts], () =>
-      !file.version &&
-      banner(
-        "info",
-        ["There is no inventory yet. Saving writes ", h("code", {}, file.path), "."],
-        !hasHosts && button("Add a host", addHost),
-        button("Write it", () => review()),
-      ),
-    );
-  };
-}
-
-/** What stops a save floats, so it is in sight wherever the page is scrolled to. @param {HTMLElement} root */
+/** They float, so that they are in sight wherever the page is scrolled to. @param {HTMLElement} root */
 export function alarms(root) {
   return () => {
     const { serverGone, fileMistakes, file, view } = state;
-    redraw(root, [serverGone, fileMistakes, view.mistakes, state.past.length > 0], () => {
+    const isBlank = !file.version && !changeCount();
+    redraw(root, [isBlank, serverGone, fileMistakes, view.mistakes, state.past.length > 0], () => {
       if (serverGone) {
         const text = "The designer has stopped. This browser keeps your changes: run ";
         return banner("bad", [text, h("code", {}, file.restart), " and open its address."]);
+      }
+      if (isBlank) {
+        return banner("info", ["There is no inventory yet. Saving writes ", h("code", {}, file.path), "."], button("Add a host", addHost));
       }
       if (fileMistakes.length) return banner("caution", ["The page waits for the file. ", ...described(fileMistakes)]);
       return view.mistakes.length > 0 && banner("bad mistaken", ["This cannot be saved. ", ...described(view.mistakes)], remedy());
@@ -65,8 +51,8 @@ async function takeBack(keys) {
   const old = [saved ?? []].flat();
   const items = [];
   for (const [at, item] of typed.entries()) {
-    /** @type {{mistakes: Mistake[]}} */
-    const { mistakes } = await ask("check", about(put(state.draft, keys, [item])));
+    /** @type {Mistake[]} */
+    const mistakes = await ask("check", about(put(state.draft, keys, [item])));
     if (!mistakes.some((each) => same(each.keys, keys))) items.push(item);
     else if (at < old.length && !typed.includes(old[at])) items.push(old[at]);
   }
