@@ -1,18 +1,18 @@
 """The designer's routes. Each answers one question of the page, in JSON."""
 
 from collections.abc import Callable
-from typing import TypeVar
 
 from flask import Flask, Response, jsonify, request
 from flask.json.provider import DefaultJSONProvider
 from pydantic import ValidationError
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
-from fleet.designer import drawings, exchange, questions
+from fleet.designer import drawings, exchange
 from fleet.designer.drafts import Drafts
 from fleet.designer.forms import catalogue
 from fleet.designer.guard import MOST_REQUEST_BYTES, guard
 from fleet.designer.pins import pins
+from fleet.designer.questions import Question
 from fleet.designer.review import review
 from fleet.designer.view import view
 from fleet.errors import InputError, Mistake
@@ -20,32 +20,27 @@ from fleet.hints import command_line
 from fleet.inventory.writing.writer import ChangedMeanwhile
 from fleet.preview.stage import Stage
 
-Q = TypeVar("Q", bound=questions.AboutDraft)
-
-
-class _OrderedJson(DefaultJSONProvider):
-    sort_keys = False  # the page lists an inventory's tables in the file's order
-
 
 def create_app(drafts: Drafts, stage: Stage, secret: str) -> Flask:
     app = Flask(__name__, static_folder="page", static_url_path=f"/{secret}")
-    app.json = _OrderedJson(app)
+    app.json = DefaultJSONProvider(app)
+    app.json.sort_keys = False  # the page lists an inventory's tables in the file's order
     guard(app, secret)
     app.add_url_rule(f"/{secret}/", "page", lambda: app.send_static_file("index.html"))
     app.add_url_rule(f"/{secret}/api/catalogue", "catalogue", catalogue)
     app.add_url_rule(f"/{secret}/api/file", "file", lambda: _file(drafts))
-
-    def answer(route: str, kind: type[Q], reply: Callable[[Q], object]) -> None:
-        app.post(f"/{secret}/api/{route}", endpoint=route)(lambda: jsonify(reply(_asked(kind))))
-
-    answer("check", questions.AboutDraft, drafts.mistakes)
-    answer("view", questions.View, lambda asked: view(drafts.draft(asked), stage, asked))
-    answer("lines", questions.Lines, lambda asked: drawings.lines(drafts.draft(asked), stage, asked))
-    answer("pins", questions.AboutDraft, lambda asked: pins(drafts.draft(asked)))
-    answer("import", questions.Import, lambda asked: exchange.imported(drafts.draft(asked), asked.text))
-    answer("export", questions.AboutScope, lambda asked: exchange.exported(drafts.draft(asked), stage, asked))
-    answer("diff", questions.AboutDraft, lambda asked: review(drafts, asked))
-    answer("save", questions.AboutDraft, drafts.save)
+    answers: dict[str, Callable[[Question], object]] = {
+        "check": drafts.mistakes,
+        "view": lambda asked: view(drafts.draft(asked), stage, asked),
+        "lines": lambda asked: drawings.lines(drafts.draft(asked), stage, asked),
+        "pins": lambda asked: pins(drafts.draft(asked)),
+        "import": lambda asked: exchange.imported(drafts.draft(asked), asked.text),
+        "export": lambda asked: exchange.exported(drafts.draft(asked), stage, asked),
+        "diff": lambda asked: review(drafts, asked),
+        "save": drafts.save,
+    }
+    rule = f"/{secret}/api/<any({', '.join(answers)}):route>"
+    app.post(rule, endpoint="answer")(lambda route: jsonify(answers[route](_asked())))
     app.register_error_handler(InputError, _mistaken)
     app.register_error_handler(HTTPException, _refused)
     return app
@@ -53,20 +48,20 @@ def create_app(drafts: Drafts, stage: Stage, secret: str) -> Flask:
 
 def _file(drafts: Drafts) -> dict[str, object]:
     mistakes = drafts.follow()
-    file, document = drafts.opened
+    file, saved = drafts.opened
     return {
         "path": str(drafts.identity),
         "version": file.version,
-        "document": document,
+        "document": saved.document,
         "mistakes": mistakes,
         "commands": [command_line([name], drafts.named) for name in ("diff", "deploy")],
         "restart": command_line(["design", "--port", request.environ["SERVER_PORT"]], drafts.named),
     }
 
 
-def _asked(kind: type[Q]) -> Q:
+def _asked() -> Question:
     try:
-        return kind.model_validate_json(request.get_data())
+        return Question.model_validate_json(request.get_data())
     except ValidationError as error:
         problem = error.errors()[0]
         place = ".".join(map(str, problem["loc"]))

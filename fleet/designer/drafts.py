@@ -9,7 +9,7 @@ from threading import Lock
 from typing import Any, NamedTuple
 
 from fleet.catalogue import CUSTOM_KINDS
-from fleet.designer.questions import AboutDraft
+from fleet.designer.questions import Question
 from fleet.designer.scopes import Places
 from fleet.errors import InputError, Keys, Mistake
 from fleet.importers.starter import Found, starter_text
@@ -40,7 +40,7 @@ class Draft:
 
 class _Version(NamedTuple):
     file: InventoryFile
-    document: dict[str, Any]
+    saved: Draft
 
 
 class Drafts:
@@ -68,61 +68,53 @@ class Drafts:
                 return error.mistakes
         return ()
 
-    def draft(self, question: AboutDraft) -> Draft:
+    def draft(self, question: Question) -> Draft:
         """The latest draft is cached, because the page sends several requests after each edit."""
         asked = json.dumps([question.version, question.new_names, list(question.changes.items())])
-        document = self._version(question).document
+        saved = self.version(question).saved
         with self._lock:
             if not self._latest or self._latest[0] != asked:
-                self._latest = asked, _drafted(document, question, self.path)
+                self._latest = asked, _drafted(saved, question)
             return self._latest[1]
 
-    def saved(self, question: AboutDraft) -> Draft:
-        """The file that the question's edits start from."""
-        return _loaded(self._version(question).document, {}, self.path, ())
-
-    def mistakes(self, question: AboutDraft) -> list[Mistake]:
+    def mistakes(self, question: Question) -> list[Mistake]:
         """Also a new name that is a host's and a group's. The file would load, but no command could tell."""
         draft = self.draft(question)
-        ambiguous = _ambiguous(draft.inventory) - _ambiguous(self.saved(question).inventory)
-        messages = (f"a host and a group would both be {shown(name)}" for name in ambiguous)
+        inventories = draft.inventory, self.version(question).saved.inventory
+        now, before = (each.layers.keys() & set(each.groups) for each in inventories)
+        messages = (f"a host and a group would both be {shown(name)}" for name in now - before)
         return [*draft.mistakes, *(Mistake("", message, "pick another name") for message in messages)]
 
-    def texts(self, question: AboutDraft) -> tuple[str, str]:
+    def texts(self, question: Question) -> tuple[str, str]:
         """The file's, and what saving would make of it."""
-        file = self._version(question).file
+        file = self.version(question).file
         text = edit(_text(file), question.changes, self.path, question.new_names)
         parse(text, self.path)
         return file.text, text
 
-    def save(self, question: AboutDraft) -> None:
-        self._version(question).file.save(self.texts(question)[1])
+    def save(self, question: Question) -> None:
+        self.version(question).file.save(self.texts(question)[1])
 
-    def _version(self, question: AboutDraft) -> _Version:
+    def version(self, question: Question) -> _Version:
         if (opened := self.opened).file.version != question.version:
             raise ChangedMeanwhile(Mistake(str(self.path), "has changed on disk since this page read it"))
         return opened
 
 
 def _loaded_version(file: InventoryFile) -> _Version:
-    document = read_document(_text(file), file.path)
-    from_document(document, file.path)
-    return _Version(file, document)
+    return _Version(file, _loaded(read_document(_text(file), file.path), {}, file.path, ()))
 
 
 def _text(file: InventoryFile) -> str:
     return starter_text(Found(file.path)) if file.stored is None else file.text
 
 
-def _ambiguous(inventory: Inventory) -> set[str]:
-    return inventory.layers.keys() & set(inventory.groups)
-
-
-def _drafted(saved: dict[str, Any], question: AboutDraft, path: Path) -> Draft:
+def _drafted(saved: Draft, question: Question) -> Draft:
     try:
-        return _loadable(edited_document(saved, {}, path, question.new_names), question.changes, path)
+        renamed = edited_document(saved.document, {}, saved.path, question.new_names)
+        return _loadable(renamed, question.changes, saved.path)
     except InputError as error:  # a rename cannot stand without the edits that go with it
-        return _loaded(saved, {}, path, error.mistakes)
+        return replace(saved, mistakes=error.mistakes)
 
 
 def _loadable(saved: dict[str, Any], edits: Edits, path: Path) -> Draft:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from fleet.designer.drafts import Draft
-from fleet.designer.questions import AboutTerminal, Lines
+from fleet.designer.questions import Question
 from fleet.designer.scopes import Place
 from fleet.errors import InputError
 from fleet.preview.scenes import Scene
@@ -14,7 +14,7 @@ from fleet.report.svg import footer
 from fleet.report.text import plain
 
 
-def preview(stage: Stage, place: Place, question: AboutTerminal) -> dict[str, object]:
+def preview(stage: Stage, place: Place, question: Question) -> dict[str, object]:
     """Draw the layout even for a host that wraps another line, since the layout is what the user edits."""
     whole = place.scene(real_payload=question.payload is not None)
     rows = replace(whole, wraps=False)
@@ -32,7 +32,7 @@ def preview(stage: Stage, place: Place, question: AboutTerminal) -> dict[str, ob
     return {"drawing": _drawn(rows, real, question) | more, "trouble": None}
 
 
-def lines(draft: Draft, stage: Stage, question: Lines) -> dict[str, object]:
+def lines(draft: Draft, stage: Stage, question: Question) -> dict[str, object]:
     """By title, those of the wall that are in view."""
     places = [place for place in draft.places.all if place.title in question.titles]
     scenes = [place.scene(real_payload=question.payload is not None) for place in places]
@@ -43,7 +43,7 @@ def lines(draft: Draft, stage: Stage, question: Lines) -> dict[str, object]:
     }
 
 
-def _drawn(scene: Scene, shown: Preview, question: AboutTerminal) -> dict[str, object]:
+def _drawn(scene: Scene, shown: Preview, question: Question) -> dict[str, object]:
     terminal = question.terminal
     return {
         "svg": footer(shown.lines, question.width, padding=scene.host.padding or 0, terminal=terminal),

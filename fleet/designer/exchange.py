@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from fleet.designer.drafts import Draft
 from fleet.designer.forms import settings_of
-from fleet.designer.questions import AboutScope
+from fleet.designer.questions import Question
 from fleet.designer.scopes import DEFAULTS
 from fleet.designer.subject import Subject, stand_in, subject_of
 from fleet.errors import InputError
@@ -46,7 +46,7 @@ def _for_the_page(hint: str) -> str:
     return hint.partition("; see it with")[0]
 
 
-def exported(draft: Draft, stage: Stage, question: AboutScope) -> dict[str, str]:
+def exported(draft: Draft, stage: Stage, question: Question) -> dict[str, str]:
     subject = subject_of(draft, question)
     place = subject.place
     host = place.scene().host if subject.real and not place.project else None

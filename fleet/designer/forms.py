@@ -15,7 +15,7 @@ from fleet.preview.scenarios import SCENARIOS
 Field = dict[str, Any]
 
 # Beside a project's keys, those of a host that change what the client shows.
-_HOST_KEYS = ("label", "color", "wrap", "remind", "confirm", "frame", "reaches")
+_HOST_KEYS = ("label", "color", "wrap", "frame", "remind", "confirm", "reaches")
 SETTINGS = (*LookTable.model_fields, *_HOST_KEYS)
 
 

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from pydantic import BaseModel, Field, JsonValue, field_validator
+from pydantic import BaseModel, Field, JsonValue
 
 from fleet.errors import Keys
 from fleet.inventory.writing.writer import Edits, Renames
@@ -26,12 +26,20 @@ class Rename(BaseModel):
     name: str
 
 
-class AboutDraft(BaseModel):
-    """A draft is one version of the file, and the page's unsaved edits to it."""
+class Question(BaseModel):
+    """One version of the file with the page's unsaved edits, and what the page is looking at."""
 
     version: str
     renames: tuple[Rename, ...] = ()
     edits: tuple[Edit, ...] = ()  # by the names after the renames
+    scope: _Keys = ("defaults",)
+    host: str | None = None  # which of the scope's hosts to show
+    width: Annotated[int, Field(ge=30, le=200)] = 100
+    light: bool = False
+    scenario: Annotated[str, Field(pattern=f"^({'|'.join(SCENARIOS)})$")] = "working"
+    payload: str | None = None  # a pasted one, which replaces the scenario
+    titles: Annotated[frozenset[str], Field(max_length=MOST_LINES_AT_ONCE)] = frozenset()  # of lines to draw
+    text: str = ""  # to import
 
     @property
     def new_names(self) -> Renames:
@@ -41,25 +49,6 @@ class AboutDraft(BaseModel):
     def changes(self) -> Edits:
         return {edit.keys: edit.value for edit in self.edits}
 
-
-class AboutScope(AboutDraft):
-    scope: _Keys = ("defaults",)
-    host: str | None = None  # which of the scope's hosts to show
-
-
-class AboutTerminal(AboutDraft):
-    width: Annotated[int, Field(ge=30, le=200)] = 100
-    light: bool = False
-    scenario: str = "working"
-    payload: str | None = None  # a pasted one, which replaces the scenario
-
-    @field_validator("scenario")
-    @classmethod
-    def _known(cls, name: str) -> str:
-        if name not in SCENARIOS:
-            raise ValueError(f"choose from {', '.join(SCENARIOS)}")
-        return name
-
     @property
     def terminal(self) -> Terminal:
         return LIGHT if self.light else DARK
@@ -68,15 +57,3 @@ class AboutTerminal(AboutDraft):
         if self.payload is None:
             return SCENARIOS[self.scenario]
         return parse_payload(self.payload, "The pasted payload")
-
-
-class View(AboutScope, AboutTerminal):
-    pass
-
-
-class Lines(AboutTerminal):
-    titles: Annotated[frozenset[str], Field(max_length=MOST_LINES_AT_ONCE)]
-
-
-class Import(AboutDraft):
-    text: str

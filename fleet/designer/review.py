@@ -5,19 +5,19 @@ from difflib import unified_diff
 
 from fleet.catalogue.bundled import palette
 from fleet.designer.drafts import Drafts
-from fleet.designer.questions import AboutDraft
+from fleet.designer.questions import Question
 from fleet.designer.scopes import Place, Places
 from fleet.inventory.model import Look, Segment
 from fleet.inventory.toml_text import comments_in
 
 
-def review(drafts: Drafts, question: AboutDraft) -> dict[str, list[str]]:
+def review(drafts: Drafts, question: Question) -> dict[str, list[str]]:
     """The hunks of a unified diff, the comments that go, and the lines that change."""
     old, new = drafts.texts(question)
     return {
         "diff": list(unified_diff(old.splitlines(), new.splitlines(), lineterm=""))[2:],
         "comments": list((Counter(comments_in(old)) - Counter(comments_in(new))).elements()),
-        **_changed_lines(drafts.saved(question).places, drafts.draft(question).places),
+        **_changed_lines(drafts.version(question).saved.places, drafts.draft(question).places),
     }
 
 

@@ -39,10 +39,6 @@ class Place:
     def is_wrapped(self) -> bool:
         return bool(self.host.wrap) and self.look.wraps
 
-    @property
-    def project_layers(self) -> list[Layer]:
-        return [layer for layer in self.layers if is_project(layer.keys)]
-
     def scene(self, *, real_payload: bool = False) -> Scene:
         """A real payload's directory picks the project, as it would on the host."""
         if real_payload:

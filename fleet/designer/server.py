@@ -3,10 +3,10 @@
 import secrets
 import socket
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from threading import Condition
+from threading import Semaphore
 from typing import Any
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 from zlib import crc32
@@ -21,6 +21,7 @@ from fleet.preview.stage import open_stage
 _LOOPBACK = "127.0.0.1"
 _USUAL_PORTS = range(20_000, 30_000)
 _LAST_ANSWER_SECONDS = 15
+_MOST_REQUESTS_AT_ONCE = 16
 
 
 @dataclass(frozen=True)
@@ -41,30 +42,19 @@ class _Handler(WSGIRequestHandler):
         """Log nothing, because every request's address holds the secret."""
 
 
-class _Answering:
-    """The app, and a way to let the requests in progress finish before their scratch folder goes."""
+@contextmanager
+def _answering(app: WSGIApplication) -> Iterator[WSGIApplication]:
+    """At the end it takes every turn, so the requests in progress finish before their scratch folder goes."""
+    turns = Semaphore(_MOST_REQUESTS_AT_ONCE)
 
-    def __init__(self, app: WSGIApplication) -> None:
-        self._app = app
-        self._change = Condition()
-        self._requests = 0
-        self._closed = False
+    def answer(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        with turns:
+            return app(environ, start_response)
 
-    def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-        with self._change:
-            self._change.wait_for(lambda: not self._closed)  # once closed, wait for the process to exit
-            self._requests += 1
-        try:
-            return self._app(environ, start_response)
-        finally:
-            with self._change:
-                self._requests -= 1
-                self._change.notify_all()
-
-    def close(self) -> None:
-        with self._change:
-            self._closed = True
-            self._change.wait_for(lambda: not self._requests, _LAST_ANSWER_SECONDS)
+    try:
+        yield answer
+    finally:
+        all(turns.acquire(timeout=_LAST_ANSWER_SECONDS) for _ in range(_MOST_REQUESTS_AT_ONCE))
 
 
 @contextmanager
@@ -72,13 +62,13 @@ def listening(named_inventory: Path | None, port: int | None) -> Iterator[Design
     """Port 0 is any free one. Requests are answered once the caller runs `server.serve_forever`."""
     drafts = Drafts(named_inventory)
     secret = secrets.token_urlsafe(24)
-    with open_stage() as stage, _bound(port, drafts.identity) as listener:
-        port = listener.getsockname()[1]
-        app = _Answering(create_app(drafts, stage, secret))
-        server = make_server(
-            _LOOPBACK, port, app, threaded=True, request_handler=_Handler, fd=listener.fileno()
-        )
-        with closing(app), server:
+    with (
+        open_stage() as stage,
+        _bound(port, drafts.identity) as listener,
+        _answering(create_app(drafts, stage, secret)) as app,
+    ):
+        port, fd = listener.getsockname()[1], listener.fileno()
+        with make_server(_LOOPBACK, port, app, threaded=True, request_handler=_Handler, fd=fd) as server:
             yield Designer(f"http://{_LOOPBACK}:{port}/{secret}/", server)
 
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from fleet.designer.forms import SETTINGS
-from fleet.designer.scopes import Place, host_list
+from fleet.designer.scopes import Place, host_list, is_project
 from fleet.designer.subject import Subject
 from fleet.errors import Keys
 from fleet.inventory.reading.resolve import DEFAULTS, confirm_rules
@@ -67,5 +67,7 @@ def unwrapped_by(scope: Keys, members: list[Place]) -> list[Place]:
         for place in members
         if place.project
         and place.host.wrap
-        and not any("layout" in each.values for each in place.project_layers if each.keys != scope)
+        and not any(
+            "layout" in each.values for each in place.layers if is_project(each.keys) and each.keys != scope
+        )
     ]

@@ -4,12 +4,10 @@ from dataclasses import dataclass
 
 from fleet.designer.drafts import Draft
 from fleet.designer.forms import settings_of
-from fleet.designer.questions import AboutScope
+from fleet.designer.questions import Question
 from fleet.designer.scopes import DEFAULTS, Place, Places
 from fleet.errors import Keys
 from fleet.inventory.load import from_document
-
-_STAND_IN = "example"
 
 
 @dataclass(frozen=True)
@@ -20,7 +18,7 @@ class Subject:
     real: bool
 
 
-def subject_of(draft: Draft, question: AboutScope) -> Subject:
+def subject_of(draft: Draft, question: Question) -> Subject:
     """The host that was asked for, else the one that follows the scope most, else a made-up one."""
     places = draft.places
     scope = question.scope if question.scope in places.tables else DEFAULTS
@@ -42,6 +40,6 @@ def _distance(overridden: set[str]) -> tuple[int, int]:
 def stand_in(draft: Draft, scope: Keys) -> Subject:
     """A made-up host that only the defaults, and the scope if it is a group's, apply to."""
     groups = [scope[1]] if scope[0] == "groups" else []
-    document = draft.document | {"hosts": {_STAND_IN: {"groups": groups}}}
+    document = draft.document | {"hosts": {"example": {"groups": groups}}}
     places = Places(document, from_document(document, draft.path))
     return Subject(scope, places.under(scope)[0], places, real=False)

@@ -6,11 +6,11 @@ from fleet.designer.drafts import Draft
 from fleet.designer.drawings import preview
 from fleet.designer.forms import hex_of, settings_of
 from fleet.designer.pins import confusions
-from fleet.designer.questions import View
+from fleet.designer.questions import Question
 from fleet.designer.scopes import Place, host_list
 from fleet.designer.settings import inherited_rules, settings, unwrapped_by
 from fleet.designer.subject import Subject, subject_of
-from fleet.inventory.model import Host, Theme
+from fleet.inventory.model import Host
 from fleet.preview.stage import Stage
 from fleet.rendering.plugin import has_frame
 from fleet.report.segments import listing
@@ -18,7 +18,7 @@ from fleet.report.segments import listing
 _SWATCHED_SEGMENTS = ("dir", "branch", "git_status", "model", "context")
 
 
-def view(draft: Draft, stage: Stage, question: View) -> dict[str, object]:
+def view(draft: Draft, stage: Stage, question: Question) -> dict[str, object]:
     subject = subject_of(draft, question)
     inventory, host, look = draft.inventory, subject.place.host, subject.place.look
     agent = host.agents[0].agent
@@ -46,7 +46,10 @@ def view(draft: Draft, stage: Stage, question: View) -> dict[str, object]:
         "rules": inherited_rules(subject, members),
         "unwraps": host_list(unwrapped_by(subject.scope, members)),
         "layouts": [{"name": name, "sharers": host_list(layout_sharers[name])} for name in inventory.layouts],
-        "themes": [{"name": name, "swatches": _swatches(theme)} for name, theme in inventory.themes.items()],
+        "themes": [
+            {"name": name, "swatches": [hex_of(theme.colors.get(each)) for each in _SWATCHED_SEGMENTS]}
+            for name, theme in inventory.themes.items()
+        ],
         "segments": [
             {
                 "name": (name := each.segment.name),
@@ -63,7 +66,7 @@ def view(draft: Draft, stage: Stage, question: View) -> dict[str, object]:
     }
 
 
-def _wall(draft: Draft, question: View) -> list[dict[str, object]]:
+def _wall(draft: Draft, question: Question) -> list[dict[str, object]]:
     """Every place. No script runs for them, because the page asks for the lines of those in view."""
     confused = confusions(draft.inventory)
     return [
@@ -105,7 +108,3 @@ def _sharers(draft: Draft, subject: Subject) -> tuple[dict[str, list[Place]], di
         for name in {segment.name for segment in draft.inventory.layouts[layout].segments}:
             by_segment[name] += places
     return by_layout, by_segment
-
-
-def _swatches(theme: Theme) -> list[str | None]:
-    return [hex_of(theme.colors.get(name)) for name in _SWATCHED_SEGMENTS]

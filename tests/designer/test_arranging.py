@@ -87,6 +87,7 @@ def test_on_a_phone_it_fits_and_works_by_touch(inventory, open_designer):
     designer.drag_by_touch(designer.offer("cost").locator(".grip"), designer.side(2, "right"), hold=False)
     assert designer.words() == ["web-01 PROD ~/api main", "Opus $1.27"]
 
+    page.get_by_role("searchbox", name="Search segments").fill("cost")
     designer.chip("dir").evaluate("chip => scrollBy(0, chip.getBoundingClientRect().top - 100)")
     designer.drag_by_touch(designer.offer("cost"), page.locator(".screen"))  # which lies over row 1
     page.evaluate("scrollTo(0, 0)")
@@ -105,7 +106,7 @@ def test_on_a_phone_it_fits_and_works_by_touch(inventory, open_designer):
     designer.button("Remove").tap()
     expect(page.get_by_text("Removed branch.")).to_be_in_viewport(ratio=1)
     designer.offer("cost").tap()
-    expect(page.get_by_text("Added cost to row 1")).to_be_in_viewport(ratio=1)
+    expect(page.get_by_text("Added cost2 to row 1")).to_be_in_viewport(ratio=1)
     page.locator("#wall").scroll_into_view_if_needed()
     expect(designer.button("Undo")).to_be_in_viewport(ratio=1)
     assert designer.words() == ["web-01 PROD ~/api $1.27", "Opus $1.27"]

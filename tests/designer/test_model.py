@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from fleet.designer.questions import AboutDraft
+from fleet.designer.questions import Question
 from fleet.inventory.toml_text import spelled
 from fleet.inventory.writing.writer import edit, edited_document
 from tests.designer.driving import Designer, serving
@@ -92,7 +92,7 @@ def test_any_renames_and_deletions_are_saved_as_the_page_shows_them(page):
     @given(st.lists(st.tuples(st.sampled_from(["groups", "hosts", "layouts"]), names, names), max_size=12))
     def check(steps):
         changes, shown = page.evaluate(NAMING, [tomllib.loads(NAMED), list(map(list, steps))])
-        question = AboutDraft(version="", **changes)
+        question = Question(version="", **changes)
         saved = tomllib.loads(edit(NAMED, question.changes, Path("inventory.toml"), question.new_names))
         assert without_empty_sections(saved) == without_empty_sections(shown)
 

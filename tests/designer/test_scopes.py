@@ -143,7 +143,7 @@ def test_tables_are_found_renamed_and_deleted(inventory, open_designer):
     designer.button("Rename the host").click()
     designer.dialog.get_by_role("textbox").fill("prod")
     designer.button("Rename").click()
-    expect(designer.dialog).to_contain_text('A host and a group would both be "prod"')
+    expect(designer.dialog).to_contain_text('a host and a group would both be "prod"')
     designer.page.keyboard.press("Escape")
     designer.rename("host", "app")
     designer.design_for("/a")

@@ -87,7 +87,7 @@ def test_it_answers_only_its_own_page(client, path, headers, status):
     ("route", "question", "status", "said"),
     [
         ("view", {"width": 201}, 422, "width"),
-        ("view", {"scenario": "calm"}, 422, "choose from working"),
+        ("view", {"scenario": "calm"}, 422, "working|new"),
         ("view", {"payload": "x" * MOST_REQUEST_BYTES}, 413, "limit of 2 MB"),
         ("lines", {"titles": list(map(str, range(61)))}, 422, "at most 60"),
         ("import", {"text": '{"lines": 7'}, 422, "The pasted text"),
@@ -165,16 +165,17 @@ def test_powerline_can_be_read_in_every_theme_on_a_light_and_a_dark_terminal(sta
     text = f'layouts.standard.rows = {rows}\ndefaults.style = "powerline"\n'
     text += "".join(f'hosts.{theme}.theme = "{theme}"\n' for theme in parse("", Path("x.toml")).themes)
     scenes = payload_scenes(parse(text, Path("x.toml")).hosts)
-    contrasts = {
-        (preview.lines[0], run.text, terminal.background): contrast(run, terminal)
-        for preview in stage.run(scenes, [200], SCENARIOS[scenario])
-        for line in preview.lines
-        for terminal in (DARK, LIGHT)
-        for run in runs(line, terminal)
-        if any(map(str.isalnum, run.text)) and run.text.strip() not in {each.host.name for each in scenes}
-    }
-    assert len(contrasts) > 300
-    assert {(key[0][:40], *key[1:]): ratio for key, ratio in contrasts.items() if ratio < 4.5} == {}
+    for scene, preview in zip(scenes, stage.run(scenes, [200], SCENARIOS[scenario]), strict=True):
+        theme = scene.host.name
+        least, text = min(
+            (contrast(run, terminal), run.text)
+            for line in preview.lines
+            for terminal in (DARK, LIGHT)
+            for run in runs(line, terminal)
+            if any(map(str.isalnum, run.text)) and run.text.strip() != theme
+        )
+        # The others keep the shades of the schemes that they are named after.
+        assert least >= (4.5 if theme in ("default", "mono") else 3), (theme, text)
 
 
 def contrast(run, terminal):

@@ -84,7 +84,8 @@ def test_a_copy_of_any_released_template_still_draws_the_line(make, tmp_path, re
     for group in ["segments/*", "statusline.sh.j2", *(f"parts/{each.name}" for each in old.glob("parts/*"))]:
         for path in old.glob(group):
             override(tmp_path, path.relative_to(old), path.read_bytes())
-        assert line() == expected, group
+        compared = plain if group == "parts/powerline.sh.j2" else str  # a copy keeps its release's colours
+        assert compared(line()) == compared(expected), group
         shutil.rmtree(tmp_path / "templates")
 
 

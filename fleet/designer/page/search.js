@@ -1,10 +1,10 @@
 // Finds things by what the user types, the best match first.
 
 // What people call things that the catalogue names otherwise.
-const SYNONYMS = new Map(
+export const SEGMENT_SYNONYMS = new Map(
   Object.entries({
-    ...{ 5: "five", 7: "seven", week: "seven", quota: "limit", rate: "limit", date: "clock", price: "cost", money: "cost" },
-    ...{ directory: "dir", path: "dir", cwd: "dir", pwd: "dir", cpu: "load", ram: "memory" },
+    ...{ 5: "five", 7: "seven", week: "seven", quota: "limit", rate: "subscription", date: "clock" },
+    ...{ directory: "dir", path: "dir", cwd: "dir", pwd: "dir", cpu: "load", ram: "memory", price: "cost", money: "cost" },
   }),
 );
 
@@ -28,16 +28,6 @@ export function matching(items, query, describe, synonyms = new Map()) {
     .filter(({ rank }) => rank < Infinity)
     .toSorted((one, other) => one.rank - other.rank)
     .map(({ item }) => item);
-}
-
-/**
- * @template {{name: string, group: string, example: string, summary: string}} Segment
- * @param {Segment[]} segments @param {string} query
- */
-export function matchingSegments(segments, query) {
-  /** @param {Segment} segment */
-  const describe = ({ name, group, example, summary }) => ({ names: [name], texts: [group, example, summary] });
-  return matching(segments, query.replaceAll("-", " "), describe, SYNONYMS);
 }
 
 /** 0 is the best. @param {string} word @param {string[]} names @param {string} text */

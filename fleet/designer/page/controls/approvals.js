@@ -5,25 +5,27 @@ import { button, h } from "../dom.js";
 import { change, state } from "../model/state.js";
 import { get, put, same } from "../model/tables.js";
 import { named } from "../words.js";
+import { switchControl } from "./basic.js";
 import { colorControl } from "./color.js";
 import { exceptions, tableLink } from "./setting.js";
 
 /** @param {Wiring} wiring @returns {Control} */
 export function frameControl(wiring) {
-  const { aria, set } = wiring;
-  const on = h("input", { type: "checkbox", role: "switch", ...aria, onchange: () => set(on.checked) });
-  const color = colorControl({ ...wiring, aria: { "aria-label": "Frame colour" }, set: (value, typed) => set(value ?? true, typed) });
+  const on = switchControl(wiring);
+  const aria = { "aria-label": "Frame colour" };
+  const color = colorControl({ ...wiring, aria, set: (value, typed) => wiring.set(value ?? true, typed) });
   /** @param {unknown} value */
   function show(value) {
-    on.checked = !/^(false|no|off|0)$/i.test(String(value));
+    on.show(value);
     color.show(typeof value === "boolean" ? "" : value);
   }
-  return { element: h("div", { class: "joined" }, on, color.element), show };
+  return { element: h("div", { class: "joined" }, on.element, color.element), show };
 }
 
 const keys = () => [...state.view.scope, "confirm"];
+const dropInherited = () => change(put(state.draft, keys(), []));
 
-/** Rules add up, so the box holds only the scope's own, and the inherited ones are listed under it. @type {Partial<Options>} */
+/** The box holds the scope's own rules, and the inherited ones are listed under it. @type {Partial<Options>} */
 export const RULES = {
   helped: true,
   fallback: () => [],
@@ -38,7 +40,7 @@ export const RULES = {
           hosts.count < members.count && `, for ${named(hosts, 1)}`,
         ]),
       ),
-      rules.length > 0 && !own && button("Take the inherited rules away", () => change(put(state.draft, keys(), [])), { class: "link" }),
+      rules.length > 0 && !own && button("Take the inherited rules away", dropInherited, { class: "link" }),
       dropped && "The empty list here takes the inherited rules away.",
       ...exceptions(settings.confirm),
     ];

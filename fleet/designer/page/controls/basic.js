@@ -3,7 +3,6 @@
 /** @import { Child } from "../dom.js" */
 /** @import { Control, Wiring } from "./field.js" */
 import { button, h, redraw } from "../dom.js";
-import { state } from "../model/state.js";
 import { meant, same } from "../model/tables.js";
 
 /** @param {Wiring} wiring @returns {Control} */
@@ -30,17 +29,6 @@ export function listControl({ aria, set }) {
   return { element, show };
 }
 
-/** Left empty, it is made from the host's name. @param {Wiring} wiring @returns {Control} */
-export function labelControl({ aria, set }) {
-  const element = textInput({ ...aria, oninput: () => set(element.value || null, true) });
-  /** @param {unknown} value */
-  function show(value) {
-    element.placeholder = value ? "" : state.view.subject.label;
-    showText(element, value);
-  }
-  return { element, show };
-}
-
 const VERBATIM = { spellcheck: "false", autocapitalize: "off", autocomplete: "off" };
 
 /** @param {Record<string, unknown>} attributes */
@@ -62,7 +50,7 @@ export function showText(input, value) {
 /** @param {Wiring} wiring @returns {Control} */
 export function switchControl({ aria, set }) {
   const element = h("input", { type: "checkbox", role: "switch", ...aria, onchange: () => set(element.checked) });
-  return { element, show: (value) => (element.checked = /^(true|yes|on|1)$/i.test(String(value))) };
+  return { element, show: (value) => (element.checked = !/^(false|no|off|0)$/i.test(String(value ?? false))) };
 }
 
 /** @param {Wiring} wiring @returns {Control} */

@@ -27,6 +27,7 @@ import { colorControl } from "./color.js";
  * @property {() => unknown} [fallback] what holds without the key, if not the field's default
  * @property {() => [inputs: unknown, draw: () => Child[]]} [note] in place of the field's help
  * @property {(value: unknown) => Promise<import("../model/types.js").Table | null>} [edited] the next draft
+ * @property {() => string} [placeholder]
  * @property {boolean} [required]
  * @property {boolean} [helped] shows the field's help as well as the note
  */
@@ -76,6 +77,7 @@ export function formField(field, { keys, label = labelOf(field.key), required = 
     const own = get(state.draft, keys());
     const mistakes = state.view.mistakes.filter((each) => startsWith(each.keys, keys()));
     control.show(own ?? fallback());
+    if (options.placeholder) control.element.setAttribute("placeholder", options.placeholder());
     reset.hidden = own === undefined;
     element.querySelector("input, textarea")?.setAttribute("aria-invalid", String(mistakes.length > 0));
     mistake.textContent = mistakes.map(explained).join(". ");

@@ -42,8 +42,8 @@ export function tableLink(table) {
 
 /** The hosts that the scope's value does not reach. @param {Setting} setting */
 export function exceptions({ exempt, unsupported }) {
-  const text = ` It does nothing for ${named(unsupported, 1)}, whose agent does not support it.`;
-  return [exempt.count > 0 && ` Overridden for ${named(exempt, 1)}.`, unsupported.count > 0 && h("span", { class: "caution" }, text)];
+  const text = unsupported.count > 0 && ` It does nothing for ${named(unsupported, 1)}, whose agent lacks it.`;
+  return [exempt.count > 0 && ` Overridden for ${named(exempt, 1)}.`, text && h("span", { class: "caution" }, text)];
 }
 
 /** @param {Setting} setting */

@@ -3,37 +3,35 @@
 /** @import { Conflict } from "../model/reapply.js" */
 /** @import { Keys } from "../model/types.js" */
 import { h, newId } from "../dom.js";
-import { newKeys } from "../model/names.js";
 import { isNamedTable, isTable } from "../model/tables.js";
 import { header, named } from "../words.js";
 import { openForm } from "./form.js";
 
 /**
- * For each, whether the user keeps theirs. Closing the question keeps the file's.
- * @param {Conflict[]} conflicts @param {AbortSignal} withdrawn @returns {Promise<boolean[]>}
+ * For each, whether the user keeps their own. Closing the question keeps the file's.
+ * @param {Conflict[]} conflicts @param {AbortSignal} withdrawn
  */
-export function askAbout(conflicts, withdrawn) {
+export async function askAbout(conflicts, withdrawn) {
   const choices = conflicts.map(choice);
   const text = h("p", {}, "The file has changed where you have an unsaved change. Your other changes are kept.");
   const dialog = openForm("Choose what to keep", [text, ...choices.map(({ element }) => element)], "Keep these");
   withdrawn.addEventListener("abort", () => dialog.close());
-  return new Promise((resolve) => {
-    dialog.addEventListener("close", () => resolve(choices.map(({ mine }) => Boolean(dialog.returnValue) && mine.checked)));
-  });
+  await new Promise((resolve) => dialog.addEventListener("close", resolve));
+  return choices.map(({ mine }) => Boolean(dialog.returnValue) && mine.checked);
 }
 
 /** @param {Conflict} conflict */
 function choice({ keys, wanted, inFile, rename, mentions = [] }) {
   const name = newId();
   const [file, mine] = [true, false].map((checked) => h("input", { type: "radio", name, checked }));
-  const names = mentions.map(placeOf);
+  const places = { count: mentions.length, names: mentions.map(placeOf) };
   const element = h(
     "fieldset",
     { class: "conflict" },
-    h("legend", { class: "code" }, rename ? `${header(rename.keys)}, renamed to ${header(newKeys(rename))}` : placeOf(keys)),
+    h("legend", { class: "code" }, placeOf(rename?.keys ?? keys), rename && `, renamed to ${rename.name}`),
     h("label", {}, file, h("span", {}, "The file's"), shown(inFile, keys)),
     h("label", {}, mine, h("span", {}, "Mine"), shown(wanted, keys)),
-    names.length > 0 && h("p", { class: "note" }, `Mine also puts it back in ${named({ count: names.length, names }, 5)}.`),
+    places.count > 0 && h("p", { class: "note" }, `Mine also puts it back in ${named(places, 5)}.`),
   );
   return { element, mine };
 }

@@ -23,9 +23,9 @@ export function openDialog(title, body, actions = [], style = "") {
 
 /**
  * The index of the answer, of which the last is the safe one; null if the user backs out.
- * @param {string} title @param {string} text @param {string[]} answers @returns {Promise<number | null>}
+ * @param {string} title @param {string} text @param {string[]} answers
  */
-export function choose(title, text, answers) {
+export async function choose(title, text, answers) {
   const buttons = answers.map((answer, index) => {
     const safe = index === answers.length - 1;
     return button(answer, () => dialog.close(String(index)), { class: safe && "primary", autofocus: safe });
@@ -37,9 +37,8 @@ export function choose(title, text, answers) {
     dialog.tabIndex = -1;
     dialog.focus();
   }
-  return new Promise((resolve) => {
-    dialog.addEventListener("close", () => resolve(dialog.returnValue ? Number(dialog.returnValue) : null));
-  });
+  await new Promise((resolve) => dialog.addEventListener("close", resolve));
+  return dialog.returnValue ? Number(dialog.returnValue) : null;
 }
 
 /** @param {string} label @param {HTMLElement} control @param {Child | Child[]} help */

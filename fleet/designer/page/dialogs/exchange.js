@@ -44,14 +44,16 @@ export async function exportLine() {
   if (typeof texts === "string") return toast(texts);
   const text = textArea({ rows: 16, readonly: true, "aria-label": "The result" });
   const help = h("p", { class: "note" });
-  const mistake = state.view.mistakes.length > 0 && h("p", { class: "mistake" }, "Changes that are mistakes are left out.");
+  const mistake = h("p", { class: "mistake" }, state.view.mistakes[0] && "Changes that are mistakes are left out.");
   /** @param {unknown} form */
   const show = (form) => {
     forms.show(form);
     help.replaceChildren(...withCode(FORMS.find(({ name }) => name === form)?.help ?? ""));
     text.value = texts[String(form)];
   };
-  const forms = buttonsControl("segmented", () => FORMS, (form) => form.title)({ aria: { "aria-label": "Form" }, set: show });
+  const aria = { "aria-label": "Form" };
+  const forms = buttonsControl("segmented", () => FORMS, (form) => form.title)({ aria, set: show });
+  const copy = copyButton(() => text.value, { class: "primary" });
   show("toml");
-  openDialog("Copy the result", [forms.element, help, mistake, text], [copyButton(() => text.value, { class: "primary" })], "wide");
+  openDialog("Copy the result", [forms.element, help, mistake, text], [copy], "wide");
 }

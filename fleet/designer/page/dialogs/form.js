@@ -42,7 +42,10 @@ export function openForm(title, fields, action, submit = async () => {}, style =
 
 /** Refuses a draft whose new table is there already, or brings a mistake. @param {Table} draft @param {Keys} table */
 export async function checkNew(draft, table) {
-  if (has(state.draft, table)) throw new Refusal(0, `The inventory has ${header(table)} already.`);
+  const listed = { layouts: state.view.layouts, segments: state.view.segments }[table[0]]; // also the built-in ones
+  if (has(state.draft, table) || listed?.some(({ name }) => name === table[1])) {
+    throw new Refusal(0, `There is a ${header(table)} already.`);
+  }
   /** @type {Mistake[]} */
   const mistakes = await ask("check", about(draft));
   const added = mistakes.find((mistake) => !state.view.mistakes.some((known) => same(known, mistake)));

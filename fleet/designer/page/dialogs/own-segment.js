@@ -3,7 +3,6 @@
 /** @import { Kind, Table } from "../model/types.js" */
 import { textInput } from "../controls/basic.js";
 import { place } from "../model/layouts.js";
-import { Refusal } from "../model/server.js";
 import { state } from "../model/state.js";
 import { freeName, put } from "../model/tables.js";
 import { labelOf, withCode } from "../words.js";
@@ -22,7 +21,6 @@ export function addOwnSegment(kind) {
   ];
   openForm(`Add a ${kind.name} segment`, fields, "Add", async () => {
     const table = ["segments", name.value.trim()];
-    if (taken.includes(table[1])) throw new Refusal(0, `There is a segment named ${table[1]} already.`);
     /** @param {Table} draft */
     const defined = (draft) => put(draft, table, { [kind.name]: definition.value });
     await checkNew(defined(state.draft), table);

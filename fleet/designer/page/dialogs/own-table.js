@@ -3,9 +3,7 @@
 /** @import { HostList, Keys } from "../model/types.js" */
 import { textInput } from "../controls/basic.js";
 import { button, h } from "../dom.js";
-import { layoutNames } from "../model/layouts.js";
 import { deleted, newKeys, renamed } from "../model/names.js";
-import { Refusal } from "../model/server.js";
 import { change, state } from "../model/state.js";
 import { has, same } from "../model/tables.js";
 import { named, scopeKind, toast, withCode } from "../words.js";
@@ -39,8 +37,6 @@ function renameTable(table) {
   openForm(`Rename the ${what}`, [labelled("Name", input, help)], "Rename", async () => {
     const rename = { keys: table, name: input.value.trim() };
     if (rename.name === old) return;
-    const builtIn = { layout: layoutNames(), segment: state.view.segments.map(({ name }) => name) }[what];
-    if (builtIn?.includes(rename.name)) throw new Refusal(0, `There is a ${what} named ${rename.name} already.`);
     await checkNew(renamed(state.draft, rename), newKeys(rename));
     return () => {
       const { scope, selected } = state;

@@ -61,7 +61,7 @@ export async function review(news = "") {
     while (await followFile());
     // The file decides, because the answer may be lost, and another tab may have saved the same changes.
     if (!refusal || (state.file.version && hasEveryEdit(state.file.document, file.document, draft))) showNextCommands();
-    else if (refusal.status === FILE_CHANGED) review("The file changed meanwhile, so nothing was saved. Review the changes again.");
+    else if (refusal.status === FILE_CHANGED) review("The file changed meanwhile, so nothing was saved.");
     else if (refusal.status) choose("Nothing was saved", refusal.message, ["OK"]);
     else choose("It may not have been saved", "The designer did not answer. This browser keeps your changes.", ["OK"]);
   }

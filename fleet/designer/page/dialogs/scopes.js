@@ -55,11 +55,12 @@ export function chooseScope() {
 
   /** @param {Keys} scope */
   function entry(scope) {
-    const size = scopeKind(scope) === "Group" && counted(hosts.filter(({ groups }) => groups.includes(scope[1])).length, "host");
-    const host = matching(hostsOf(scope), search.value, ({ host, label }) => ({ names: [host, label], texts: [] }))[0]?.host;
+    const members = hosts.filter(({ groups }) => groups.includes(scope[1]));
+    const size = scopeKind(scope) === "Group" && counted(members.length, "host");
+    const [best] = matching(hostsOf(scope), search.value, ({ host, label }) => ({ names: [host, label], texts: [] }));
     return button(
       [h("span", { class: "tag" }, scopeKind(scope)), " ", scopeName(scope), " ", h("small", {}, size)],
-      () => leave(() => goTo(scope, host)),
+      () => leave(() => goTo(scope, best?.host)),
       { class: "quiet", "aria-current": String(same(scope, state.scope)) },
     );
   }

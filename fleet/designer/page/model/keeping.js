@@ -19,8 +19,7 @@ let refused = false;
 /** Takes over the stored work, with the version of the file that it started from. */
 export function restore() {
   kept = { text: "", file: state.file, draft: state.draft };
-  // A tab's own outlook outlasts a reload. A new tab starts with the latest.
-  const outlook = JSON.parse(read("sessionStorage", outlookKey()) || read("localStorage", outlookKey()) || "{}");
+  const outlook = JSON.parse(read("sessionStorage", outlookKey()) || "{}");
   update({ scope: outlook.scope ?? state.scope, terminal: { ...state.terminal, ...outlook.terminal } });
   takeOver();
   for (const event of ["storage", "focus"]) addEventListener(event, takeOver); // a frozen tab misses the first
@@ -54,12 +53,10 @@ function keepWork() {
   if (refused && changeCount()) toast("This browser will not store your changes, so a reload would lose them.");
 }
 
+/** What this tab looks at, for after a reload. */
 function keepOutlook() {
   const { width, light, scenario } = state.terminal;
-  const text = JSON.stringify({ scope: state.scope, terminal: { width, light, scenario } });
-  if (text === read("sessionStorage", outlookKey())) return;
-  write("sessionStorage", outlookKey(), text);
-  write("localStorage", outlookKey(), text);
+  write("sessionStorage", outlookKey(), JSON.stringify({ scope: state.scope, terminal: { width, light, scenario } }));
 }
 
 /** Empty where storage is switched off. @param {"localStorage" | "sessionStorage"} storage @param {string} key */

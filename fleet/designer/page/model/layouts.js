@@ -4,10 +4,10 @@
 /** @import { Position, Row } from "./rows.js" */
 import { choose } from "../dialogs/dialog.js";
 import { named, projectOf, scopeOwner, toast } from "../words.js";
-import { deleted } from "./names.js";
+import { isMentioned } from "./names.js";
 import { arranged, described, markOf, parseRows, positionsOf, withoutEmptyRows, writeRows } from "./rows.js";
 import { agreeToChange, change, mayChange, savedValue, setting, state } from "./state.js";
-import { freeName, get, has, meant, put, same, scopesOf, startsWith, tableAt } from "./tables.js";
+import { freeName, has, meant, put, same, startsWith, tableAt } from "./tables.js";
 
 export function layoutNames() {
   const own = Object.keys(tableAt(state.draft, ["layouts"]));
@@ -117,32 +117,19 @@ export async function place(name, from, to, also = (draft) => draft) {
  * @param {Table} draft
  */
 function withoutRemoved(draft) {
-  const left = segmentsInUse(draft);
-  for (const name of [...segmentsInUse(state.draft)].filter((each) => !left.has(each))) {
+  for (const { name, kind, sharers } of currentRows().flat(2).flatMap((each) => segmentNamed(each) ?? [])) {
     const table = ["segments", name];
-    const isCustom = state.catalogue.kinds.some((kind) => kind.custom && has(draft, [...table, kind.name]));
-    if (has(draft, [...table, "use"])) draft = deleted(draft, table);
-    else if (!isCustom || state.view.mistakes.some(({ keys }) => startsWith(keys, table))) {
-      draft = put(draft, table, savedValue(table) ?? null);
-    }
+    if (isMentioned(draft, table)) continue;
+    const isMistaken = state.view.mistakes.some(({ keys }) => startsWith(keys, table));
+    if (has(draft, [...table, "use"])) draft = put(draft, table, null);
+    else if (isMistaken || (kind === name && !sharers.count)) draft = put(draft, table, savedValue(table) ?? null);
   }
   return draft;
 }
 
-/** Those in the inventory's own layouts, and in the presets that it uses. @param {Table} draft */
-function segmentsInUse(draft) {
-  const { presets, settings } = state.catalogue;
-  const usual = get(draft, ["defaults", "layout"]) ?? settings.find(({ key }) => key === "layout")?.default;
-  const chosen = scopesOf(draft).map((scope) => meant(get(draft, [...scope, "layout"]) ?? usual, []));
-  const rows = [...new Set([...chosen, ...Object.keys(tableAt(draft, ["layouts"]))])].flatMap(
-    (layout) => get(draft, ["layouts", layout, "rows"]) ?? presets.find(({ name }) => name === layout)?.rows ?? [],
-  );
-  return new Set(parseRows(rows.map(String)).flat(2).map((name) => segmentNamed(name)?.name ?? name));
-}
-
 /** False if the user backs out. @param {Row[]} rows @param {(draft: Table) => Table} also */
-export async function setRows(rows, also = (draft) => draft, selected = state.selected, { row, side } = { row: 0, side: 0 }) {
+export async function setRows(rows, also = (draft) => draft, selected = state.selected, target = { row: 0, side: 0 }) {
   const draft = await withLayoutKey("rows", writeRows(withoutEmptyRows(rows), writtenRows()));
-  if (draft) change(withoutRemoved(also(draft)), { selected, target: { row, side } });
+  if (draft) change(withoutRemoved(also(draft)), { selected, target });
   return Boolean(draft);
 }

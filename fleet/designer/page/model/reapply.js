@@ -28,12 +28,12 @@ export function reapplied(seen, draft, file, keepsMine) {
     const [from, to] = [rename.keys, newKeys(rename)];
     const lost = lostTable(seen, result, from);
     const inFile = equal(get(seen, to), get(result, to), to) ? undefined : get(result, to);
-    const isDone = lost && equal(get(wanted, to), inFile, to);
+    const isDone = lost && [get(seen, from), get(wanted, to)].some((table) => equal(table, inFile, to));
     if (!isDone && (lost || inFile) && !keepsMine({ keys: lost ?? from, wanted: get(wanted, to), inFile, rename })) {
       wanted = respelled(wanted, { keys: to, name: from[from.length - 1] });
       continue;
     }
-    if (!isDone) result = renamed(lost ? withTable(result, seen, lost) : result, rename);
+    if (!isDone) result = renamed(lost ? applied(result, editsToRestore(result, seen, lost)) : result, rename);
     seen = respelled(seen, rename);
   }
 
@@ -42,8 +42,9 @@ export function reapplied(seen, draft, file, keepsMine) {
     const lost = value !== null && lostTable(seen, result, keys);
     const inFile = get(result, keys);
     if (lost) {
-      const mentions = editsToRestore(result, seen, lost).flatMap((each) => (startsWith(each.keys, lost) ? [] : [each.keys]));
-      if (keepsMine({ keys: lost, wanted: get(wanted, lost), inFile, mentions })) result = withTable(result, seen, lost);
+      const edits = editsToRestore(result, seen, lost);
+      const mentions = edits.map((each) => each.keys).filter((each) => !startsWith(each, lost));
+      if (keepsMine({ keys: lost, wanted: get(wanted, lost), inFile, mentions })) result = applied(result, edits);
       else wanted = put(wanted, lost, get(seen, lost));
     } else if (value === null && isNamedTable(keys) && inFile && !equal(get(seen, keys), inFile)) {
       seen = keepsMine({ keys, wanted: undefined, inFile }) ? put(seen, keys, inFile) : deleted(seen, keys);
@@ -52,8 +53,8 @@ export function reapplied(seen, draft, file, keepsMine) {
 
   for (const { keys, value } of editsBetween(seen, wanted)) {
     const [was, mine, inFile] = [seen, wanted, result].map((each) => get(each, keys));
-    if (equal(mine, inFile, keys) || same(value, {})) result = applied(result, [{ keys, value }]);
-    else if (equal(was, inFile, keys)) result = put(result, keys, value);
+    if (equal(mine, inFile, keys) || (same(value, {}) && inFile)) continue;
+    if (equal(was, inFile, keys)) result = put(result, keys, value);
     else if (areSets(keys, was, mine, inFile)) result = put(result, keys, changedSet(was, mine, inFile));
     else if (keepsMine({ keys, wanted: mine, inFile })) result = put(result, keys, value);
   }
@@ -65,17 +66,13 @@ export function hasEveryEdit(file, seen, draft) {
   return equal(file, reapplied(seen, draft, file, () => true));
 }
 
-/** The table on the way to these keys that the file no longer has. @param {Table} seen @param {Table} file @param {Keys} keys */
+/** The table around these keys that the file lacks. @param {Table} seen @param {Table} file @param {Keys} keys */
 function lostTable(seen, file, keys) {
-  return keys.map((_, at) => keys.slice(0, at + 1)).find((each) => isNamedTable(each) && has(seen, each) && !has(file, each));
+  const tables = keys.map((_, at) => keys.slice(0, at + 1)).filter(isNamedTable);
+  return tables.find((each) => has(seen, each) && !has(file, each));
 }
 
-/** @param {Table} file @param {Table} seen @param {Keys} table */
-function withTable(file, seen, table) {
-  return applied(file, editsToRestore(file, seen, table));
-}
-
-/** They bring back a lost table, and its mentions in the tables that remain. @param {Table} file @param {Table} seen @param {Keys} table */
+/** For a lost table and its mentions. @param {Table} file @param {Table} seen @param {Keys} table */
 function editsToRestore(file, seen, table) {
   const without = deleted(seen, table);
   return editsBetween(without, seen)
@@ -100,7 +97,10 @@ function changedSet(...values) {
   return items.length ? items : null;
 }
 
-/** A layout or a second instance that the page made goes with its last mention. @param {Table} result @param {Table} wanted @param {Table} file */
+/**
+ * A layout or a second instance that the page made goes with its last mention.
+ * @param {Table} result @param {Table} wanted @param {Table} file
+ */
 function withoutLeftovers(result, wanted, file) {
   for (const section of ["layouts", "segments"]) {
     for (const table of Object.keys(tableAt(result, [section])).map((name) => [section, name])) {

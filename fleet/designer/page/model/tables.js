@@ -48,9 +48,7 @@ export function put(table, [key, ...rest], value) {
 
 /** @param {Table} table @param {Edit[]} edits */
 export function applied(table, edits) {
-  // An empty table only asks for one to exist.
-  const needed = edits.filter(({ keys, value }) => !(same(value, {}) && isTable(get(table, keys))));
-  return needed.reduce((result, { keys, value }) => put(result, keys, value), table);
+  return edits.reduce((result, { keys, value }) => put(result, keys, value), table);
 }
 
 /**
@@ -74,7 +72,8 @@ export function editsBetween(old, now, keys = []) {
 
 /** A host, a group, a project, a layout, a segment or a theme. @param {Keys} keys */
 export function isNamedTable(keys) {
-  return keys.length === 2 ? keys[0] !== "defaults" : keys.at(-2) === "projects" && keys.length === (keys[0] === "defaults" ? 3 : 4);
+  const depth = keys[0] === "defaults" ? 1 : 2;
+  return keys[depth] === "projects" ? keys.length === depth + 2 : depth === 2 && keys.length === 2;
 }
 
 /** An inventory may spell a name in any case. @param {unknown} written @param {string[]} names */

@@ -19,19 +19,18 @@ export function alarms(root) {
         const text = "The designer has stopped. This browser keeps your changes: run ";
         return banner("bad", [text, h("code", {}, file.restart), " and open its address."]);
       }
-      if (isBlank) {
-        return banner("info", ["There is no inventory yet. Saving writes ", h("code", {}, file.path), "."], button("Add a host", addHost));
-      }
-      if (fileMistakes.length) return banner("caution", ["The page waits for the file. ", ...described(fileMistakes)]);
-      return view.mistakes.length > 0 && banner("bad mistaken", ["This cannot be saved. ", ...described(view.mistakes)], remedy());
+      const offer = ["There is no inventory yet. Saving writes ", h("code", {}, file.path), "."];
+      if (isBlank) return banner("info", offer, button("Add a host", addHost));
+      if (fileMistakes.length) return banner("caution", described("The page waits for the file. ", fileMistakes));
+      return view.mistakes[0] && banner("bad mistaken", described("This cannot be saved. ", view.mistakes), remedy());
     });
   };
 }
 
-/** @param {Mistake[]} mistakes */
-function described([first, ...rest]) {
+/** @param {string} lead @param {Mistake[]} mistakes */
+function described(lead, [first, ...rest]) {
   const more = rest.length > 0 && ` (and ${counted(rest.length, "more mistake")})`;
-  return [h("code", {}, first.place.replace(/^.*?: (?=\[)/, "")), `: ${explained(first)}`, more];
+  return [lead, h("code", {}, first.place.replace(/^.*?: (?=\[)/, "")), `: ${explained(first)}`, more];
 }
 
 function remedy() {
@@ -44,7 +43,7 @@ function remedy() {
   return state.past.length > 0 && button("Undo", () => travel("past"), { "aria-label": "Undo the last change" });
 }
 
-/** Of a list, only the wrong items go, and a saved item that one of them was typed over comes back. @param {Keys} keys */
+/** Of a list, only the wrong items go, and a saved one that was typed over comes back. @param {Keys} keys */
 async function takeBack(keys) {
   const [typed, saved] = [get(state.draft, keys), savedValue(keys)];
   if (!Array.isArray(typed) || keys.at(-1) === "rows") return change(put(state.draft, keys, saved ?? null));

@@ -16,9 +16,8 @@ import { draggable } from "./drag.js";
 /** @param {HTMLElement} root */
 export function board(root) {
   const control = buttonsControl("pills", () => layoutNames().map((name) => ({ name })));
-  const layout = state.catalogue.settings
-    .filter((field) => field.key === "layout")
-    .map((field) => settingField(field, { control }))[0];
+  const [field] = state.catalogue.settings.filter(({ key }) => key === "layout");
+  const layout = settingField(field, { control });
   const tools = h("div", { class: "tools" });
   const rows = h("div", { class: "rows" });
   const keys = h(

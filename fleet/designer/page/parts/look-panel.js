@@ -2,7 +2,7 @@
 
 /** @import { Options } from "../controls/field.js" */
 import { RULES, frameControl } from "../controls/approvals.js";
-import { buttonsControl, labelControl } from "../controls/basic.js";
+import { buttonsControl } from "../controls/basic.js";
 import { formField } from "../controls/field.js";
 import { separatorControl } from "../controls/separator.js";
 import { settingField } from "../controls/setting.js";
@@ -23,15 +23,12 @@ const themeControl = buttonsControl(
   ],
 );
 
-/** The settings that need more than their usual field, in the order of the panel. Any other follows them. */
+/** The settings that need more than their usual field. */
 const SETTINGS = new Map(
   /** @type {[string, Partial<Options>][]} */ ([
     ["theme", { control: themeControl }],
-    ["style", {}],
-    ["label", { control: labelControl }],
+    ["label", { placeholder: () => state.view.subject.label }],
     ["color", { label: "Host colour" }],
-    ["badge", {}],
-    ["badge_color", {}],
     ["wrap", { control: wrapControl }],
     ["frame", { control: frameControl, helped: true }],
     ["remind", { helped: true }],
@@ -42,10 +39,8 @@ const SETTINGS = new Map(
 
 /** @param {HTMLElement} root */
 export function lookPanel(root) {
-  const order = [...new Set([...SETTINGS.keys(), ...state.catalogue.settings.map(({ key }) => key)])];
   const settings = state.catalogue.settings
     .filter(({ key }) => key !== "layout")
-    .toSorted((one, other) => order.indexOf(one.key) - order.indexOf(other.key))
     .map((field) => ({ field, ...settingField(field, SETTINGS.get(field.key)) }));
   const layoutKeys = state.catalogue.layoutFields.map((field) =>
     formField(field, {
@@ -54,7 +49,8 @@ export function lookPanel(root) {
       edited: (value) => withLayoutKey(field.key, value),
     }),
   );
-  const fields = [...settings.slice(0, 2), ...layoutKeys, ...settings.slice(2)];
+  const at = settings.findIndex(({ field }) => field.hostOnly);
+  const fields = [...settings.slice(0, at), ...layoutKeys, ...settings.slice(at)];
   const reach = h("p", { class: "reach" });
   const groups = h("div", { class: "field" });
   const tools = h("div", { class: "tools" });

@@ -10,7 +10,7 @@ import { currentRows } from "../model/layouts.js";
 import { SIDES } from "../model/rows.js";
 import { addSegment, isOwn } from "../model/segments.js";
 import { state } from "../model/state.js";
-import { matchingSegments } from "../search.js";
+import { SEGMENT_SYNONYMS, matching } from "../search.js";
 import { draggable } from "./drag.js";
 
 /** @param {HTMLElement} root */
@@ -37,6 +37,9 @@ export function palette(root) {
   const head = h("div", { class: "section-head" }, h("h2", {}, "Segments"), target);
   fill(root, head, search, list, h("div", { class: "makers" }, makers));
 
+  /** @param {Segment} segment */
+  const describe = ({ name, group, example, summary }) => ({ names: [name], texts: [group, example, summary] });
+
   /** @param {KeyboardEvent} event */
   function onkeydown(event) {
     const best = list.querySelector("button");
@@ -60,7 +63,8 @@ export function palette(root) {
     const used = rows.flat(2);
     if (used.length > usedBefore) search.value = ""; // it has found its segment
     usedBefore = used.length;
-    const found = matchingSegments(state.view.segments.filter(({ name }) => name !== "host"), search.value);
+    const offered = state.view.segments.filter(({ name }) => name !== "host");
+    const found = matching(offered, search.value.replaceAll("-", " "), describe, SEGMENT_SYNONYMS);
     const { row, side } = state.target;
     target.textContent = `Adds to ${row < rows.length ? `row ${row + 1}` : "a new row"}, ${SIDES[side]}`;
     const inputs = found.map(({ name, example, hex }) => [name, example, hex, used.includes(name)]);

@@ -42,7 +42,6 @@ export function toolbar(root) {
   });
 
   return () => {
-    const { view } = state;
     const changes = changeCount();
     redraw(scope, state.scope, () => [
       h("span", { class: "unseen" }, "Design for: "),
@@ -55,7 +54,7 @@ export function toolbar(root) {
     undo.ariaDisabled = String(!state.past.length);
     redo.ariaDisabled = String(!state.future.length);
     const nothingToSave = !changes && Boolean(state.file.version);
-    save.disabled = nothingToSave || view.mistakes.length > 0 || state.fileMistakes.length > 0 || state.serverGone;
+    save.disabled = nothingToSave || state.serverGone || [...state.view.mistakes, ...state.fileMistakes].length > 0;
     save.textContent = changes ? `Save ${counted(changes, "change")}` : nothingToSave ? "Saved" : "Save";
     document.title = `${changes ? "• " : ""}fleet design`;
   };

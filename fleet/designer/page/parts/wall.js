@@ -27,12 +27,17 @@ export function wall(root) {
   let drawings = new Map();
   let timer = 0;
 
-  const search = textInput({ type: "search", placeholder: "Find hosts", "aria-label": "Find hosts", oninput });
+  const search = textInput({ type: "search", placeholder: "Find hosts", "aria-label": "Find hosts" });
+  search.oninput = () => {
+    scroller.scrollTop = 0;
+    refresh();
+  };
   const count = h("span", { class: "note", role: "status" });
   const pin = button([icon("warning"), "Pin colours apart"], pinApart, { class: "caution", hidden: true });
   const nothing = h("p", { class: "note", hidden: true });
   const sheet = h("div", { class: "sheet" });
-  const scroller = h("div", { class: "wall", tabindex: 0, role: "group", "aria-label": "Lines", onscroll: refresh }, sheet);
+  const scroller = h("div", { class: "wall", tabindex: 0, role: "group", "aria-label": "Lines" }, sheet);
+  scroller.onscroll = refresh;
   scroller.style.maxHeight = `${TALLEST}px`;
   const tools = h("div", { class: "tools" }, pin, search);
   fill(root, h("div", { class: "section-head" }, h("h2", {}, "Every host"), count, tools), scroller, nothing);
@@ -51,11 +56,6 @@ export function wall(root) {
   function linesQuestion() {
     const titles = inView.map(({ entry }) => entry.title);
     return titles.length && !state.waiting ? { ...about(), ...state.terminal, width: columns(), titles } : null;
-  }
-
-  function oninput() {
-    scroller.scrollTop = 0;
-    refresh();
   }
 
   function refresh() {
@@ -121,12 +121,9 @@ function tile({ entry, top, height, drawing }) {
 }
 
 async function pinApart() {
-  try {
-    /** @type {{edits: Edit[], summary: string}} */
-    const { edits, summary } = await ask("pins", about());
-    change(applied(state.draft, edits));
-    toast(summary);
-  } catch (error) {
-    toast(reasonOf(error));
-  }
+  /** @type {{edits: Edit[], summary: string} | string} */
+  const answer = await ask("pins", about()).catch(reasonOf);
+  if (typeof answer === "string") return toast(answer);
+  change(applied(state.draft, answer.edits));
+  toast(answer.summary);
 }
