@@ -156,6 +156,12 @@ def test_the_pieces_of_a_range_have_its_names_in_its_order(pattern, data):
     assert found == [(name, name in chosen) for name in names]
 
 
+def test_a_range_stays_whole_where_nothing_changes(path):
+    set_keys(write(path, text := '[hosts."ci-[1:4]"]\nport = 1\n'), ["ci-2"], ["port=1"], ["badge"])
+
+    assert path.read_text() == text
+
+
 def test_a_range_is_split_in_its_place_with_its_comments_and_projects(path):
     keys = 'user = "ci"  # why\n\n[hosts.NAME.projects."/srv"]\nbadge = "S"\n'
     first, chosen, last = (

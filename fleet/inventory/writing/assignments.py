@@ -47,8 +47,6 @@ def assignment(word: str) -> Assignment:
     assert parts  # the caller takes a word without = for a target
     name, operator, written = parts.groups()
     key = _keys(name)
-    if re.search("[\ud800-\udfff]", written):
-        raise Refusal(f"the value of {name} is not UTF-8", "check the terminal's encoding")
     if operator == "=":
         value = _value(name, written)
         # A `wrap` is one value, so a file takes the place of a command.

@@ -1,11 +1,12 @@
 """What `add`, `set` and `remove --forget` change in an inventory, saved in one step or not at all."""
 
+import re
 from collections.abc import Iterable, Iterator
 from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any
 
-from fleet.errors import Keys
+from fleet.errors import InputError, Keys, Mistake
 from fleet.inventory.load import parse, read_document
 from fleet.inventory.model import Inventory
 from fleet.inventory.reading.names import checked_names
@@ -90,11 +91,17 @@ class Revision:
 
     def save(self) -> Revised:
         path = self._file.path
-        editor = Editor(self._text)
+        editor, hosts = Editor(self._text), self.get(("hosts",))
         for pattern, parts in self._pieces.items():
-            if len(parts) > 1 and (kept := [each for each in parts if each in self._document["hosts"]]):
+            kept = [each for each in parts if each in hosts]
+            if kept == parts and all(hosts[each] == hosts[parts[0]] for each in parts):
+                # The parts are all alike, so the range stays whole.
+                hosts[pattern] = [hosts.pop(each) for each in parts].pop()
+            elif kept:
                 editor.split(pattern, kept)
         text = edit(editor.text(), {(name,): keys for name, keys in self._document.items()}, path)
+        if re.search("[\ud800-\udfff]", text):  # how Python passes on such bytes
+            raise InputError(Mistake("", "an argument is not UTF-8", "check your terminal's encoding"))
         after = parse(text, path)
         if text != self._text:
             self._file.save(text)
