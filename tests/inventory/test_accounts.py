@@ -65,7 +65,7 @@ def test_targets(targets, exclude, names):
 
 def test_an_unknown_account_is_told_where_to_go():
     [mistake] = mistakes_of(select, inventory(INVENTORY), ["ci-1/eve"])
-    assert "has ci-1/ann, ci-1/prod; for another account, list it in run_as of ci-1" in mistake
+    assert "has ci-1/ann, ci-1/prod; for another account, run `fleet set ci-1 run_as+=eve" in mistake
 
 
 @pytest.mark.parametrize(
