@@ -10,7 +10,7 @@ from fleet.inventory.coloring.clashes import Clash, clashes, helpful_pins, mista
 from fleet.inventory.coloring.palette import assign_colors
 from fleet.inventory.model import Host, Inventory
 from fleet.inventory.wording import listed
-from fleet.report.text import WARNING, inert, paint
+from fleet.report.text import warning_lines
 
 _MOST_APART = 16  # no pins set more machines apart, and the search for them is slow
 _USE_DISTINCT = 'set color = "distinct" in place of "cksum", or pin one: color = 208'
@@ -18,26 +18,19 @@ _MAKE_GROUPS = "run fleet add HOST... --group NAME, then fleet set NAME color=bl
 _USE_PINS = "pin another colour on one of them"
 
 
-def warning(message: str, hint: str = "") -> Iterator[str]:
-    yield f"{WARNING} {inert(message)}"
-    if hint:
-        yield f"{' ' * len('warning:')} {paint('hint:', '2')} {inert(hint)}"
-
-
 def mark_warnings(inventory: Inventory, selected: Sequence[Host], path: Path | None) -> Iterator[str]:
     """Of hosts that keep a colour, as from the lock, that a badge or a frame has taken since."""
     coloring = inventory.coloring
     labels = {host.label for host in selected if "color" not in host.accept}
-    if not (
-        found := {label: mark for label, mark in mistaken_for_marks(coloring).items() if label in labels}
-    ):
+    found = {label: mark for label, mark in mistaken_for_marks(coloring).items() if label in labels}
+    if not found:
         return
     wishes = {label: "distinct" if label in found else color for label, color in coloring.colors.items()}
     fresh = assign_colors(wishes, {}, coloring.lock.values(), coloring.marks)
     pins = _by_name(inventory, {label: fresh[label] for label in found})
     marks = listed({mark.name: None for mark in found.values()})
-    message = f"{marks} is the colour of a badge or frame, but {listed(pins, most=5)} can be taken for it too"
-    yield from warning(message, f"run {_commands(pins, path)}")
+    message = f"the colour of {listed(pins, most=5)} looks like that of a badge or frame ({marks})"
+    yield from warning_lines(message, f"to change it, run {_commands(pins, path)}")
 
 
 def color_warnings(inventory: Inventory, selected: Sequence[Host], path: Path | None) -> Iterator[str]:
@@ -52,7 +45,7 @@ def color_warnings(inventory: Inventory, selected: Sequence[Host], path: Path | 
         how = f"run {_commands(colors, path)}" if (colors := _group_colors(inventory)) else _MAKE_GROUPS
         hint = f"too few colours are far apart; to give each group one of its own, {how}"
     more = f" (1 of {len(found):,} clashes)" if len(found) > 1 else ""
-    yield from warning(f"{listed(found[0].names, most=5)} {found[0].fault}{more}", hint)
+    yield from warning_lines(f"{listed(found[0].names, most=5)} {found[0].fault}{more}", hint)
 
 
 def _group_colors(inventory: Inventory) -> dict[str, Color]:
@@ -74,9 +67,8 @@ def _commands(colors: Mapping[str, Color], path: Path | None) -> str:
     by_color: dict[str, list[str]] = {}
     for name, color in colors.items():
         by_color.setdefault(color.name, []).append(name)
-    return " && ".join(
-        command_line(["set", *names, f"color={each}"], path) for each, names in by_color.items()
-    )
+    words = (["set", *names, f"color={each}"] for each, names in by_color.items())
+    return " && ".join(command_line(each, path) for each in words)
 
 
 def color_records(inventory: Inventory, selected: Sequence[Host]) -> dict[str, Any]:

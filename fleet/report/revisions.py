@@ -15,9 +15,9 @@ from fleet.inventory.toml_text import table_spans
 from fleet.inventory.wording import counted, header, listed
 from fleet.inventory.writing.caveats import Caveat
 from fleet.inventory.writing.revision import Revised
-from fleet.report.clashes import color_warnings, mark_warnings, warning
+from fleet.report.clashes import color_warnings, mark_warnings
 from fleet.report.hosts import listing
-from fleet.report.text import inert, note_line, paint, show
+from fleet.report.text import inert, note_line, paint, show, warning_lines
 
 
 class _Change(NamedTuple):
@@ -77,7 +77,7 @@ def added_record(done: Added) -> dict[str, Any]:
 
 def _warnings(revised: Revised, caveats: Sequence[Caveat], path: Path | None) -> Iterator[str]:
     for caveat in caveats:
-        yield from warning(*caveat)
+        yield from warning_lines(*caveat)
     said_before = mistaken_for_marks(revised.before.coloring)
     hosts = [host for host in revised.after.hosts if host.label not in said_before]
     yield from mark_warnings(revised.after, hosts, path)

@@ -46,6 +46,10 @@ def paint(text: str, sgr: str) -> str:
 WARNING = paint("warning:", "1;33")
 
 
+def warning_lines(message: str, hint: str = "") -> list[str]:
+    return [f"{WARNING} {inert(message)}", *[f"         {paint('hint:', '2')} {inert(hint)}"] * bool(hint)]
+
+
 def note_line(note: str) -> str:
     return f"{paint('note:', '2')} {inert(note)}"
 

@@ -100,7 +100,7 @@ def test_a_locked_red_host_is_pointed_out_once_with_the_command_that_changes_it(
 
     assert load(path).hosts[0].color == RED
     assert run_fleet("add", "db-2", "--prod", "-q", "-i", path).out == ""
-    assert run_fleet(*shlex.split(re.search("hint: run fleet (.*)", out)[1])).code == 0
+    assert run_fleet(*shlex.split(re.search("run fleet (.*)", out)[1])).code == 0
     assert not look_alike(load(path).hosts[0].color, RED)
     assert run_fleet("hosts", "-q", "-i", path).out == ""
 

@@ -41,10 +41,9 @@ class Revision:
 
     def list_at(self, keys: Keys) -> list[str]:
         """The only item of a list may be written without the brackets."""
-        value = self.get(keys)
-        return (
-            [] if value is None else [str(each) for each in (value if isinstance(value, list) else [value])]
-        )
+        if (value := self.get(keys)) is None:
+            return []
+        return [str(each) for each in value] if isinstance(value, list) else [str(value)]
 
     def put(self, keys: Keys, value: object) -> None:
         """None deletes a key or a table."""
