@@ -212,6 +212,7 @@ def test_whatever_they_print_only_colours_links_and_rows_reach_the_terminal(tmp_
     ("settings", "shown", "notes"),
     [
         ({"statusLine": {"command": 'x "}" \\', "refreshInterval": 1}}, LAYOUT, ["late\n"]),
+        ({"statusLine": {"refreshInterval": 2}}, LAYOUT, ["late\n"]),
         ({"statusLine": {"refreshInterval": 100}}, "web-01 mine", []),
         (
             {"statusLine": {"command": '"refreshInterval": 1,'}, "x": {"refreshInterval": 1}},
