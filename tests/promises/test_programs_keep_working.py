@@ -99,7 +99,8 @@ def test_a_released_inventory_gives_every_host_the_values_that_it_had(released, 
 
     colors = [parse_color(host["color"]) for host in old["hosts"]]
     for host, color in zip(old["hosts"], colors, strict=True):
-        if name == "example" and sum(look_alike(color, other) for other in colors) > 1:
+        is_red = look_alike(color, parse_color("red"))  # which is now kept for the example's red badge
+        if name == "example" and (is_red or sum(look_alike(color, other) for other in colors) > 1):
             del host["color"], host["sgr"]
     assert only_released(new["hosts"], old["hosts"]) == old["hosts"]
 
