@@ -315,13 +315,13 @@ def test_a_rule_holds_through_links_wrappers_and_plugins_and_holds_nothing_else(
     write(plugin / ".mcp.json", json.dumps({"mcpServers": {"postgres": server}}))
     host.stand_in("sudo", "exit 1")
     by_rule = {
-        "Edit(~/app/current/**)": [new_file(home / "app/current/new"), new_file(home / "app/releases/1/new")],
+        "Edit(~/app/current/**)": [new_file(home / "app/current/new"), new_file(home / "app/releases/1/b")],
         "Edit(.env)": [new_file(home / "api/.env")],
         f"Edit({home}/etc/**)": [new_file(home / "etc/new")],
         "Bash(git push *)": [bash("timeout 5 git push x"), bash("env A=1 git push"), bash("sudo git push x")],
         "Bash(*migrate*)": [bash("sh -c 'touch migrated'")],
         'Bash(echo "DROP*)': [bash('echo "DROP TABLE a"')],
-        "Bash(echo $HOME*)": [bash("echo $HOME")],
+        "Bash(echo $DB_URL*)": [bash("echo $DB_URL")],
         "Bash(STAGE=prod *)": [bash("STAGE=prod true")],
         "mcp__postgres": [call("mcp__plugin_tools_postgres__query")],
         "mcp__db__query(sql:DROP*)": [call("mcp__db__query", sql="DROP TABLE a")],
@@ -357,6 +357,7 @@ def test_the_client_does_not_ask_for_the_rules_that_the_inventory_refuses(lab, h
         "Bash(echo * | cat)": bash("echo a | cat"),
         "Bash(cd . && *)": bash("true; cd . && true"),
         "Bash(* > b)": bash("echo > b"),
+        "Bash(echo $HOME*)": bash("echo $HOME"),
         "Bash(*db:*)": bash("echo db:drop"),
         "Bash(touch a), Bash(touch c)": bash("touch c"),
         "Bash(.*migrate.*)": bash("touch migrated"),

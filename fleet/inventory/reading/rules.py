@@ -23,6 +23,7 @@ _NO_REGULAR_EXPRESSION = "it is no regular expression, and * stands for any text
 _SLIPS_IN_A_COMMAND: tuple[_Slip, ...] = (
     (r"^command:(?!\*$)", "", "the pattern is the command itself"),
     (r"""^(["'])([^"']*\*[^"']*)\1$""", r"\2", "quotes are a part of the command"),
+    (r"\*?\$(?:HOME\b|\{HOME\})\*?", "*", "it sees the value of $HOME"),
     (r"^\^|(?<=[\w*+])\$$", "", _NO_REGULAR_EXPRESSION),
     (r"^\.\*(.*?)(?:\.\*|\*)?$", r"*\1*", _NO_REGULAR_EXPRESSION),
     (r"(?:\.\+|\\[sw][+*])\*?", "*", _NO_REGULAR_EXPRESSION),
