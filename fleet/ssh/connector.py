@@ -13,7 +13,8 @@ from fleet.ssh.fabric.keywords import Keywords
 from fleet.ssh.options import ConnectOptions
 from fleet.ssh.process import open_local
 from fleet.ssh.prompts import Prompts
-from fleet.ssh.shell import Shell, Unreachable
+from fleet.ssh.shell import Unreachable
+from fleet.ssh.streams import Shell
 
 if TYPE_CHECKING:
     from fleet.ssh.fabric.transport import FabricTransport

@@ -11,8 +11,8 @@ from fleet.ssh import failures
 from fleet.ssh.background import in_background
 from fleet.ssh.deadline import Deadline
 from fleet.ssh.programs import starting
-from fleet.ssh.shell import REMOTE_COMMAND, Shell, Unreachable
-from fleet.ssh.streams import LAST_WORDS_SECONDS, PIECE, StreamShell
+from fleet.ssh.shell import REMOTE_COMMAND, Unreachable
+from fleet.ssh.streams import LAST_WORDS_SECONDS, PIECE, Shell
 
 
 class ProcessStreams:
@@ -49,9 +49,6 @@ class ProcessStreams:
         wait([self._exited], LAST_WORDS_SECONDS)
         return self.process.returncode
 
-    def logged_in(self, said: str) -> bool:
-        return True
-
     def explain_end(self, said: str) -> Unreachable:
         return failures.shell_ended(self.exit_status(), said)
 
@@ -67,6 +64,6 @@ def hang_up(connection: socket.socket) -> None:
 
 def open_local(deadline: Deadline) -> Shell:
     """Like sshd, it ends the shell by closing its streams: a signal would also hit a package manager."""
-    shell = StreamShell("local", ProcessStreams(shlex.split(REMOTE_COMMAND)))
+    shell = Shell("local", ProcessStreams(shlex.split(REMOTE_COMMAND)))
     deadline.closes(shell.close)
     return shell

@@ -1,4 +1,4 @@
-"""What every transport provides: a running `sh` on a host."""
+"""The command that starts `sh` on a host, and the errors of every transport."""
 
 from typing import Protocol
 

@@ -1,4 +1,4 @@
-"""A `Shell` over any transport's three streams, which can neither deadlock nor fill the memory."""
+"""A running `sh` on a host, over any transport's streams. It can neither deadlock nor fill the memory."""
 
 import threading
 from collections.abc import Callable
@@ -24,17 +24,17 @@ class Streams(Protocol):
 
     def read_errors(self) -> bytes: ...
 
-    def logged_in(self, said: str) -> bool: ...
-
     def explain_end(self, said: str) -> Unreachable: ...
 
     def close(self) -> None:
         """Must not block, whatever the far side does."""
 
 
-class StreamShell:
-    def __init__(self, route: str, streams: Streams) -> None:
-        self.route = route
+class Shell:
+    def __init__(self, route: str, streams: Streams, login_sign: bytes = b"") -> None:
+        """Where the login is still under way, `login_sign` is what stderr says once it is done."""
+        self.route = route  # which transport carries it and why, for -v
+        self._login_sign = login_sign
         self._streams = streams
         self._changed = threading.Condition()
         self._output = bytearray()
@@ -47,7 +47,7 @@ class StreamShell:
 
     @property
     def logged_in(self) -> bool:
-        return self._streams.logged_in(self.complaint.decode(errors="replace"))
+        return self._login_sign in self.complaint
 
     def send(self, data: bytes) -> None:
         with self._changed:
@@ -64,6 +64,7 @@ class StreamShell:
                 raise self._end
 
     def receive(self) -> bytes:
+        """Wait for the next piece of its stdout. At its end, raise `Unreachable` with the cause."""
         with self._changed:
             self._changed.wait_for(lambda: self._output or self._end)
             if self._end and (self._closed or not self._output):
@@ -73,6 +74,7 @@ class StreamShell:
             return piece
 
     def close(self) -> None:
+        """End it and wake whoever waits in `send` or `receive`. Safe from any thread, and twice."""
         with self._changed:
             if self._closed:
                 return

@@ -74,9 +74,6 @@ class ChannelStreams:
     def read_errors(self) -> bytes:
         return self._channel.recv_stderr(PIECE)
 
-    def logged_in(self, said: str) -> bool:
-        return True
-
     def explain_end(self, said: str) -> Unreachable:
         self._channel.status_event.wait(LAST_WORDS_SECONDS)
         if self._channel.eof_received:

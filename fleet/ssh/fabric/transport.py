@@ -19,8 +19,8 @@ from fleet.ssh.fabric.keywords import Keywords
 from fleet.ssh.options import ConnectOptions
 from fleet.ssh.prompts import Prompts
 from fleet.ssh.shared_logins import SharedLogins
-from fleet.ssh.shell import Shell, Unreachable
-from fleet.ssh.streams import StreamShell
+from fleet.ssh.shell import Unreachable
+from fleet.ssh.streams import Shell
 
 if TYPE_CHECKING:
     from fleet.ssh.fabric.channels import ChannelStreams
@@ -44,7 +44,7 @@ class FabricTransport:
     def open(self, config: HostConfig, deadline: Deadline, *, shares_login: bool) -> Shell:
         streams = self._session_in_shared_login(config, deadline) if shares_login else None
         streams = streams or _session(self._log_in(config, deadline), config)
-        shell = StreamShell(f"fabric, through {config['ProxyJump']}" if config.jump else "fabric", streams)
+        shell = Shell(f"fabric, through {config['ProxyJump']}" if config.jump else "fabric", streams)
         deadline.closes(shell.close)
         return shell
 

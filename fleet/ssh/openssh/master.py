@@ -10,7 +10,7 @@ from fleet.ssh.config import HostConfig, ssh_arguments
 from fleet.ssh.deadline import Deadline
 from fleet.ssh.programs import run_program
 from fleet.ssh.shell import GREETING, Unreachable
-from fleet.ssh.streams import StreamShell
+from fleet.ssh.streams import Shell
 
 # ssh runs this here once it has logged in. `ssh -N` never reads its stdin, so it would outlive a fleet
 # that was killed; this reads it, and at its end stops the process group that was made for that ssh.
@@ -23,7 +23,7 @@ class Master:
     def __init__(self, name: str, socket: Path) -> None:
         self._name = name
         self._socket = socket
-        self._ssh: StreamShell | None = None
+        self._ssh: Shell | None = None
 
     @property
     def socket_flags(self) -> list[str]:
@@ -43,7 +43,7 @@ class Master:
         through = ["ssh", "-F", os.devnull, "-oProxyCommand=false", *self.socket_flags]
         return f"-oProxyCommand={_without_tokens(shlex.join(through))} -W '[%h]:%p' jump"
 
-    def await_login(self, ssh: StreamShell) -> None:
+    def await_login(self, ssh: Shell) -> None:
         self._ssh = ssh
         said = b""
         while GREETING.encode() not in said:

@@ -21,8 +21,8 @@ from fleet.ssh.process import ProcessStreams
 from fleet.ssh.programs import terminate
 from fleet.ssh.prompts import Prompts
 from fleet.ssh.shared_logins import SharedLogins
-from fleet.ssh.shell import REMOTE_COMMAND, Shell, Unreachable
-from fleet.ssh.streams import StreamShell
+from fleet.ssh.shell import REMOTE_COMMAND, Unreachable
+from fleet.ssh.streams import Shell
 
 # What suits a person's session, but not a dialogue. Only those that `ssh -G` lists are passed,
 # because an older ssh refuses a keyword that it does not know.
@@ -83,7 +83,7 @@ class OpenSSHTransport:
         flags: Sequence[str] = (),
         command: Sequence[str] = (),
         is_logged_in: bool = False,
-    ) -> StreamShell:
+    ) -> Shell:
         # ssh takes the first value that it is given for a keyword.
         words = ["ssh", "-T", *flags, *override_flags(config, self._options)]
         endpoint, master = config.endpoint, None
@@ -94,7 +94,8 @@ class OpenSSHTransport:
         words += [*ssh_arguments(endpoint, config.config_file), *command]
         give_up_if_over(deadline)
         questions = Questions(config, self._options.password, self._prompts, deadline)
-        shell = StreamShell(route, SSHStreams(words, config, master, questions, self._askpass, is_logged_in))
+        streams = SSHStreams(words, config, master, questions, self._askpass)
+        shell = Shell(route, streams, login_sign=b"" if is_logged_in else b"Authenticated to ")
         deadline.closes(shell.close)
         return shell
 
@@ -107,17 +108,12 @@ class SSHStreams(ProcessStreams):
         master: Master | None,
         questions: Questions,
         askpass: Askpass,
-        is_logged_in: bool,
     ) -> None:
-        self._is_logged_in = is_logged_in
         self._config = config
         self._master = master
         self._questions = questions
         self._failure: Unreachable | None = None
         super().__init__(command, askpass.environment(self._answer_or_stop))
-
-    def logged_in(self, said: str) -> bool:
-        return self._is_logged_in or "Authenticated to " in said
 
     def explain_end(self, said: str) -> Unreachable:
         said = _PROGRESS.sub("", said)
