@@ -37,11 +37,11 @@ _FILES_AND_CLIENTS = Scope(clients=True)
 
 _COMMANDS = (
     Command("deploying:deploy", _FILES_AND_CLIENTS, renders=True, signs_as="deploy"),
-    Command("deploying:install_jq", Scope("none")),
-    Command("deploying:push_script", _FILES_AND_CLIENTS, renders=True, signs_as="deploy"),
-    Command("deploying:chmod_script", _FILES, renders=True, signs_as="deploy"),
-    Command("deploying:merge_settings", _FILES_AND_CLIENTS, renders=True, signs_as="deploy"),
-    Command("deploying:degradation_test", _FILES, renders=True),
+    Command("steps:install_jq", Scope("none")),
+    Command("steps:push_script", _FILES_AND_CLIENTS, renders=True, signs_as="deploy"),
+    Command("steps:chmod_script", _FILES, renders=True, signs_as="deploy"),
+    Command("steps:merge_settings", _FILES_AND_CLIENTS, renders=True, signs_as="deploy"),
+    Command("steps:degradation_test", _FILES, renders=True),
     Command("inspecting:diff", _FILES, renders=True, only_plans=True),
     Command("inspecting:verify", _FILES_AND_CLIENTS, renders=True, reports_clients=True),
     Command("inspecting:capture", Scope("none"), fetches=True),

@@ -61,7 +61,7 @@ boot_client() {
   local launch plugin_sign=${10}
   command -v script >/dev/null || { say obstacle 'the program script, which provides a terminal, is missing'; return; }
   enter_throw_away_home "$2" "$3" <<<"$4" || return
-  mkfifo keyboard && skip_first_questions || { say obstacle 'jq or mkfifo does not work'; return; }
+  { mkfifo keyboard && skip_first_questions; } || { say obstacle 'jq or mkfifo does not work'; return; }
   [[ ! $plugin_sign ]] || copy_plugin "$8" "$9" || { say obstacle "fleet's plugin cannot be copied"; return; }
 
   # shellcheck disable=SC2016 # for the shell that script starts

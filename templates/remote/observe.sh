@@ -77,6 +77,7 @@ observe_file() {
   say real "$located"
   [ -x "$located" ] && say executable
   [ -L "$expanded" ] && say linked
+  [ -L "${expanded%/*}" ] && say in_linked_folder
   if [ -f "$located" ] && [ ! -L "$located" ]; then
     send_file "$located" "$3"
   elif [ -L "$located" ] && [ ! -d "$located" ]; then

@@ -58,26 +58,22 @@ for_settings_in() {
   return 0
 }
 
-# observe_directories FOLDER USERS_SETTINGS SIZE_LIMIT DIRECTORY...
+# observe_directories FOLDER USERS_SETTINGS SIZE_LIMIT TRUST_FILE DIRECTORY...
+# Those, and all that are trusted. Of the trusted ones, only files that a check reads leave the host.
 observe_directories() {
-  local folder="$1" users_settings="$2" limit="$3" directory
-  shift 3
+  local folder="$1" users_settings="$2" limit="$3" trust_file="$4" directory
+  shift 4
   for directory; do
     expand_home "$directory"
-    say directory
+    say directory listed
     for_settings_in "$folder" "$users_settings" "$expanded" send_settings "$limit"
   done
-}
-
-# observe_trusted_directories FOLDER USERS_SETTINGS SIZE_LIMIT TRUST_FILE
-# Of all the trusted directories, only those files leave the host that could bear on the line.
-observe_trusted_directories() {
-  [ -f "$4" ] || return 0
+  [ -f "$trust_file" ] || return 0
   flush
-  list_trusted "$4" | with_their_worktrees | {
+  list_trusted "$trust_file" | with_their_worktrees | {
     while IFS= read -r directory; do
-      say directory
-      for_settings_in "$1" "$2" "$directory" send_if_it_matters "$3"
+      say directory trusted
+      for_settings_in "$folder" "$users_settings" "$directory" send_if_it_matters "$limit"
     done
     flush
   }
@@ -98,7 +94,7 @@ with_their_worktrees() {
 
 send_if_it_matters() {
   [ -f "$2" ] && grep -q -e '"statusLine"' -e '"disableAllHooks"' -e '"PATH"' -e SHELL_PREFIX -e BASH_ENV \
-    -e '"fleet-host@' -e '"theme"' "$2" 2>/dev/null && send_settings "$@"
+    -e '"fleet-host@' -e '"theme"' -e '"PermissionRequest"' "$2" 2>/dev/null && send_settings "$@"
 }
 
 # list_trusted TRUST_FILE [FILTER [JQ_OPTION...]]

@@ -6,7 +6,9 @@ import shlex
 from dataclasses import replace
 from pathlib import Path
 
+from fleet.host.checks.check import Subject
 from fleet.host.facts.observe import observe
+from fleet.host.facts.sources import Managed, Source
 from fleet.host.outcome import Signature
 from fleet.host.planning.changes import obstacles
 from fleet.host.planning.deploy import plan_deploy
@@ -15,8 +17,10 @@ from fleet.host.planning.wanted import wanted_contents
 from fleet.host.remote.dialogue import Answer
 from fleet.host.scope import Scope
 from fleet.host.state.state import STATE_FILE, State
+from fleet.host.visit import Job, Visit
 from fleet.inventory.load import parse
 from fleet.rendering.cache import Scripts
+from fleet.ssh.deadline import Deadline
 
 HOME = "/home/ops"
 SCRIPT, SETTINGS = "~/.claude/statusline.sh", "~/.claude/settings.json"
@@ -64,6 +68,18 @@ class PaperHome:
         wanted = wanted_contents(self.host, Scripts().of(self.host), facts)
         part = {key: each for key, each in wanted.items() if only is None or only in key}
         return plan_deploy(facts, part, SIGNATURE, revision, gives_back=not only, wraps=bool(self.host.wrap))
+
+    def subject(self, managed=(), **observed):
+        """For the checks, as a deploy would leave it. `managed` has the values of each managed file."""
+        plan = self.deploy_plan()
+        sources = Managed([Source("FILE", values) for values in managed])
+        plan.facts = replace(
+            plan.facts, managed={each.agent.name: sources for each in self.host.agents}, **observed
+        )
+        visit = Visit(
+            Job(signature=SIGNATURE), self.host, None, self, Deadline(60), Scope(), SIGNATURE, None, set()
+        )
+        return Subject(visit, plan, plan.facts.installations[0])
 
     def deploy(self, keys=None, **options):
         if keys is not None:

@@ -39,7 +39,7 @@ def test_a_config_directory_in_a_start_up_file_is_read_never_run_and_named_as_th
     for result in results:
         assert result.checks("warning") == {"settings"}
         assert "~/.zshrc sets CLAUDE_CONFIG_DIR to ~/.work, " in result.said("settings")
-        assert 'set config_dir.claude = "~/.work"' in result.said("settings")
+        assert "fleet set web-01 'config_dir.claude=~/.work'" in result.said("settings")
         assert "s3cret" not in result.text
     assert not (web.home / "ran").exists()
     lab.inventory('[hosts.web-01]\nconfig_dir.claude = "~/.work"')

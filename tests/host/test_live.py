@@ -160,7 +160,20 @@ def test_the_line_is_not_said_to_be_drawn_where_the_users_settings_switch_it_off
     client(deployed, sending())
     edit_settings(deployed.home, disableAllHooks=True)
 
-    assert "was not booted" in report(lab, "verify", "--live").said("live")
+    assert "only once the line passes" in report(lab, "verify", "--live").said("live")
+    assert not (deployed.folder / "pids").exists()
+
+
+def test_the_boot_does_not_wait_for_the_doctor_and_counts_only_if_that_agrees(lab, deployed):
+    client(deployed, sending())
+    rejection = "- /x/config/settings.json \u203a a: Expected boolean"
+    doctor = f"until [ -s {deployed.folder}/pids ]; do sleep 0.1; done; exec echo '{rejection}'"
+    program = deployed.bin / "claude"
+    program.write_text(program.read_text().replace("exec echo 'Auto-update channel: stable'", doctor))
+
+    result = report(lab, "verify", "--live")
+
+    assert (result.checks("error"), "drew the line" in result.text) == ({"settings"}, False)
 
 
 @pytest.mark.parametrize(("command", "warnings"), [("echo mine", set()), ("exit 1", {"wrap"})])

@@ -1,13 +1,11 @@
 """The plugin and the theme as things that fleet owns, and what verify says of them. No client is booted."""
 
 import json
-from dataclasses import replace
 
 import pytest
 
 from fleet.host.checks.frame import check_frame
-from fleet.host.checks.plugin import check_plugin, check_plugin_files
-from fleet.host.checks.sources import Source
+from fleet.host.checks.plugin import check_plugin
 from fleet.host.facts.facts import Client
 from fleet.host.facts.variables import SIMPLE, Export, Variables
 from fleet.host.planning.replacing import after_replacing
@@ -57,9 +55,8 @@ def theme(host):
 def findings_for(keys, managed=(), **observed):
     home = PaperHome()
     home.deploy(keys)
-    facts = replace(home.deploy_plan().facts, **observed)
-    arguments = facts.installations[0], facts, managed
-    return [*check_plugin(home.host, *arguments), *check_frame(*arguments)]
+    subject = home.subject(managed, **observed)
+    return [*check_plugin(subject), *check_frame(subject)]
 
 
 def test_each_key_brings_its_files_and_takes_them_away_with_their_folders(lab, host):
@@ -154,9 +151,8 @@ def test_a_theme_that_cannot_be_a_base_is_left_alone_with_a_warning(theirs):
     home = PaperHome()
     home.write(PAPER_SETTINGS, json.dumps({"theme": theirs}))
     home.deploy(ALL)
-    facts = home.deploy_plan().facts
 
-    [finding] = check_frame(facts.installations[0], facts)
+    [finding] = check_frame(home.subject())
 
     assert (finding.level, theirs in finding.message, home.settings["theme"]) == ("warning", True, theirs)
 
@@ -201,7 +197,7 @@ def test_verboo_gets_none_of_it():
 @pytest.mark.parametrize(
     ("version", "keys", "level", "said"),
     [
-        ("2.1.156", ALL, "error", "older than 2.1.157, so remind and confirm cannot work"),
+        ("2.1.156", 'confirm = "Bash"', "warning", "older than 2.1.287, so remind cannot work"),
         ("2.1.286", ALL, "warning", "older than 2.1.287, so remind cannot work"),
         ("2.1.286", 'confirm = "Bash"\nremind = false', None, ""),
         ("2.1.118", "frame = true", "warning", "older than 2.1.119, so there is no frame"),
@@ -217,13 +213,13 @@ def test_deploy_and_verify_name_what_stands_in_the_way(lab):
     lab.host("web-01", env={SIMPLE: "1"}).stand_in("claude", client_of("2.1.118"))
 
     for result in deploy(lab), report(lab, "verify"):
-        assert (result.checks("error"), "frame" in result.checks("warning")) == ({"client", "plugin"}, True)
+        assert (result.code, result.checks("warning")) == (0, {"client", "plugin", "frame"})
 
 
 @pytest.mark.parametrize(
     ("variables", "level"),
     [
-        (Variables({SIMPLE: "true"}), "error"),
+        (Variables({SIMPLE: "true"}), "warning"),
         (Variables({}, [Export("~/.profile", SIMPLE, "1")]), "warning"),
         (Variables({SIMPLE: "0"}), None),
     ],
@@ -239,11 +235,11 @@ ONLY_MANAGED_MODS = {"cc-plugin-sec-default@builtin": {"options": {"allowManaged
 @pytest.mark.parametrize(
     ("managed", "level", "said"),
     [
-        ({"strictKnownMarketplaces": []}, "error", "strictKnownMarketplaces in FILE"),
-        ({"allowedMarketplaces": []}, "error", "allowedMarketplaces in FILE"),
-        ({"blockedMarketplaces": SKILLS}, "error", "in blockedMarketplaces"),
-        ({"strictPluginOnlyCustomization": ["mcp"]}, "error", "sets strictPluginOnlyCustomization"),
-        ({"enabledPlugins": {"fleet-host@ours": True}}, "error", "names fleet-host@ours"),
+        ({"strictKnownMarketplaces": []}, "warning", "strictKnownMarketplaces in FILE"),
+        ({"allowedMarketplaces": []}, "warning", "allowedMarketplaces in FILE"),
+        ({"blockedMarketplaces": SKILLS}, "warning", "in blockedMarketplaces"),
+        ({"strictPluginOnlyCustomization": ["mcp"]}, "warning", "sets strictPluginOnlyCustomization"),
+        ({"enabledPlugins": {"fleet-host@ours": True}}, "warning", "names fleet-host@ours"),
         ({"pluginConfigs": ONLY_MANAGED_MODS}, "warning", "allowManagedModsOnly, so remind cannot"),
         ({"theme": "light"}, "warning", "FILE sets a theme of its own"),
         ({"strictKnownMarketplaces": SKILLS, "strictPluginOnlyCustomization": []}, None, ""),
@@ -251,21 +247,20 @@ ONLY_MANAGED_MODS = {"cc-plugin-sec-default@builtin": {"options": {"allowManaged
     ],
 )
 def test_each_managed_setting_that_is_in_the_way(managed, level, said):
-    findings = findings_for(ALL, [Source("FILE", managed)])
+    findings = findings_for(ALL, [managed])
 
     assert [(each.level, said in each.message) for each in findings] == [(level, True)] * bool(level)
 
 
-@pytest.mark.parametrize("name", [ANSWER, MODULE, HOOKS, MANIFEST])
-def test_a_missing_file_is_an_error_if_confirm_needs_it(name):
-    home = PaperHome()
-    home.deploy(ALL)
-    del home.files[f"~/.claude/{name}"]
-    facts = home.deploy_plan().facts
+def test_a_hooks_folder_that_is_a_link_is_named_and_the_hint_mends_it(lab, host):
+    deploy(lab)
+    hooks = (host.home / ".claude" / HOOKS).parent
+    hooks.symlink_to(hooks.rename(host.home / "hooks"))
 
-    [finding] = check_plugin_files(home.host, facts.installations[0], facts, "fleet deploy")
-
-    assert (finding.level, name in finding.message) == ("warning" if name == MODULE else "error", True)
+    for result in report(lab, "deploy"), report(lab, "verify"):
+        assert "~/.claude/skills/fleet-host/hooks is a link" in result.said("plugin")
+    hooks.unlink()
+    assert [report(lab, each).checks("warning") for each in ("deploy", "verify")] == [set(), set()]
 
 
 def test_verify_names_the_files_that_keep_the_plugin_out(lab, host):
@@ -274,9 +269,9 @@ def test_verify_names_the_files_that_keep_the_plugin_out(lab, host):
     write(host.system_root / MANAGED, '{"strictKnownMarketplaces": []}')
     edit_settings(host.home, **OFF)
     result = report(lab, "verify")
-    assert result.checks("error") == {"plugin", "managed"}
+    assert (result.status, result.checks("warning")) == ("drifted", {"plugin", "managed", "drift"})
     assert result.said("plugin").count("~/.claude/settings.json switches fleet's plugin off") == 1
-    assert f"{HOOKS} is missing" in result.said("plugin")
+    assert f"{HOOKS} was deleted" in result.said("drift")
 
 
 def test_a_projects_own_line_passes_only_while_the_plugin_can_name_the_host_there(lab, host):

@@ -317,7 +317,7 @@ def test_a_home_of_the_most_members_stays_within_the_limit_of_the_state():
 def test_whether_a_hostname_is_that_of_another_machine(keys, hostname, words):
     host, _ = hosts(f'[hosts.stage]\n{keys}\n[hosts."db-prod-02.example.com"]\nhostname = "pg7"')
 
-    finding = check_hostname(host, hostname)
+    finding = check_hostname(SimpleNamespace(host=host, suggest_set=str), hostname)
 
     assert words in finding.message if words else finding is None
 

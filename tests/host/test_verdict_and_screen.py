@@ -104,7 +104,7 @@ def test_a_projects_settings(lab, path, values, errors):
     assert_screen(lab, host, drawn=not errors)
 
 
-def test_live_does_not_boot_a_client_that_would_skip_the_settings(lab):
+def test_live_does_not_pass_a_client_that_would_skip_the_settings(lab):
     host = prepare(lab)
     edit_settings(host.home, includeCoAuthoredBy="false")
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from fleet.catalogue.agents import Agent
+from fleet.host.checks.check import Subject
 from fleet.host.checks.live_passes import has_passed
-from fleet.host.facts.facts import Facts, is_older
+from fleet.host.facts.facts import is_older
 from fleet.host.outcome import Finding
-from fleet.host.visit import Visit
 from fleet.inventory.model import Segment
 
 
@@ -19,45 +19,44 @@ def never_sends(agent: Agent, path: str) -> bool:
     return any(f"{path}.".startswith(f"{missing}.") for missing in agent.missing_fields)
 
 
-def check_client(visit: Visit, agent: Agent, facts: Facts) -> Iterator[Finding]:
-    client = facts.clients.get(agent.name)
+def check_client(subject: Subject) -> Iterator[Finding]:
+    visit, agent, client, facts = subject.visit, subject.agent, subject.client, subject.facts
     if client is None:
         message = f"{agent.title} is not on the PATH, nor in any of its usual places"
-        hint = f"install it for this account, or take {agent.name} out of agents"
-        yield Finding("client", "warning", message, hint, agent.name)
-    elif client.version is None:
+        instead = f"agents-={agent.name}" if len(visit.host.agents) > 1 else "accept+=client"
+        hint = f"install it for this account, or run {visit.suggest_set(instead)}"
+        yield subject.finding("client", "warning", message, hint)
+    elif (version := client.version) is None:
         message = f"{facts.machine.shorten(client.program)} does not tell its version"
-        yield Finding("client", "warning", message, f"run {agent.name} --version on the host", agent.name)
-    else:
-        yield from _check_version(visit, agent, client.version, facts)
+        yield subject.finding("client", "warning", message, f"run {agent.name} --version on the host")
+    elif not has_passed(visit.host.name, facts.machine.hostname, agent.name, version):
+        known = facts.state.clients.get(agent.name) if facts.state else None
+        if known != version and facts.is_deployed(agent.name) and (known or not visit.job.live):
+            message = f"{agent.title} {version} was installed after the deploy"
+            if known:
+                message = f"{agent.title} went from {known} to {version} since the deploy"
+            hint = f"{visit.suggest('verify', '--live')} checks that it sends what the layout reads"
+            worth_booting = agent.boots_offline and not visit.job.live
+            yield subject.finding("client", "note", message, hint if worth_booting else "")
+
+
+def check_segments(subject: Subject) -> Iterator[Finding]:
+    """Whether the client can feed them all."""
+    agent, segments = subject.agent, subject.visit.host.segments
+    version = subject.facts.client_versions.get(agent.name)
+    needs = [
+        f"{each.name} needs {each.kind.since}" for each in segments if is_too_old_for(each, agent, version)
+    ]
+    if version and agent.columns_since and is_older(version, agent.columns_since):
+        needs.append(f"fitting to the width needs {agent.columns_since}")
+    if needs:
+        message = f"{agent.title} {version} is too old for part of the line: {', '.join(needs)}"
+        yield subject.finding("client", "warning", message, f"upgrade {agent.title} on the host")
     blind = [
         each.name
-        for each in visit.host.segments
+        for each in segments
         if each.kind.fields and all(never_sends(agent, field.path) for field in each.kind.fields)
     ]
     if blind:
         message = f"{agent.title} sends nothing for these segments, so they stay hidden: {', '.join(blind)}"
-        yield Finding("client", "note", message, agent=agent.name)
-
-
-def _check_version(visit: Visit, agent: Agent, version: str, facts: Facts) -> Iterator[Finding]:
-    needs = [
-        f"{each.name} needs {each.kind.since}"
-        for each in visit.host.segments
-        if is_too_old_for(each, agent, version)
-    ]
-    if agent.columns_since and is_older(version, agent.columns_since):
-        needs.append(f"fitting to the width needs {agent.columns_since}")
-    if needs:
-        message = f"{agent.title} {version} is too old for part of the line: {', '.join(needs)}"
-        yield Finding("client", "warning", message, f"upgrade {agent.title} on the host", agent.name)
-    known = facts.state.clients.get(agent.name) if facts.state else None
-    if has_passed(visit.host.name, facts.machine.hostname, agent.name, version):
-        return
-    if known != version and facts.is_deployed(agent.name) and (known or not visit.job.live):
-        message = f"{agent.title} {version} was installed after the deploy"
-        if known:
-            message = f"{agent.title} went from {known} to {version} since the deploy"
-        hint = f"{visit.suggest('verify', '--live')} checks that it sends what the layout reads"
-        worth_booting = agent.boots_offline and not visit.job.live
-        yield Finding("client", "note", message, hint if worth_booting else "", agent.name)
+        yield subject.finding("client", "note", message)

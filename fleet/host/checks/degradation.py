@@ -3,11 +3,11 @@
 import json
 import re
 import shlex
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 
 from fleet.catalogue.agents import Agent
-from fleet.host.checks.verdict import Verdict
+from fleet.host.checks.own_files import hint_for_noexec
 from fleet.host.facts.facts import Facts, Installation, Machine
 from fleet.host.items.content import Content
 from fleet.host.items.file import staged_path
@@ -45,11 +45,18 @@ _FAULTS = {
 
 
 @dataclass(frozen=True)
+class Verdict:
+    findings: Sequence[Finding]
+    lines: Mapping[str, str] = field(default_factory=dict)  # by agent, where its script passed the test
+
+
+@dataclass(frozen=True)
 class DegradationTest:
     agent: str
     subject: str  # what is tested, as a message names it
     label: str
     remedy: str
+    if_not_executable: str  # the hint
     call: Call
     commands: Sequence[Segment] = ()
 
@@ -95,8 +102,7 @@ class DegradationTest:
             message = (
                 f"{self.subject} cannot be executed, though it has its run bit: is it on a noexec mount?"
             )
-            hint = f"mount it without noexec, or move config_dir.{self.agent} to a place that allows programs"
-            return Finding("executable", "error", message, hint, self.agent)
+            return Finding("executable", "error", message, self.if_not_executable, self.agent)
         if run["fault"] == "label" and f"{machine.hostname}?" in run["output"]:
             message = f"{self.subject} was deployed for another machine, and its line says so"
             return Finding("identity", "error", message, self.remedy, self.agent)
@@ -127,7 +133,15 @@ def degradation_test_of(visit: Visit, plan: Plan, installation: Installation) ->
     arguments = _arguments(visit.host, installation.agent, machine, current=current, edited=edited)
     command = trial_command(path, plan.content_after(installation.status_line), plan.facts)
     call = Call("in_bash", "run_degradation_test", HANG_SECONDS, command, label, *arguments)
-    return DegradationTest(script.agent, subject, label, remedy, call, _commands(visit.host))
+    return DegradationTest(
+        script.agent,
+        subject,
+        label,
+        remedy,
+        hint_for_noexec(visit, script.agent),
+        call,
+        _commands(visit.host),
+    )
 
 
 def trial_command(path: str, status_line: Content, facts: Facts) -> str:

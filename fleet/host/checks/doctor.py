@@ -8,10 +8,8 @@ from functools import partial
 from itertools import repeat
 from typing import Any
 
+from fleet.host.checks.check import Check, Question, Subject
 from fleet.host.checks.scratch_home import why_not_started
-from fleet.host.checks.sources import Managed
-from fleet.host.checks.verdict import Question
-from fleet.host.facts.facts import Facts, Installation
 from fleet.host.outcome import Finding
 from fleet.host.remote.dialogue import Answer, Call
 
@@ -34,38 +32,49 @@ COMMON_SETTINGS: dict[str, tuple[type, str]] = {
 _TELLTALE_KEY, _TELLTALE_VALUE = "autoUpdatesChannel", "stable"
 _TELLTALE_SHOWN = re.compile(r"update channel: (?!latest\b)\w")  # any but the default; "rc" shows as "slow"
 _COMPLAINT = re.compile(r"^- .*/config/settings\.json(?: \u203a (.*?))?: (.*)$", re.MULTILINE)
+# The three ways in which it names a rule. What it says of the user's other rules is never shown.
+_ABOUT_A_RULE = (
+    r'^- (?:(?P<skipped>.*permissions\.ask: Invalid permission rule) "{rule}"'
+    r'|Permission ask rule "{rule}"|Permission ask rule \(\S*\): {rule}) (?P<says>.*)$'
+)
 _ONLY_THAT_PART = re.compile(r"\b(ignored|skipped|removed)\b")
 _RUNS_A_PROGRAM = re.compile(r"command|.*(Helper|Refresh|Export)")
 
 
-def check_common_settings(installation: Installation) -> Iterator[Finding]:
-    file = installation.status_line
-    for path, (wanted, words) in COMMON_SETTINGS.items() if installation.agent.judges_settings_since else ():
+def check_settings(subject: Subject) -> Iterator[Check]:
+    wrong_types = list(_check_common_settings(subject))
+    yield from wrong_types
+    if subject.user.values and not wrong_types:
+        yield _ask_the_doctor(subject)
+
+
+def _check_common_settings(subject: Subject) -> Iterator[Finding]:
+    for path, (wanted, words) in COMMON_SETTINGS.items() if subject.agent.judges_settings_since else ():
         parent, _, key = path.rpartition(".")
-        values = file.settings.get(parent) if parent else file.settings
-        if isinstance(values, dict) and key in values and not isinstance(values[key], wanted):
-            message = f"{path} in {file.path} must be {words}, so the client skips the whole file"
-            yield Finding("settings", "error", message, "mend it there", file.agent)
+        values = (subject.user.inside(parent) if parent else subject.user).values
+        if key in values and not isinstance(values[key], wanted):
+            message = f"{path} in {subject.user.path} must be {words}, so the client {_skips(subject)}"
+            yield subject.finding("settings", "error", message, "mend it there")
 
 
-def ask_the_doctor(installation: Installation, managed: Managed, facts: Facts) -> Question | Finding:
+def _ask_the_doctor(subject: Subject) -> Check:
     """The question, or a note that says why it cannot be asked."""
-    agent, client = installation.agent, facts.clients.get(installation.agent.name)
-    since = agent.judges_settings_since
+    agent, client, since = subject.agent, subject.client, subject.agent.judges_settings_since
     if client is None:
-        return _not_asked(installation, "it is not installed")
+        return _not_asked(subject, "it is not installed")
     if since is None:
-        return _not_asked(installation, "no way to ask it is known")
+        return _not_asked(subject, "no way to ask it is known")
     if client.version is None or client.is_older_than(since):
-        return _not_asked(installation, f"that needs {since} or newer")
-    if cause := why_not_started(agent, managed):
-        return _not_asked(installation, cause)
-    values = installation.status_line.settings
+        return _not_asked(subject, f"that needs {since} or newer")
+    if cause := why_not_started(agent, subject.managed):
+        return _not_asked(subject, cause)
+    values = subject.user.values
     if values.get(_TELLTALE_KEY, "latest") == "latest":
         values = values | {_TELLTALE_KEY: _TELLTALE_VALUE}
-    copy = json.dumps(_disarmed(values))
-    call = Call("ask_doctor", DOCTOR_SECONDS, client.program, agent.config_variable, copy)
-    return Question(call, partial(_judge, installation))
+    # A doctor that hangs must not use up the host's time, which would make it look unreachable.
+    seconds = min(DOCTOR_SECONDS, math.ceil(subject.visit.deadline.remaining / 2))
+    call = Call("ask_doctor", seconds, client.program, agent.config_variable, json.dumps(_disarmed(values)))
+    return Question(call, partial(_judge, subject))
 
 
 def _disarmed(value: Any, key: str = "") -> Any:
@@ -81,21 +90,33 @@ def _disarmed(value: Any, key: str = "") -> Any:
     return 0 if isinstance(value, float) and math.isinf(value) else value
 
 
-def _judge(installation: Installation, answer: Answer) -> Iterator[Finding]:
-    agent, path = installation.agent, installation.status_line.path
-    complaints = [(key, text) for key, text in _COMPLAINT.findall(answer["output"])]
-    loaded = bool(_TELLTALE_SHOWN.search(answer["output"]))
+def _judge(subject: Subject, answer: Answer) -> Iterator[Finding]:
+    agent, path = subject.agent, subject.user.path
+    output = answer["output"].replace("\\", "")  # it adds backslashes to some of the rules that it quotes
+    for rule in (each.rule for each in subject.installation.rules):
+        pattern = _ABOUT_A_RULE.format(rule=re.escape(rule.replace("\\", "")))
+        if found := re.search(pattern, output, re.MULTILINE):
+            output = output.replace(found[0], "")
+            message = f"{agent.title} says that the rule {rule} {found['says'][:300]}"
+            hosts = subject.visit.suggest("hosts", connects=False)
+            hint = f"respell it in confirm; {hosts} shows where it comes from"
+            yield subject.finding("confirm", "error" if found["skipped"] else "warning", message, hint)
+    complaints, loaded = _COMPLAINT.findall(output), bool(_TELLTALE_SHOWN.search(output))
     fatal = [] if loaded else [each for each in complaints if not _ONLY_THAT_PART.search(each[1])]
     hint = f"mend it there; `{agent.name} doctor` on the host says more"
     for key, text in (fatal or complaints)[:MOST_COMPLAINTS]:
         place = f"{key} in {path}" if key else path
         if fatal:
-            message = f"{agent.title} rejects {place}, so it skips the whole file: {_without_values(text)}"
+            message = f"{agent.title} rejects {place}, so it {_skips(subject)}: {_without_values(text)}"
         else:
             message = f"{agent.title} ignores {place}: {_without_values(text)}"
-        yield Finding("settings", "error" if fatal else "warning", message, hint, agent.name)
+        yield subject.finding("settings", "error" if fatal else "warning", message, hint)
     if not (loaded or fatal):
-        yield _not_asked(installation, answer["obstacle"] or f"`{agent.name} doctor` gave no verdict")
+        yield _not_asked(subject, answer["obstacle"] or f"`{agent.name} doctor` gave no verdict")
+
+
+def _skips(subject: Subject) -> str:
+    return "skips the whole file" + (", and confirm is off too" if subject.installation.rules else "")
 
 
 def _without_values(complaint: str) -> str:
@@ -105,7 +126,6 @@ def _without_values(complaint: str) -> str:
     return complaint.partition(" — ")[0][:200]
 
 
-def _not_asked(installation: Installation, cause: str) -> Finding:
-    agent = installation.agent
-    message = f"{agent.title} could not be asked whether it accepts {installation.status_line.path}: {cause}"
-    return Finding("client", "note", message, agent=agent.name)
+def _not_asked(subject: Subject, cause: str) -> Finding:
+    message = f"{subject.agent.title} could not be asked whether it accepts {subject.user.path}: {cause}"
+    return subject.finding("client", "note", message)

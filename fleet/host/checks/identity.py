@@ -1,6 +1,5 @@
 """Whether this is the machine and the account that the state was written for."""
 
-import json
 from collections.abc import Iterator
 
 from fleet.host.facts.facts import Facts
@@ -23,23 +22,22 @@ def identity_of(host: Host, facts: Facts) -> tuple[str, str]:
 def check_identity(visit: Visit, facts: Facts) -> Iterator[Finding]:
     # Without a state, only `hostname` can stop `remove` from calling the wrong machine clean.
     goes_by_hostname = visit.scope.goes_by_inventory or (visit.host.hostname and not facts.state)
-    if goes_by_hostname and (wrong_machine := check_hostname(visit.host, facts.machine.hostname)):
+    if goes_by_hostname and (wrong_machine := check_hostname(visit, facts.machine.hostname)):
         yield wrong_machine
     elif facts.state and not visit.job.adopt:
         yield from _check_state(visit, facts, facts.state)
 
 
-def check_hostname(host: Host, hostname: str) -> Finding | None:
+def check_hostname(visit: Visit, hostname: str) -> Finding | None:
     """Whether the address has led to another machine than the inventory means."""
+    host = visit.host
     if host.hostname or host.shared_home:
         is_wrong, cause = hostname != host.machine_name, f"not {host.machine_name}"
     else:
         named = host.origin.machines.get(hostname.lower(), {}) if host.origin else {}
         is_wrong = bool(named) and host.label not in (*named, hostname)
         cause = f"which the inventory has as {next(iter(named.values()), '')}"
-    hint = (
-        f"check its address; if that is right, set hostname = {json.dumps(hostname)} for {host.listed_name}"
-    )
+    hint = f"check its address; if that is right, run {visit.suggest_set(f'hostname={hostname}')}"
     return (
         Finding("identity", "error", f"this machine's hostname is {hostname}, {cause}", hint)
         if is_wrong
@@ -64,9 +62,9 @@ def other_owner_in(state: State | None, host: Host) -> str | None:
     )
 
 
-def taken_from(other: str) -> Finding:
+def taken_from(visit: Visit, other: str) -> Finding:
     message = f"these files were deployed for {other}; if that has this same home, its line is now wrong"
-    return Finding("identity", "warning", message, _share_with(other))
+    return Finding("identity", "warning", message, _share_with(visit, other))
 
 
 def _check_state(visit: Visit, facts: Facts, state: State) -> Iterator[Finding]:
@@ -75,13 +73,12 @@ def _check_state(visit: Visit, facts: Facts, state: State) -> Iterator[Finding]:
     if state.name not in (name, *_names_of_home(host)):
         hint = f"check the address of {host.name}; if the host was renamed or cloned, run {adopt}"
         if other := other_owner_in(state, host):
-            hint = f"{_share_with(other)}; else {hint}"
+            hint = f"{_share_with(visit, other)}; else {hint}"
         yield Finding("identity", "error", f"this account was deployed as {state.name}, not as {name}", hint)
     elif state.hostname != hostname and host.check_identity and not host.shared_home:
         message = f"this machine is {hostname}, but its files were deployed on {state.hostname}"
-        hint = (
-            f"for a clone or a new hostname, run {adopt}; if its hostname wanders, set check_identity = false"
-        )
+        unchecked = visit.suggest_set("check_identity=false")
+        hint = f"for a clone or a new hostname, run {adopt}; if its hostname keeps changing, run {unchecked}"
         yield Finding("identity", "error", message, hint)
 
 
@@ -89,5 +86,7 @@ def _names_of_home(host: Host) -> list[str]:
     return [each.listed_name for each in (host.shared_home.members if host.shared_home else [host])]
 
 
-def _share_with(other: str) -> str:
-    return f"if it has one home with {other}, give both the same shared_home in the inventory"
+def _share_with(visit: Visit, other: str) -> str:
+    return (
+        f"if it has one home with {other}, run {visit.suggest_set('shared_home=NAME')}, and the same for that"
+    )

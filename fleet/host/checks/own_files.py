@@ -7,7 +7,7 @@ from dataclasses import replace
 from fleet.host.facts.facts import Facts, Installation, Machine
 from fleet.host.items.status_line import command_in
 from fleet.host.outcome import Finding
-from fleet.inventory.wording import listed
+from fleet.host.visit import Visit
 from fleet.rendering.command import KEY, without_values
 
 _VALID: dict[str, tuple[Callable[[object], bool], str]] = {
@@ -24,7 +24,9 @@ def as_deployed(installation: Installation, facts: Facts) -> Installation:
     return replace(installation, script=script or installation.script)
 
 
-def check_script(installation: Installation, facts: Facts, deploy_command: str) -> Iterator[Finding]:
+def check_script(
+    visit: Visit, installation: Installation, facts: Facts, deploy_command: str
+) -> Iterator[Finding]:
     script = installation.script
     if not facts.intended(script):
         message = f"fleet has not deployed {script.path}"
@@ -37,13 +39,16 @@ def check_script(installation: Installation, facts: Facts, deploy_command: str) 
             message = f"{script.path} is a link to {script.file.link}, which is missing or not executable"
         elif "x" in script.file.answer["mode"][:4]:
             message = f"{script.path} has its run bit but cannot be executed: is it on a noexec mount?"
-            hint = (
-                f"mount it without noexec, or move config_dir.{script.agent} to a place that allows programs"
-            )
+            hint = hint_for_noexec(visit, script.agent)
         yield Finding("executable", "error", message, hint, script.agent)
     elif (script.file.text or "").partition("\n")[0].endswith("\r"):
         message = f"{script.path} has CRLF line ends, so it cannot start"
         yield Finding("degradation", "error", message, f"{deploy_command} puts it right", script.agent)
+
+
+def hint_for_noexec(visit: Visit, agent: str) -> str:
+    move = visit.suggest_set(f"config_dir.{agent}=DIRECTORY")
+    return f"mount it without noexec, or move to a place that allows programs with {move}"
 
 
 def check_status_line(installation: Installation, facts: Facts, deploy_command: str) -> Iterator[Finding]:
@@ -63,13 +68,6 @@ def check_status_line(installation: Installation, facts: Facts, deploy_command: 
                 faults.append(f"{KEY}.{key} in {item.path} must be {wanted}")
     for fault in faults:
         yield Finding("settings", "error", fault, f"{deploy_command} puts fleet's line there", item.agent)
-
-
-def check_rules(installation: Installation, facts: Facts, deploy_command: str) -> Iterator[Finding]:
-    if gone := [each.rule for each in installation.rules if facts.intended(each) and not each.actual.exists]:
-        line = installation.status_line
-        message = f"permissions.ask in {line.path} has lost {listed(gone, most=3)}, so nothing asks for those"
-        yield Finding("confirm", "error", message, f"{deploy_command} puts the rules back", line.agent)
 
 
 def check_programs_on_path(machine: Machine) -> Iterator[Finding]:

@@ -1,122 +1,65 @@
-"""Whether the client will load the plugin of `remind` and `confirm`."""
+"""Whether the client will load the plugin of `remind`."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
 
+from fleet.host.checks.check import ASK_THE_MANAGER, Subject
 from fleet.host.checks.environment import where_switched_on
-from fleet.host.checks.sources import Source, deciding, users_source
-from fleet.host.facts.facts import Facts, Installation
+from fleet.host.facts.sources import Source, deciding
 from fleet.host.facts.variables import SIMPLE
-from fleet.host.outcome import Finding, Level
-from fleet.inventory.model import Host
-from fleet.rendering.plugin import MODULE, NAME, has_plugin
+from fleet.host.outcome import Finding
+from fleet.rendering.plugin import MODULE, NAME
 
 PLUGIN_ID = f"{NAME}@skills-dir"
 
-_ASK_THE_MANAGER = "ask whoever manages that file; no setting of a user can overrule it"
 _SKILLS_FOLDER = {"source": "skills-dir"}
 
-
-class _Obstacle(NamedTuple):
-    check: str
-    cause: str
-    hint: str
-    only_for_modules: bool = False
-    level: Level = "error"  # where `confirm` is lost
+_Obstacles = Iterator[tuple[str, str, str]]  # the check, the cause and the fix
 
 
-def check_plugin(
-    host: Host, installation: Installation, facts: Facts, managed: Sequence[Source] = ()
-) -> Iterator[Finding]:
-    return _findings(host, installation, _obstacles(installation, facts, managed, ()))
+def check_plugin(subject: Subject, project: Sequence[Source] = ()) -> Iterator[Finding]:
+    for check, cause, hint in _obstacles(subject, project) if subject.installation.plugin else ():
+        yield subject.finding(check, "warning", f"{cause}, so remind cannot work", hint)
 
 
-def check_plugin_files(
-    host: Host, installation: Installation, facts: Facts, deploy_command: str
-) -> Iterator[Finding]:
-    obstacles = (
-        _Obstacle("plugin", f"{each.path} is missing", f"run {deploy_command}", each.name == MODULE)
-        for each in installation.plugin
-        if facts.intended(each) and not each.actual.exists
-    )
-    return _findings(host, installation, obstacles)
+def reminds(subject: Subject, project: Sequence[Source] = ()) -> bool:
+    """Whether the plugin is as fleet wrote it, with nothing in its way."""
+    owners = {subject.facts.ownership(each).owner for each in subject.installation.plugin}
+    return owners == {"fleet"} and not any(_obstacles(subject, project))
 
 
-def check_plugin_switch(
-    host: Host, installation: Installation, project: Sequence[Source]
-) -> Iterator[Finding]:
-    return _findings(host, installation, _switched_off(project))
-
-
-def _findings(host: Host, installation: Installation, obstacles: Iterable[_Obstacle]) -> Iterator[Finding]:
-    """People rely on being asked, so to lose `confirm` is an error. To lose `remind` is a warning."""
-    agent = installation.agent
-    for check, cause, hint, only_for_modules, level in obstacles if has_plugin(host, agent) else ():
-        loses_confirm = bool(host.confirm) and not only_for_modules
-        if lost := [*["remind"] * host.remind, *["confirm"] * loses_confirm]:
-            message = f"{cause}, so {' and '.join(lost)} cannot work"
-            yield Finding(check, level if loses_confirm else "warning", message, hint, agent.name)
-
-
-def reminds(
-    host: Host, installation: Installation, facts: Facts, managed: Sequence[Source], project: Sequence[Source]
-) -> bool:
-    """Whether the plugin puts the host's name in front of a project's own line."""
-    obstacles = _obstacles(installation, facts, managed, project)
-    return host.remind and _is_whole(installation, facts) and not any(obstacles)
-
-
-def sign_of_loading(host: Host, installation: Installation, facts: Facts, managed: Sequence[Source]) -> str:
-    """The file that answer.sh leaves in a booted client. Empty where the plugin is known not to load."""
-    obstacles = list(_obstacles(installation, facts, managed, ()))
-    if not _is_whole(installation, facts) or not all(each.only_for_modules for each in obstacles):
-        return ""
-    return "plugin-module" if host.remind and not obstacles else "plugin-hooks"
-
-
-def _is_whole(installation: Installation, facts: Facts) -> bool:
-    files = installation.plugin
-    return bool(files) and all(each.actual.same_as(facts.intended(each)) for each in files)
-
-
-def _obstacles(
-    installation: Installation, facts: Facts, managed: Sequence[Source], project: Sequence[Source]
-) -> Iterator[_Obstacle]:
-    agent, client = installation.agent, facts.clients.get(installation.agent.name)
-    for since, only_for_modules in (agent.plugins_since, False), (agent.plugin_modules_since, True):
-        if client and since and client.is_older_than(since):
-            cause = f"{agent.title} {client.version} is older than {since}"
-            yield _Obstacle("client", cause, f"upgrade {agent.title} on the host", only_for_modules)
-            break
-    yield from _managed_obstacles(managed)
-    yield from _switched_off([*project, users_source(installation)])
-    for where, level in where_switched_on(SIMPLE, [*managed, users_source(installation)], facts):
-        yield _Obstacle("plugin", f"{where} sets {SIMPLE}", "remove it there", level=level)
-
-
-def _switched_off(sources: Sequence[Source]) -> Iterator[_Obstacle]:
-    switches = [each.inside("enabledPlugins") for each in sources]
+def _obstacles(subject: Subject, project: Sequence[Source]) -> _Obstacles:
+    agent, client, since = subject.agent, subject.client, subject.agent.plugin_modules_since
+    if client and since and client.is_older_than(since):
+        cause = f"{agent.title} {client.version} is older than {since}"
+        yield "client", cause, f"upgrade {agent.title} on the host"
+    for file in subject.installation.plugin:
+        if file.name == MODULE and "in_linked_folder" in file.file.answer:
+            cause = f"{file.path.rpartition('/')[0]} is a link, and the client follows none out of a plugin"
+            yield "plugin", cause, f"remove the link, and run {subject.visit.suggest('deploy')}"
+    yield from _managed_obstacles(subject.managed.sources)
+    switches = [each.inside("enabledPlugins") for each in (*project, subject.user)]
     if (source := deciding(switches, PLUGIN_ID)) and source.values[PLUGIN_ID] is False:
         cause = f"{source.path} switches fleet's plugin off"
-        yield _Obstacle("plugin", cause, f"remove {PLUGIN_ID} from enabledPlugins there")
+        yield "plugin", cause, f"remove {PLUGIN_ID} from enabledPlugins there"
+    for where, _ in where_switched_on(SIMPLE, subject.in_order(), subject.facts):
+        yield "plugin", f"{where} sets {SIMPLE}", "remove it there"
 
 
-def _managed_obstacles(managed: Sequence[Source]) -> Iterator[_Obstacle]:
+def _managed_obstacles(managed: Sequence[Source]) -> _Obstacles:
     for key in ("strictKnownMarketplaces", "allowedMarketplaces"):
-        if (source := deciding(managed, key)) and not _lists_skills_folder(managed, key):
+        # The lists of several managed files add up.
+        is_listed = any(_SKILLS_FOLDER in each.list_at(key) for each in managed)
+        if (source := deciding(managed, key)) and not is_listed:
             hint = f"ask whoever manages that file to add {json.dumps(_SKILLS_FOLDER)} to that list"
-            yield _Obstacle("managed", f"{key} in {source.path} leaves fleet's plugin out", hint)
+            yield "managed", f"{key} in {source.path} leaves fleet's plugin out", hint
     for source in managed:
         for cause in _what_keeps_it_out(source):
-            yield _Obstacle("managed", f"{source.path} {cause}", _ASK_THE_MANAGER)
-        guard = source.inside("pluginConfigs").inside("cc-plugin-sec-default@builtin").inside("options")
-        if guard.values.get("allowManagedModsOnly") is True:
-            yield _Obstacle("managed", f"{source.path} sets allowManagedModsOnly", _ASK_THE_MANAGER, True)
+            yield "managed", f"{source.path} {cause}", ASK_THE_MANAGER
 
 
 def _what_keeps_it_out(managed: Source) -> Iterator[str]:
-    if _lists_skills_folder([managed], "blockedMarketplaces"):
+    if _SKILLS_FOLDER in managed.list_at("blockedMarketplaces"):
         yield "lists skills-dir in blockedMarketplaces"
     if managed.values.get("strictPluginOnlyCustomization"):
         yield "sets strictPluginOnlyCustomization"
@@ -124,9 +67,6 @@ def _what_keeps_it_out(managed: Source) -> Iterator[str]:
     for plugin in managed.inside("enabledPlugins").values:
         if plugin.partition("@")[0] == NAME:
             yield f"names {plugin} in enabledPlugins"
-
-
-def _lists_skills_folder(sources: Sequence[Source], key: str) -> bool:
-    """The lists of several managed files add up."""
-    lists = (source.values.get(key) for source in sources)
-    return any(isinstance(each, list) and _SKILLS_FOLDER in each for each in lists)
+    guard = managed.inside("pluginConfigs").inside("cc-plugin-sec-default@builtin").inside("options")
+    if guard.values.get("allowManagedModsOnly") is True:
+        yield "sets allowManagedModsOnly"

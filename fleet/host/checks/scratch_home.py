@@ -1,7 +1,7 @@
 """When it is safe to start a host's client in a throw-away home."""
 
 from fleet.catalogue.agents import Agent
-from fleet.host.checks.sources import Managed
+from fleet.host.facts.sources import Managed
 
 # Managed settings reach the throw-away client too. Any other key could give it credentials, an address or
 # a program to run, and new keys keep coming: so this lists what is safe, not what is not.

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from fleet.catalogue.agents import Agent
 from fleet.host.facts.ownership import Ownership, script_run_by, scripts_by_path
+from fleet.host.facts.sources import Managed
 from fleet.host.facts.variables import Variables
 from fleet.host.items.content import Content, Record
 from fleet.host.items.file import File
@@ -99,6 +100,7 @@ class Facts:
     installations: tuple[Installation, ...]  # none for a command that undoes
     saved_themes: Mapping[str, str]  # by trust file
     clients: Mapping[str, Client]
+    managed: Mapping[str, Managed]  # by agent
     variables: Variables
 
     def ownership(self, item: Item) -> Ownership:

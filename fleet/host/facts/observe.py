@@ -13,6 +13,7 @@ from fleet.host.facts.directories import (
 )
 from fleet.host.facts.facts import NEEDED_PROGRAMS, Client, Facts, Machine
 from fleet.host.facts.ownership import decide_ownership, scripts_by_path
+from fleet.host.facts.sources import ask_for_managed, read_managed
 from fleet.host.facts.variables import ask_for_variables, read_variables
 from fleet.host.items import KINDS
 from fleet.host.items.content import Record
@@ -38,11 +39,12 @@ def observe(dialogue: Dialogue, host: Host, scope: Scope) -> Facts:
         for setup in (() if scope.items == "none" else host.agents)
         for directory in setup.config_dirs or ("",)
     }
+    agents = [setup.agent for setup in host.agents if scope.clients]
     client_calls = {
-        setup.agent.name: Call("observe_client", setup.agent.name, setup.agent.folder, VERSION_SECONDS)
-        for setup in (host.agents if scope.clients else ())
+        each.name: Call("observe_client", each.name, each.folder, VERSION_SECONDS) for each in agents
     }
-    for_clients = [*client_calls.values(), variables_call] if scope.clients else []
+    managed_calls = {each.name: ask_for_managed(each) for each in agents}
+    for_clients = [*client_calls.values(), *managed_calls.values(), variables_call] if scope.clients else []
     reply = dialogue.ask([machine_call, state_call, *directory_calls, *for_clients])
 
     machine = _machine(reply[machine_call])
@@ -89,6 +91,9 @@ def observe(dialogue: Dialogue, host: Host, scope: Scope) -> Facts:
         installations=tuple(installations_in(directories, host, standing_for, owners)),
         saved_themes={path: reply[call]["theme"].strip() for path, call in theme_calls.items()},
         clients=_clients(client_calls, reply),
+        managed={
+            name: read_managed(reply[call], machine.system_root) for name, call in managed_calls.items()
+        },
         variables=read_variables(reply.get(variables_call, Answer())),
     )
 

@@ -1,19 +1,18 @@
 """The operations that leave a host as it is."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
+from contextlib import nullcontext
 from dataclasses import replace
 
+from fleet.host.checks.check import Check, Subject, calls_of, findings_of
+from fleet.host.checks.client import check_client
+from fleet.host.checks.degradation import degradation_test_of
 from fleet.host.checks.identity import note_hostname
-from fleet.host.checks.live_passes import note_pass
-from fleet.host.checks.own_files import (
-    as_deployed,
-    check_programs_on_path,
-    check_rules,
-    check_script,
-    check_status_line,
-)
+from fleet.host.checks.live import BOOT_SECONDS, check_live
+from fleet.host.checks.own_files import as_deployed, check_script, check_status_line
+from fleet.host.checks.projects import ask_about_projects
 from fleet.host.checks.stale import judge_checkout
-from fleet.host.checks.verify import run_checks
+from fleet.host.checks.whole_host import check_whole_host
 from fleet.host.operations.before_and_after import lines_before_and_after
 from fleet.host.operations.capture import await_payload
 from fleet.host.operations.deploying import plan_everything
@@ -43,30 +42,52 @@ def diff(visit: Visit, outcome: Outcome) -> None:
 def verify(visit: Visit, outcome: Outcome) -> None:
     facts, deploy_command = learn_facts(visit, outcome), visit.suggest("deploy")
     plan = plan_everything(visit, facts)
-    installations = [as_deployed(each, facts) for each in facts.installations]
-    faults = {}
-    for each in installations:
-        faults[each.script.key] = list(check_script(each, facts, deploy_command))
-        # Where fleet never deployed, that is all there is to say of both files.
-        faults[each.status_line.key] = faults[each.script.key]
-        if facts.intended(each.script):
-            faults[each.status_line.key] = list(check_status_line(each, facts, deploy_command))
-        outcome.add(*faults[each.script.key], *faults[each.status_line.key])
-        outcome.add(*check_rules(each, facts, deploy_command))
-    outcome.add(*missing_programs(visit, facts.machine), *check_programs_on_path(facts.machine))
-
-    broken = {key for key, found in faults.items() if found}
-    for each in installations:
-        can_run = "bash" in facts.machine.programs and broken.isdisjoint(item.key for item in each.items)
-        for verdict in run_checks(
-            visit, no_change(facts, visit.signature, plan.wanted), each, can_run=can_run
-        ):
-            add_verdict(outcome, verdict)
-            for agent, version in verdict.drawn_by.items():
-                note_pass(visit.host.name, facts.machine.hostname, agent, version)
+    outcome.add(*missing_programs(visit, facts.machine))
     # A file that is missing or broken has drifted too, but once is enough to say so.
-    broken |= {rule.key for each in installations for rule in each.rules if facts.intended(rule)}
-    _add_differences(visit, outcome, plan, but_not_of=broken)
+    said: set[str] = set()
+    for each in (as_deployed(each, facts) for each in facts.installations):
+        # Where fleet never deployed, what is said of the script holds for the statusLine too.
+        of_script = of_line = list(check_script(visit, each, facts, deploy_command))
+        if facts.intended(each.script):
+            of_line = list(check_status_line(each, facts, deploy_command))
+        outcome.add(*of_script, *of_line)
+        said |= {
+            item.key for item, faults in ((each.script, of_script), (each.status_line, of_line)) if faults
+        }
+        said |= {rule.key for rule in each.rules if facts.intended(rule)}
+        can_run = "bash" in facts.machine.programs and not (of_script or of_line)
+        _run_checks(
+            Subject(visit, no_change(facts, visit.signature, plan.wanted), each), outcome, can_run=can_run
+        )
+    _add_differences(visit, outcome, plan, but_not_of=said)
+
+
+def _run_checks(subject: Subject, outcome: Outcome, *, can_run: bool) -> None:
+    """In one exchange. `can_run` says that the script and the statusLine are fleet's own, and sound."""
+    visit, of_host = subject.visit, list(check_whole_host(subject))
+    tests = [degradation_test_of(visit, subject.plan, subject.installation)] if can_run else []
+    others: list[Check] = [*ask_about_projects(subject), *check_client(subject)]
+    may_pass = can_run and not _has_error(of_host)
+    live = [check_live(subject, passed_the_other_checks=may_pass)] if visit.job.live else []
+    calls = [
+        *(test.call for test in tests),
+        *calls_of(of_host, waiting_for_files=True),
+        *calls_of([*others, *live]),
+    ]
+    with visit.deadline.own_time(BOOT_SECONDS + visit.deadline.seconds) if live else nullcontext():
+        reply = visit.dialogue.ask(calls, meanwhile=calls_of(of_host))
+
+    verdicts = [test.judge(reply[test.call], subject.facts.machine) for test in tests]
+    for verdict in verdicts:
+        add_verdict(outcome, verdict)
+    found = list(findings_of(of_host, reply))
+    if live and (_has_error(found) or not any(verdict.lines for verdict in verdicts)):
+        live = [check_live(subject, passed_the_other_checks=False)]  # the boot did not wait for these answers
+    outcome.add(*found, *findings_of([*others, *live], reply))
+
+
+def _has_error(checks: Iterable[Check]) -> bool:
+    return any(isinstance(each, Finding) and each.level == "error" for each in checks)
 
 
 def capture(visit: Visit, outcome: Outcome) -> None:

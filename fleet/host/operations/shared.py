@@ -1,12 +1,12 @@
 """The two things that most operations do: observe the host, and carry out a plan."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
-from fleet.host.checks.degradation import DegradationTest, degradation_test_of
+from fleet.host.checks.check import Check, calls_of, findings_of
+from fleet.host.checks.degradation import DegradationTest, Verdict, degradation_test_of
 from fleet.host.checks.identity import check_identity, identity_of, other_owner_in, taken_from
 from fleet.host.checks.stale import judge_checkout
-from fleet.host.checks.verdict import Verdict
 from fleet.host.facts.facts import Facts
 from fleet.host.facts.observe import observe
 from fleet.host.outcome import Failed, Finding, Outcome
@@ -59,27 +59,41 @@ def add_verdict(outcome: Outcome, verdict: Verdict) -> None:
         outcome.lines.setdefault(agent, line)
 
 
-def test_installed_scripts(visit: Visit, outcome: Outcome, plan: Plan) -> bool:
+def test_installed_scripts(visit: Visit, outcome: Outcome, plan: Plan, checks: Sequence[Check]) -> bool:
     """False if another deploy has begun meanwhile. This takes no lock, so it may have tested their script."""
     tests, unchanged = _tests(visit, plan), expect_unchanged(plan.facts.state_file)
-    reply = visit.dialogue.ask([*(test.call for test in tests), unchanged] if tests else [])
+    calls = [*(test.call for test in tests), *calls_of(checks, waiting_for_files=True), unchanged]
+    reply = visit.dialogue.ask(calls if tests else [], meanwhile=calls_of(checks))
     if tests and not reply[unchanged].succeeded:
         return False
     for test in tests:
         add_verdict(outcome, test.judge(reply[test.call], plan.facts.machine))
+    outcome.add(*findings_of(checks, reply))
     return True
 
 
-def carry_out(visit: Visit, outcome: Outcome, facts: Facts, planner: Planner) -> Plan:
-    """Plan and apply, again if a file changes meanwhile. Returns the plan that is now true of the host."""
+def carry_out(
+    visit: Visit,
+    outcome: Outcome,
+    facts: Facts,
+    planner: Planner,
+    checks_for: Callable[[Plan], Iterable[Check]] = lambda _: (),
+) -> Plan:
+    """Plan and apply, again if a file changes meanwhile. Returns the plan that is now true of the host.
+
+    The checks ride in the same exchange. What they find is reported, and undoes nothing.
+    """
     for attempt in range(ATTEMPTS):
         plan = planner(learn_facts(visit, outcome) if attempt else facts)
         stop_before(visit, outcome, plan)
+        checks = list(checks_for(plan))
         if not (plan.has_work or _takes_over(visit, plan.facts)):
             # Test the installed script even when nothing changed, so that the reported line is real.
-            changed = None if test_installed_scripts(visit, outcome, plan) else plan.facts.state_file.path
+            changed = (
+                None if test_installed_scripts(visit, outcome, plan, checks) else plan.facts.state_file.path
+            )
         else:
-            changed = _apply(visit, outcome, plan).changed_meanwhile
+            changed = _apply(visit, outcome, plan, checks).changed_meanwhile
         if not changed:
             break
     else:
@@ -89,11 +103,12 @@ def carry_out(visit: Visit, outcome: Outcome, facts: Facts, planner: Planner) ->
     return plan
 
 
-def _apply(visit: Visit, outcome: Outcome, plan: Plan) -> Applied:
+def _apply(visit: Visit, outcome: Outcome, plan: Plan, checks: Sequence[Check]) -> Applied:
     """Raises for every ending but two: it finished, or a file changed meanwhile."""
     tests, state = _tests(visit, plan), _state_after(visit, plan)
+    calls, afterwards = [test.call for test in tests], calls_of(checks, waiting_for_files=True)
     try:
-        applied = apply(visit.dialogue, plan, state, [test.call for test in tests])
+        applied = apply(visit.dialogue, plan, state, calls, meanwhile=calls_of(checks), afterwards=afterwards)
     except Unreachable as error:
         message = f"the {plan.signature.command} may be half done; every file is whole, either old or new"
         outcome.add(Finding("state", "warning", message, "run the same command again to finish it"))
@@ -108,18 +123,19 @@ def _apply(visit: Visit, outcome: Outcome, plan: Plan) -> Applied:
             )
     machine = plan.facts.machine
     verdicts = [
-        test.judge(applied.tested[test.call], machine) for test in tests if test.call in applied.tested
+        test.judge(applied.answers[test.call], machine) for test in tests if test.call in applied.answers
     ]
     if applied.finished:
         for verdict in verdicts:
             add_verdict(outcome, verdict)
+        outcome.add(*findings_of(checks, applied.answers))
         if not applied.made:
             outcome.add(
                 Finding("state", "note", "the files were right already; only fleet's state has changed")
             )
         if other := other_owner_in(plan.facts.state, visit.host):
             outcome.taken_from = other
-            outcome.add(taken_from(other))
+            outcome.add(taken_from(visit, other))
         outcome.marks.add("changed")
         outcome.deployed = state.deployed if state.items else None
     elif not applied.changed_meanwhile:

@@ -19,23 +19,34 @@ class Applied:
     """How far a transaction got. It stops at the first test, write or comparison that fails."""
 
     made: Sequence[Step]
-    tested: Reply  # the tests that were reached
+    answers: Reply  # of the tests, only those that were reached
     finished: bool = False
     write_failure: Finding | None = None
     changed_meanwhile: str | None = None  # a file that is no longer as observed, so the plan is void
 
 
-def apply(dialogue: Dialogue, plan: Plan, state: State, tests: Sequence[Call]) -> Applied:
-    """`tests` run once the files are staged. `state` is left behind, unless it has no items."""
+def apply(
+    dialogue: Dialogue,
+    plan: Plan,
+    state: State,
+    tests: Sequence[Call],
+    *,
+    meanwhile: Sequence[Call],
+    afterwards: Sequence[Call],
+) -> Applied:
+    """`tests` run once the files are staged. `state` is left behind, unless it has no items.
+
+    The calls in `meanwhile` and `afterwards` only ask, and cannot stop the transaction.
+    """
     machine = plan.facts.machine
     calls = list(_calls(plan, state, tests))
-    reply = dialogue.ask(calls, stop_at_failure=True)
+    reply = dialogue.ask([*calls, *afterwards], stop_at_failure=True, meanwhile=meanwhile)
 
     failed = next((call for call in calls if not reply[call].succeeded), None)
     reached = calls[: calls.index(failed) + 1] if failed else calls
     applied = Applied(
         made=[step for step, write in plan.writes.items() if reply[write.commit].succeeded],
-        tested={call: reply[call] for call in tests if call in reached},
+        answers={call: reply[call] for call in (*reached, *meanwhile, *afterwards)},
         finished=failed is None,
     )
     if failed is None or failed in tests:
