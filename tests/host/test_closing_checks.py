@@ -86,4 +86,4 @@ def test_a_deploy_and_a_verify_are_two_exchanges_each(lab, web, monkeypatch):
 
     for command in "deploy", "deploy", "verify":
         replies.clear()
-        assert (run_command(*lab.arguments(command)).code, len(replies)) == (0, 2)
+        assert (run_command(lab, command).exit_code, len(replies)) == (0, 2)

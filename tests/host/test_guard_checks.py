@@ -22,6 +22,7 @@ HOOK = {
         "PermissionRequest": [{"hooks": [{"type": "command", "command": f"echo '{json.dumps(ALLOWING)}'"}]}]
     }
 }
+INVALID = "/x/config/settings.json \u203a permissions.ask: Invalid permission rule"
 ONLY_MANAGED = {"allowManagedPermissionRulesOnly": True}
 
 
@@ -55,7 +56,7 @@ def test_what_is_said_of_other_settings(keys, users, managed, said):
     ("line", "level"),
     [
         (
-            '/x/config/settings.json \u203a permissions.ask: Invalid permission rule "Bash(a (b))" was skipped: why',
+            f'{INVALID} "Bash(a (b))" was skipped: why',
             "error",
         ),
         (r'Permission ask rule "Bash(a \(b\))" is odd: why', "warning"),
@@ -86,11 +87,11 @@ def host(lab):
 def test_the_real_doctor_finds_fault_with_a_rule_of_fleets_and_the_users_stay_unseen(lab, host):
     own = {"ask": ["S3cret(a)", "s3cret(b)", "Write(/s3cret)"], "allow": ["Edit({s3cret,b})"]}
     write(host.home / SETTINGS, json.dumps({"permissions": own}))
-    lab.inventory(f'[hosts.web-01]\nconfirm = ["{RULE}", "Bsah(x)", "Edit", "mcp__db"]')
+    lab.inventory(f'[hosts.web-01]\nconfirm = ["{RULE}", "Frobnicate(x)", "Edit", "mcp__db"]')
 
     for result in report(lab, "deploy"), report(lab, "verify"):
         [said] = result.said("confirm").splitlines()
-        assert "the rule Bsah(x) matches no known tool" in said
+        assert "the rule Frobnicate(x) matches no known tool" in said
         assert "s3cret" not in result.text.lower()
 
 

@@ -332,6 +332,8 @@ def test_undoing_goes_by_the_hostname_only_where_it_is_set_and_there_is_no_state
         home.deploy()
     home.inventory(keys, '[hosts.db]\nhostname = "web-01"')
     job = SimpleNamespace(adopt=False)
-    visit = SimpleNamespace(host=home.host, scope=Scope(undoing=True), job=job, suggest=lambda *words: "")
+    visit = SimpleNamespace(
+        host=home.host, suggest_set=str, scope=Scope(undoing=True), job=job, suggest=lambda *words: ""
+    )
 
     assert bool(list(check_identity(visit, home.deploy_plan().facts))) == stops
