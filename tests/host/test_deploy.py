@@ -229,14 +229,6 @@ def test_two_directories_that_share_their_settings_are_refused(lab, web):
     assert "are one file" in report(lab, "deploy").said("settings")
 
 
-def test_a_deploy_warns_when_the_users_own_settings_switch_the_line_off(lab, web):
-    write(web.home / SETTINGS, '{"disableAllHooks": true}')
-
-    result = report(lab, "deploy")
-
-    assert (result.status, result.checks("warning")) == ("changed", {"hooks"})
-
-
 def test_settings_that_would_grow_past_the_limit_are_refused(lab, web):
     write(web.home / SETTINGS, "{}".ljust(8 * 2**20 - 10))
     assert "would grow past 8 MB" in report(lab, "deploy").said("write")

@@ -1,15 +1,20 @@
 """Each way that `confirm` is off, or may be: what fleet says, and what the real client does."""
 
 import json
+from dataclasses import replace
 
 import pytest
 
+from fleet.api import Fleet
 from fleet.host.checks.confirm import check_confirm
 from fleet.host.checks.doctor import check_settings
+from fleet.host.checks.environment import check_switches
 from fleet.host.facts.facts import Client
+from fleet.host.facts.variables import RESTRICTED, SAFE_MODE, Variables
 from fleet.host.remote.dialogue import Answer
 from tests.host.paper_home import SETTINGS as PAPER_SETTINGS
 from tests.host.paper_home import PaperHome
+from tests.support.in_process import run_on
 from tests.support.mock_api import MockApi, call
 from tests.support.real_client import command_for, install
 from tests.support.results import SETTINGS, edit_settings, report, write
@@ -87,12 +92,25 @@ def host(lab):
 def test_the_real_doctor_finds_fault_with_a_rule_of_fleets_and_the_users_stay_unseen(lab, host):
     own = {"ask": ["S3cret(a)", "s3cret(b)", "Write(/s3cret)"], "allow": ["Edit({s3cret,b})"]}
     write(host.home / SETTINGS, json.dumps({"permissions": own}))
-    lab.inventory(f'[hosts.web-01]\nconfirm = ["{RULE}", "Frobnicate(x)", "Edit", "mcp__db"]')
+    [sound] = Fleet(lab.inventory("[hosts.web-01]")).hosts()
+    # The inventory refuses the last two today. They stand for rules that a later client no longer takes.
+    hosts = [replace(sound, confirm=(RULE, "Edit", "mcp__db", "Gone(x)", "WebSearch(a*)"))]
 
-    for result in report(lab, "deploy"), report(lab, "verify"):
-        [said] = result.said("confirm").splitlines()
-        assert "the rule Frobnicate(x) matches no known tool" in said
-        assert "s3cret" not in result.text.lower()
+    for command in "deploy", "verify":
+        findings = run_on(hosts, command, lab.ssh_config).findings
+        unknown, skipped = (each for each in findings if each.check == "confirm")
+        assert (unknown.level, "rule Gone(x) matches no known tool" in unknown.message) == ("warning", True)
+        assert (skipped.level, "rule WebSearch(a*) was skipped" in skipped.message) == ("error", True)
+        assert "s3cret" not in str(findings).lower()
+
+
+def test_restricted_mode_switches_confirm_off_and_safe_mode_does_not():
+    home = PaperHome()
+    home.inventory(GUARDED)
+
+    safe, restricted = check_switches(home.subject(variables=Variables({SAFE_MODE: "1", RESTRICTED: "1"})))
+
+    assert ["confirm is off" in each.message for each in (safe, restricted)] == [False, True]
 
 
 @pytest.mark.parametrize(

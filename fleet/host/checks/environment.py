@@ -38,6 +38,8 @@ def check_switches(subject: Subject) -> Iterator[Finding]:
     for name, can_be_set_in in ((SAFE_MODE, sources), (RESTRICTED, ())) if agent.has_safe_mode else ():
         for where, level in where_switched_on(name, can_be_set_in, facts):
             message = f"{where} sets {name}, under which {agent.title} draws no status line"
+            if name == RESTRICTED and subject.installation.rules:
+                message += ", and confirm is off too"
             yield subject.finding("settings", level, message, "remove it there")
     for where, value, _ in _values_of(NO_COLOR, (), facts):
         if value:
