@@ -1,7 +1,5 @@
 """The command that starts `sh` on a host, and the errors of every transport."""
 
-from typing import Protocol
-
 # The login shell may be fish or csh, so the only command that ever passes through it is this constant.
 # The greeting tells that the login scripts, which may read stdin, are done.
 GREETING = "fleet-shell-ready"
@@ -25,22 +23,3 @@ class Unreachable(Exception):
 
 class NoAnswer(Unreachable):
     """Nothing is there, as when the host is switched off. A jump host's own silence is not this."""
-
-
-class Shell(Protocol):
-    @property
-    def route(self) -> str:
-        """Which transport carries it and why, for `-v`."""
-
-    @property
-    def logged_in(self) -> bool:
-        """Whether the host is known to have accepted the login."""
-
-    def send(self, data: bytes) -> None:
-        """Write all of `data` to its stdin, or raise `Unreachable`."""
-
-    def receive(self) -> bytes:
-        """Wait for the next piece of its stdout. At its end, raise `Unreachable` with the cause."""
-
-    def close(self) -> None:
-        """End it and wake whoever waits in `send` or `receive`. Safe from any thread, and twice."""

@@ -13,9 +13,12 @@ class Tripwire:
         self._count, self._action = folder / "count", folder / "action"
         self.disarm()
         for program in programs:
+            real = shutil.which(program)
             (folder / program).write_text(
-                f"#!/bin/sh\nread -r left <'{self._count}'; echo $((left - 1)) >'{self._count}'\n"
-                f'[ "$left" = 1 ] && . \'{self._action}\'\nexec {shutil.which(program)} "$@"\n'
+                # The doctor works in throw-away files at the same time, which would make the count vary.
+                f'#!/bin/sh\ncase "$PWD $*" in */fleet-live.* | */fleet-answers.*) exec {real} "$@" ;; esac\n'
+                f"read -r left <'{self._count}'; echo $((left - 1)) >'{self._count}'\n"
+                f'[ "$left" = 1 ] && . \'{self._action}\'\nexec {real} "$@"\n'
             )
             (folder / program).chmod(0o755)
 

@@ -10,7 +10,8 @@ from dataclasses import dataclass, field
 from fleet.host.outcome import Failed
 from fleet.host.remote.library import definitions_for
 from fleet.host.remote.unreachable import NoShellAfterLogin, path_without
-from fleet.ssh.shell import GREETING, REMOTE_COMMAND, Shell, Unreachable
+from fleet.ssh.shell import GREETING, REMOTE_COMMAND, Unreachable
+from fleet.ssh.streams import Shell
 
 REPLY_LIMIT = 32 * 2**20
 NOISE_LIMIT = 2**20
