@@ -13,7 +13,6 @@ from tests.support.mock_api import MockApi, call
 from tests.support.needs import REPOSITORY
 from tests.support.real_client import install, start
 
-INVENTORY = '[hosts.web-01]\ncolor = 208\nbadge = "PROD"\nbadge_color = "red"\nremind = true\nframe = true'
 PROMPT = "Apply the pending migrations"
 REPLY = [
     "Two are pending. One of them drops the table legacy_orders.",
@@ -68,17 +67,18 @@ def picture_of(terminal):
 
 with tempfile.TemporaryDirectory() as folder, Lab(folder) as lab, MockApi({PROMPT: REPLY}) as api:
     os.environ["HOME"] = folder
-    host = lab.host("web-01")
+    host = lab.host("db")
     install(host, "latest")
-    lab.inventory(INVENTORY)
+    lab.inventory("")
+    assert lab.fleet("add", "db", "--prod").code == 0
     assert lab.fleet("deploy").code == 0
     arguments = ["--permission-mode", "default"]
     with start(
         lab, host, "api", COLUMNS, "COLORTERM=truecolor", api=api, arguments=arguments, rows=24
     ) as terminal:
-        terminal.answer("web-01 PROD", PROMPT)
+        terminal.answer("db PROD", PROMPT)
         terminal.answer(PROMPT, "\r")
-        terminal.wait_until(lambda: terminal.screen.title == "web-01 PROD", "the title")
-        terminal.wait_for(" web-01  PROD")
+        terminal.wait_until(lambda: terminal.screen.title == "db PROD", "the title")
+        terminal.wait_for(" db  PROD")
         terminal.wait_for("● Applying")  # it blinks
         (REPOSITORY / "docs/images/permission.svg").write_text(picture_of(terminal))

@@ -6,8 +6,6 @@ from pathlib import Path
 
 import pytest
 
-from fleet.catalogue.colors import parse_color
-from fleet.inventory.coloring.likeness import look_alike
 from tests.support.command import FLEET, run_fleet
 from tests.support.installing import run
 from tests.support.needs import REPOSITORY
@@ -97,11 +95,9 @@ def test_a_released_inventory_gives_every_host_the_values_that_it_had(released, 
             return [only_released(*pair) for pair in zip(now, then, strict=True)]
         return {key: only_released(now[key], then[key]) for key in then} if isinstance(then, dict) else now
 
-    colors = [parse_color(host["color"]) for host in old["hosts"]]
-    for host, color in zip(old["hosts"], colors, strict=True):
-        is_red = look_alike(color, parse_color("red"))  # which is now kept for the example's red badge
-        if name == "example" and (is_red or sum(look_alike(color, other) for other in colors) > 1):
-            del host["color"], host["sgr"]
+    # With no lock, the example's hosts now keep clear of its red badge. The other two test the colours.
+    for host in old["hosts"] if name == "example" else ():
+        del host["color"], host["sgr"]
     assert only_released(new["hosts"], old["hosts"]) == old["hosts"]
 
 

@@ -5,6 +5,7 @@ import os
 import pytest
 
 from tests.script.harness import git, plain
+from tests.support.command import FLEET, run_fleet
 from tests.support.results import (
     SCRIPT,
     SETTINGS,
@@ -141,3 +142,19 @@ def test_a_secret_that_a_release_left_readable_is_private_after_a_deploy_and_its
         assert (result.status, result.checks("warning")) == ("changed", set())
         assert "file" in wrap or "dummy" not in result.text
         assert drawn(host) == "web-01 mine\n"
+
+
+def test_the_colours_that_0_3_locked_stay_even_beside_a_red_badge(lab, release):
+    hosts = "".join(f"[hosts.{name}]\n" for name in ("app", "web-01", "web-02", "db"))
+    inventory = lab.inventory(f'{hosts}badge = "PROD"\nbadge_color = "red"')
+    run_fleet("export", "-i", inventory, "--to", "out", program=release("0.3.0"))  # it locks them
+
+    old, new = (
+        [
+            each["color"]
+            for each in run_fleet("hosts", "--json", "-i", inventory, program=program).json["hosts"]
+        ]
+        for program in (release("0.3.0"), FLEET)
+    )
+
+    assert ("red" in old, new) == (True, old)

@@ -68,7 +68,7 @@ def _summary(feature: str, reasons: Mapping[Step, str], plan: Plan) -> str:
     elif not _has(feature, plan.facts.records):
         verb = "added"
     else:
-        verb = "restored" if plan.signature.command == "rollback" else "changed"
+        verb = "rolled back" if plan.signature.command == "rollback" else "changed"
     # Where the whole feature comes or goes, a rule needs no sign.
     signs = "+-" if verb in ("added", "removed") else ""
     details = list(dict.fromkeys(reasons[each].lstrip(signs) for each in steps if reasons[each]))
