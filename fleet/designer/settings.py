@@ -20,26 +20,27 @@ _SUPPORT = {
 
 def settings(subject: Subject, members: list[Place]) -> dict[str, object]:
     scope = subject.scope
-    exempt: dict[str, list[Place]] = defaultdict(list)
-    for place in members:
-        for key in place.overridden(scope):
-            exempt[key].append(place)
+    overridden = [(place, place.overridden(scope)) for place in members]
 
-    def inherited(place: Place, key: str) -> object:
+    def inherited(place: Place, key: str) -> tuple[object, Keys | None]:
+        """The value, and the table that it comes from."""
         if origin := place.origin(key, before=scope):
-            return subject.places.tables[origin][key]
-        return bool(place.host.confirm) if key == "remind" else _UNSET[key]
+            return subject.places.tables[origin][key], origin
+        return (
+            (True, place.origin("confirm")) if key == "remind" and place.host.confirm else (_UNSET[key], None)
+        )
 
     def setting(key: str) -> dict[str, object]:
-        value = inherited(subject.place, key)
+        value, origin = inherited(subject.place, key)
         others: dict[Keys | None, list[Place]] = defaultdict(list)
-        for place in members:
-            if inherited(place, key) != value and key not in place.overridden(scope):
-                others[place.origin(key, before=scope)].append(place)
+        for place, later_keys in overridden:
+            its_value, its_origin = inherited(place, key)
+            if its_value != value and key not in later_keys:
+                others[its_origin].append(place)
         return {
             "inherited": value,
-            "origin": subject.place.origin(key, before=scope),
-            "exempt": host_list(exempt[key]),
+            "origin": origin,
+            "exempt": host_list(place for place, later_keys in overridden if key in later_keys),
             "unsupported": host_list(each for each in members if not _is_supported(key, each)),
             "others": [{"origin": each, "hosts": host_list(places)} for each, places in others.items()],
         }

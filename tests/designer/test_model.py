@@ -137,6 +137,13 @@ NO_QUESTION = [
     (grouped(), {"hosts.h": "delete"}, grouped(host="i"), grouped(host="i")),
     (grouped(), {"groups.g": ">m"}, grouped(badge="F", host="i"), grouped("m", "F", "i")),
     (grouped(), {"groups.g": ">m"}, grouped("m") + "hosts.i = {}", grouped("m") + "hosts.i = {}"),
+    (BARE_H, {"hosts.h": ">m"}, BARE_H + "defaults.reaches = 'h'", "hosts.m = {}\ndefaults.reaches = ['m']"),
+    (
+        "groups.g = {}\nhosts.h.reaches = ['g']",
+        {"groups.g": "delete"},
+        "groups.g = {}\nhosts.h = {reaches=['g'], port=1}",
+        "hosts.h = {reaches=[], port=1}",
+    ),
     ("", {"hosts.h": {}}, "hosts.h.port = 1", "hosts.h.port = 1"),
     (rules("A"), {"defaults.confirm": ["B"]}, rules("AB"), rules("B")),
     (rules("AB"), {"defaults.confirm": ["A", "B", "C"]}, rules("BD"), rules("BDC")),

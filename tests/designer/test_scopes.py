@@ -92,6 +92,7 @@ def test_rules_add_up_and_a_frame_takes_a_colour(inventory, open_designer):
     rules = designer.field("confirm").locator(".rule")
     expect(rules).to_have_text(["Read from [defaults]", "Edit from [groups.prod], for db-01"])
     expect(designer.field("remind").get_by_role("switch")).to_be_checked()
+    expect(designer.field("remind")).to_contain_text("From [groups.prod].")
     expect(designer.field("frame")).to_contain_text("It does nothing for db-02")
 
     designer.textbox("confirm").fill("WebFetch")

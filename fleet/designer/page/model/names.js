@@ -72,7 +72,7 @@ function moved(draft, { keys, name }) {
 
 /** @param {Table} draft @param {Keys} table @param {string | null} name null takes the mentions away */
 function withMentions(draft, [section, old, ...deeper], name) {
-  if (section === "hosts" || deeper.length) return draft; // nothing mentions a host or a project
+  if (deeper.length) return draft; // nothing mentions a project
   const names = Object.keys(tableAt(draft, [section]));
   /** @param {unknown} written */
   const isOld = (written) => written !== undefined && meant(written, names) === old;
@@ -90,10 +90,12 @@ function withMentions(draft, [section, old, ...deeper], name) {
       const keys = ["themes", theme, old];
       draft = name ? moved(draft, { keys, name }) : put(draft, keys, null);
     }
-  } else if (section === "groups") {
-    for (const keys of scopesOf(draft).map((scope) => [...scope, "groups"])) {
-      const groups = listAt(keys).flatMap((each) => (isOld(each) ? (name ?? []) : each));
-      if (listAt(keys).some(isOld)) draft = put(draft, keys, groups.length ? groups : null);
+  } else if (section === "groups" || section === "hosts") {
+    const lists = section === "groups" ? ["groups", "reaches"] : ["reaches"];
+    for (const keys of scopesOf(draft).flatMap((scope) => lists.map((key) => [...scope, key]))) {
+      const items = listAt(keys).flatMap((each) => (isOld(each) ? (name ?? []) : each));
+      // Without the key, a table would inherit other hosts to reach.
+      if (listAt(keys).some(isOld)) draft = put(draft, keys, items.length || keys.at(-1) === "reaches" ? items : null);
     }
   } else {
     for (const keys of scopesOf(draft).map((scope) => [...scope, section === "layouts" ? "layout" : "theme"])) {
