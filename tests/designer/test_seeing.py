@@ -42,7 +42,7 @@ def test_a_value_says_where_it_comes_from_and_whom_it_reaches(designer):
 
     designer.field("badge").get_by_role("button", name="[groups.prod]").click()
 
-    expect(designer.page.locator("#look")).to_contain_text("Reaches 2 hosts: web-01 and web-02.")
+    expect(designer.page.locator("#look")).to_contain_text("Applies to 2 hosts: web-01 and web-02.")
     designer.button("Pick badge colour").click()
     designer.button("196").click()
     designer.button("powerline").click()

@@ -61,8 +61,8 @@ export function lookPanel(root) {
     const { members, scope } = state.view;
     redraw(reach, members, () =>
       members.count
-        ? [h("strong", {}, `Reaches ${counted(members.count, "host")}`), `: ${named(members)}.`]
-        : [h("strong", {}, "Reaches no host"), " yet."],
+        ? [h("strong", {}, `Applies to ${counted(members.count, "host")}`), `: ${named(members)}.`]
+        : [h("strong", {}, "Applies to no host"), " yet."],
     );
     redraw(tools, scope, () => scope.length > 1 && tableTools(scope));
     for (const each of fields) each.update();
