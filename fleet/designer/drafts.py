@@ -71,7 +71,7 @@ class Drafts:
     def draft(self, question: Question) -> Draft:
         """The latest draft is cached, because the page sends several requests after each edit."""
         asked = json.dumps([question.version, question.new_names, list(question.changes.items())])
-        saved = self.version(question).saved
+        saved = self._version(question).saved
         with self._lock:
             if not self._latest or self._latest[0] != asked:
                 self._latest = asked, _drafted(saved, question)
@@ -80,22 +80,22 @@ class Drafts:
     def mistakes(self, question: Question) -> list[Mistake]:
         """Also a new name that is a host's and a group's. The file would load, but no command could tell."""
         draft = self.draft(question)
-        inventories = draft.inventory, self.version(question).saved.inventory
+        inventories = draft.inventory, self._version(question).saved.inventory
         now, before = (each.layers.keys() & set(each.groups) for each in inventories)
         messages = (f"a host and a group would both be {shown(name)}" for name in now - before)
         return [*draft.mistakes, *(Mistake("", message, "pick another name") for message in messages)]
 
     def texts(self, question: Question) -> tuple[str, str]:
         """The file's, and what saving would make of it."""
-        file = self.version(question).file
+        file = self._version(question).file
         text = edit(_text(file), question.changes, self.path, question.new_names)
         parse(text, self.path)
         return file.text, text
 
     def save(self, question: Question) -> None:
-        self.version(question).file.save(self.texts(question)[1])
+        self._version(question).file.save(self.texts(question)[1])
 
-    def version(self, question: Question) -> _Version:
+    def _version(self, question: Question) -> _Version:
         if (opened := self.opened).file.version != question.version:
             raise ChangedMeanwhile(Mistake(str(self.path), "has changed on disk since this page read it"))
         return opened

@@ -18,7 +18,6 @@ from fleet.preview.stage import Stage
 from fleet.report.prompt import request_for
 from fleet.report.text import without_colors
 
-_SOURCE = "The pasted text"
 # Most inventories have a [defaults] already, and TOML allows no second one.
 _AS_A_GROUP = '# Give hosts groups = ["copied"], or move these keys into your [defaults].\n'
 
@@ -29,7 +28,7 @@ def imported(draft: Draft, text: str) -> dict[str, object]:
     name = free_name("ccstatusline" if is_settings else "ps1", draft.inventory.layouts)
     taken = draft.document.get("segments", ())
     try:
-        result = (from_ccstatusline if is_settings else from_ps1)(text, name, taken, source=_SOURCE)
+        result = (from_ccstatusline if is_settings else from_ps1)(text, name, taken, source="The pasted text")
     except InputError as error:
         raise InputError(*(replace(each, hint=_for_the_page(each.hint)) for each in error.mistakes)) from None
     return {

@@ -14,10 +14,11 @@ from fleet.inventory.toml_text import comments_in
 def review(drafts: Drafts, question: Question) -> dict[str, list[str]]:
     """The hunks of a unified diff, the comments that go, and the lines that change."""
     old, new = drafts.texts(question)
+    saved = drafts.draft(Question(version=question.version))
     return {
         "diff": list(unified_diff(old.splitlines(), new.splitlines(), lineterm=""))[2:],
         "comments": list((Counter(comments_in(old)) - Counter(comments_in(new))).elements()),
-        **_changed_lines(drafts.version(question).saved.places, drafts.draft(question).places),
+        **_changed_lines(saved.places, drafts.draft(question).places),
     }
 
 
