@@ -74,7 +74,7 @@ def test_killed_before_each_write(lab, web, command):
 
 @pytest.mark.parametrize(("command", "program"), [("deploy", "mv"), ("remove", "rm"), ("remove", "rmdir")])
 def test_killed_among_the_plugin_the_theme_and_the_rules(lab, web, command, program):
-    lab.inventory("[hosts.web-01]\nconfirm = ['Bash(a)', 'Bash(b)']\nframe = true")
+    lab.inventory("[hosts.web-01]\nconfirm = ['Bash(a)', 'Bash(b)']\nframe = true\nreaches = '*'")
     tripwire, folder = Tripwire(web.bin, [program]), web.home / ".claude"
 
     for call_number in itertools.count(1):

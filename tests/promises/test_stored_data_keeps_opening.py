@@ -149,12 +149,8 @@ def test_the_colours_that_0_3_locked_stay_even_beside_a_red_badge(lab, release):
     inventory = lab.inventory(f'{hosts}badge = "PROD"\nbadge_color = "red"')
     run_fleet("export", "-i", inventory, "--to", "out", program=release("0.3.0"))  # it locks them
 
-    old, new = (
-        [
-            each["color"]
-            for each in run_fleet("hosts", "--json", "-i", inventory, program=program).json["hosts"]
-        ]
-        for program in (release("0.3.0"), FLEET)
-    )
+    def colors(program):
+        hosts = run_fleet("hosts", "--json", "-i", inventory, program=program).json["hosts"]
+        return [each["color"] for each in hosts]
 
-    assert ("red" in old, new) == (True, old)
+    assert "red" in colors(FLEET) == colors(release("0.3.0"))

@@ -88,5 +88,5 @@ def _added_and_removed(changes: Changes) -> tuple[list[str], list[str]]:
 
 
 def _wrong_type(agent: str, file: File, key: str, wanted: str) -> Failed:
-    message = f"{key} in {file.path} must be {wanted}, so the client skips the whole file"
+    message = f"{key} in {file.path} must be {wanted}, so the client skips the whole file and its rules"
     return Failed(Finding(Rule.check, "error", message, "mend it there", agent))
