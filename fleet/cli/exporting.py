@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Iterator, Sequence
-from os.path import commonpath
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -54,8 +53,8 @@ def export(
             "export", {"files": files, "directory": done.directory, "hosts": done.hosts, "notes": done.notes}
         )
     elif not quiet:
-        script, settings, *plugin = files
-        written = f"{script}, {settings} and {commonpath(plugin)}" if plugin else f"{script} and {settings}"
+        entries = dict.fromkeys(folder / path.relative_to(folder).parts[0] for path in done.files)
+        written = listed([str(each) for each in entries], most=4)
         wrote = f"wrote {written}, which belong in {done.directory} on each machine"
         show([*map(inert, [wrote, *_names_inside(hosts, verbose)]), *map(note_line, done.notes)])
 

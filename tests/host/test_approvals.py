@@ -445,7 +445,7 @@ def test_verify_live_fails_where_the_client_no_longer_takes_the_module(lab, host
     link.unlink()
     rename = f'sed -i s/ui.render/ui.drawn/ "$CLAUDE_CONFIG_DIR/{MODULE}" 2>/dev/null'
     # Or fleet would wait for the module until its time is up.
-    end_soon = "cd ..; until [ -e line ] && [ -e plugin-hooks ]; do sleep 0.1; done; sleep 3; kill $$"
+    end_soon = "cd ..; until [ -e line ] && [ -e plugin-SessionStart ]; do sleep 0.1; done; sleep 3; kill $$"
     write(link, f'#!/bin/sh\n{rename}\n[ $# != 0 ] || ({end_soon}) &\nexec {real} "$@"', 0o755)
 
     result = report(lab, "verify", "--live")

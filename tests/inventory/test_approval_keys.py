@@ -76,6 +76,7 @@ def test_a_rule_is_kept_as_written(rule):
         ("Bash|Edit", "start with one of Bash"),
         ("Bash (rm *)", "Tool or Tool(pattern)"),
         ("Bash(rm *", "Tool or Tool(pattern)"),
+        ("Bash(a\\)", "hides the closing parenthesis"),
         ("Bash(rm) -r", "Tool or Tool(pattern)"),
         ("Bash()", "give it a pattern"),
         ("Bash(:*)", "give it a pattern"),

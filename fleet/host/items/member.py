@@ -141,7 +141,7 @@ def _why_unusable(file: File) -> tuple[str, str] | None:
     except TooDeep:
         return f"is nested more than {MOST_LEVELS} levels deep, fleet's limit", "flatten it there"
     except InvalidJson as error:
-        hint = "mend it there; until then the client ignores the whole file, with the line and every permission rule"
+        hint = "mend it there; until then the client ignores the whole file, permission rules included"
         return f"is not valid JSON: {error}", hint
     return None
 

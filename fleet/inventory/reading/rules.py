@@ -73,6 +73,8 @@ def _advice(tool: str, pattern: str) -> str:
     """Empty where the rule works as it is."""
     if pattern in ("", ":*"):
         return f'give it a pattern, or write "{tool}" for every call'
+    if pattern.replace("\\\\", "").endswith("\\"):
+        return "a backslash at the end hides the closing parenthesis: write * in its place"
     if pattern == "*" and tool in TOOLS:
         return ""
     if tool in _COMMAND_TOOLS:
