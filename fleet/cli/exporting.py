@@ -47,10 +47,12 @@ def export(
     hosts = select(inventory, targets, exclude) if inventory.hosts or targets or exclude else ()
     done = write_files(inventory, hosts, folder, group)
     _lock_colors(hosts)
+    show([f"{WARNING} {inert(each)}" for each in done.warnings], sys.stderr)
     files = [str(path) for path in done.files]
     if as_json:
+        notes = [*done.warnings, *done.notes]
         show_json(
-            "export", {"files": files, "directory": done.directory, "hosts": done.hosts, "notes": done.notes}
+            "export", {"files": files, "directory": done.directory, "hosts": done.hosts, "notes": notes}
         )
     elif not quiet:
         entries = dict.fromkeys(folder / path.relative_to(folder).parts[0] for path in done.files)

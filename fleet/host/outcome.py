@@ -99,6 +99,7 @@ class Outcome:
     lines_before: dict[str, str] = field(default_factory=dict)  # from `diff`, by agent
     lines_after: dict[str, str] = field(default_factory=dict)
     taken_off: list[str] = field(default_factory=list)  # the badges and rules that the host lost, or would
+    shared_home: str | None = None  # its name; a change holds for all of its members
     switched_off: bool = False  # it is optional, and nothing answered
     taken_from: str | None = None  # the host or shared home of the inventory whose files it adopted
     renamed_from: str | None = None  # the retired name whose colour it took over

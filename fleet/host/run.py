@@ -36,6 +36,7 @@ class Run:
     def on_host(self, host: Host, deadline: Deadline) -> Outcome:
         command, outcome, visit = self.command, Outcome(host.name), None
         signature = replace(self.job.signature, command=command.signs_as or command.name)
+        outcome.shared_home = host.shared_home.name if host.shared_home else None
         with deadline, ExitStack() as held:
             try:
                 shell = self.connector.open(host.endpoint, deadline)

@@ -69,20 +69,20 @@ def without_values(command: str) -> str:
 
 
 def status_line_members(
-    spec: ScriptSpec, refresh_interval: int | None, command: str, theirs: Mapping[str, Any] | None
+    spec: ScriptSpec, refresh_interval: int | None, command: str, wrapped: Mapping[str, Any] | None
 ) -> dict[str, object]:
-    """`theirs` is the statusLine of the line that is wrapped: empty if it has none, None if no line is."""
+    """`wrapped` is the statusLine of the line that is wrapped: empty if it has none, None if no line is."""
     # A layout that is only the fallback of a wrapped line changes nothing in how the client runs that line.
-    shown = [look for look in spec.looks if theirs is None or not look.wraps]
+    shown = [look for look in spec.looks if wrapped is None or not look.wraps]
     kinds = [segment.kind for look in shown for segment in look.layout.segments]
-    theirs = theirs or {}
+    wrapped = wrapped or {}
     timer = min(filter(None, (kind.redraw_seconds for kind in kinds)), default=None)
-    shows_vim = any(kind.name == "vim" for kind in kinds) or theirs.get("hideVimModeIndicator") is True
+    shows_vim = any(kind.name == "vim" for kind in kinds) or wrapped.get("hideVimModeIndicator") is True
     members = {
         "type": "command",
         "command": command,
         "padding": spec.padding,
-        "refreshInterval": refresh_interval or whole_number(theirs.get("refreshInterval"), least=1) or timer,
+        "refreshInterval": refresh_interval or whole_number(wrapped.get("refreshInterval"), least=1) or timer,
         "hideVimModeIndicator": shows_vim or None,
     }
     return {key: members[key] for key in spec.agent.status_line_keys if members[key] is not None}

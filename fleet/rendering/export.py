@@ -28,6 +28,7 @@ class Export:
     directory: str  # where they belong on a machine
     hosts: Sequence[str]  # those that the script knows by their hostname
     notes: Sequence[str]
+    warnings: Sequence[str]
 
 
 def export(inventory: Inventory, hosts: Sequence[Host], folder: Path, like_group: str | None) -> Export:
@@ -60,7 +61,13 @@ def export(inventory: Inventory, hosts: Sequence[Host], folder: Path, like_group
     for name in earlier - files.keys():
         _delete_with_empty_folders(folder, name)
     notes = list(_notes(hosts, unlisted, wrap))
-    return Export([folder / name for name in files], directory, [host.name for host in hosts], notes)
+    return Export(
+        [folder / name for name in files],
+        directory,
+        [host.name for host in hosts],
+        notes,
+        list(_warnings(hosts, unlisted)),
+    )
 
 
 def _one_per_hostname(hosts: Sequence[Host]) -> tuple[Host, ...]:
@@ -75,6 +82,14 @@ def _one_per_hostname(hosts: Sequence[Host]) -> tuple[Host, ...]:
                 Mistake("", message, "set hostname on one of them, or leave it out with --exclude")
             )
     return tuple(known.values())
+
+
+def _warnings(hosts: Sequence[Host], unlisted: Host) -> Iterator[str]:
+    if unguarded := [host.name for host in hosts if set(host.confirm) - set(unlisted.confirm)]:
+        yield (
+            f"{listed(unguarded, most=5)} would show the name and badge, but lack rules of confirm until a "
+            "deploy: the settings have one list for all. Make an export for their group, with --as GROUP"
+        )
 
 
 def _notes(hosts: Sequence[Host], unlisted: Host, wrap: Wrap | None) -> Iterator[str]:
@@ -93,8 +108,8 @@ def _notes(hosts: Sequence[Host], unlisted: Host, wrap: Wrap | None) -> Iterator
     if without:
         names = listed(without, most=5)
         yield f"no deploy takes an export's plugin or rules away, so give {names} an export of their own"
-    for key in ("config_dir", "wrap", "padding", "refresh_interval", "remind", "confirm"):
-        expected, left_out = held_once(unlisted)[key], without if key in ("remind", "confirm") else ()
+    for key in ("config_dir", "wrap", "padding", "refresh_interval", "remind"):
+        expected, left_out = held_once(unlisted)[key], without if key == "remind" else ()
         differing = [host.name for host in hosts if held_once(host)[key] != expected]
         if differing := [name for name in differing if name not in left_out]:
             yield f"the files hold one {key} for all; a deploy gives {listed(differing, most=5)} their own"

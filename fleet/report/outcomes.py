@@ -88,7 +88,9 @@ def _taken_off(outcomes: Sequence[Outcome], verb: str) -> Iterator[str]:
     hosts: dict[tuple[str, ...], list[str]] = {}
     for each in outcomes:
         if each.taken_off:
-            hosts.setdefault(tuple(each.taken_off), []).append(each.name)
+            hosts.setdefault(tuple(each.taken_off), []).append(
+                f"the shared home {each.shared_home}" if each.shared_home else each.name
+            )
     for lost, names in hosts.items():
         rules = [each for each in lost if each.startswith("the rule ")]
         badges = [each for each in lost if each not in rules]

@@ -1,6 +1,6 @@
 """`rollback` of a group, a glob or all hosts: look at each of them first, and undo only the latest deploy."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from fleet.hints import command_line
@@ -21,7 +21,12 @@ def undo_one_deploy(
     look = pool.roll_out(replace(job, signature=replace(job.signature, command="find_last_deploy")), hosts)
     answered = {each.name: each.last_deploy for each in look.outcomes if each.status == "ok"}
     latest = latest_deploys(filter(None, answered.values()))
-    doubts = [] if look.interrupted else list(_doubts(job, hosts, answered, latest))
+    chosen = {
+        name: last.signature
+        for name, last in answered.items()
+        if last and last.can_be_undone and _is_same_run(last.signature, latest[0])
+    }
+    doubts = [] if look.interrupted else list(_doubts(job, hosts, answered, latest, undoes_any=bool(chosen)))
     if look.interrupted or doubts:
         # Even an optional host that is off fails this command, since it has stopped it.
         stopped = [
@@ -33,11 +38,6 @@ def undo_one_deploy(
         for each in stopped:
             on_done(each)
         return Result("rollback", stopped, look.interrupted, doubts, job.dry_run)
-    chosen = {
-        name: last.signature
-        for name, last in answered.items()
-        if last and last.can_be_undone and _is_same_run(last.signature, latest[0])
-    }
     going = {*chosen, *answered.keys() & named}
     for each in (each for each in look.outcomes if each.name not in going):
         if each.name in answered:
@@ -69,7 +69,12 @@ def _is_same_run(one: Signature, other: Signature) -> bool:
 
 
 def _doubts(
-    job: Job, hosts: Sequence[Host], answered: Collection[str], latest: Sequence[Signature]
+    job: Job,
+    hosts: Sequence[Host],
+    answered: Mapping[str, LastDeploy | None],
+    latest: Sequence[Signature],
+    *,
+    undoes_any: bool,
 ) -> Iterator[Finding]:
     """Why fleet cannot tell which deploy to undo. One member of a shared home answers for all of them."""
     homes = {host.shared_home for host in hosts if host.shared_home and host.name in answered}
@@ -80,11 +85,27 @@ def _doubts(
             f"to see which deploy is the latest on the others, add --exclude {silent[0]} --dry-run"
         )
         yield Finding("state", "error", message, hint)
+    elif undoes_any and (bare := [each.name for each in hosts if _may_have_been_removed(each, answered)]):
+        message = (
+            f"nothing was rolled back, since fleet is not on {listed(bare, most=5)}, "
+            "and taking it off may have been the latest change"
+        )
+        deploy = command_line(["deploy", bare[0]], job.inventory_path, job.ssh_config)
+        hint = f"to undo a remove, run {deploy}; to undo the others' latest deploy, add --exclude {bare[0]}"
+        yield Finding("state", "error", message, hint)
     elif len(latest) > 1:
         operators = listed([each.by for each in latest], most=5)
         message = f"nothing was rolled back, since {operators} deployed at about the same time"
         diff = command_line(["diff"], job.inventory_path, job.ssh_config)
         yield Finding("state", "error", message, f"name each host to roll back; {diff} shows who deployed it")
+
+
+def _may_have_been_removed(host: Host, answered: Mapping[str, LastDeploy | None]) -> bool:
+    """`remove` leaves no trace on a host. But a deploy locks the colour that it gives."""
+    was_never_deployed = (
+        host.origin and host.has_distinct_color and host.label not in host.origin.coloring.locked
+    )
+    return host.name in answered and not (answered[host.name] or was_never_deployed)
 
 
 def _why_it_stays(job: Job, name: str, last: LastDeploy | None) -> Finding:

@@ -100,6 +100,22 @@ def test_undoing_a_first_deploy_does_not_uncover_the_one_before(lab, hosts):
     assert badges(hosts) == ["PROD", None, None]
 
 
+def test_a_remove_does_not_uncover_an_older_deploy_of_other_hosts(lab, hosts, servers):
+    servers.remove("staging")
+
+    result = servers.rollback("*")
+
+    assert (result.exit_code, badges(hosts)[0]) == (1, "PROD")
+    assert "fleet is not on stage-1, stage-2" in result.findings[0].message
+
+
+def test_a_host_that_was_never_deployed_stops_no_rollback(lab, hosts, servers):
+    lab.host("new")
+    lab.inventory(INVENTORY.format("NEW") + "[hosts.new]")
+
+    assert (servers.rollback("*").exit_code, badges(hosts)) == (0, ["PROD", "OLD", "OLD"])
+
+
 def test_a_host_that_does_not_answer_may_have_the_latest_deploy(lab, hosts, servers):
     lab.inventory(INVENTORY.format("NEW") + "optional = true")
     for host in hosts[1:]:
@@ -204,3 +220,11 @@ def test_ctrl_c_locks_the_colour_of_a_host_that_may_finish_its_deploy_alone(lab,
 
     assert fleet.returncode == 130
     assert "web-01 cyan" in (lab.directory / "inventory.lock").read_text()
+
+
+def test_what_comes_off_a_shared_home_is_said_of_that_home(lab):
+    lab.host("n1", env={"FLEET_HOSTNAME": "n1"})
+    lab.inventory('[hosts."n[1:2]"]\nshared_home = "nfs"\nconfirm = "Write"')
+    lab.fleet("deploy", "n1")
+
+    assert lab.fleet("remove", "-q", "n1").out == "warning: took the rule Write off the shared home nfs\n"

@@ -65,7 +65,7 @@ def exported(home):
         (the_users, "user absent absent user user user"),
         (deployed_over_the_users, "fleet fleet fleet fleet fleet user"),
         (taken_over, "user fleet fleet user user fleet"),
-        (exported, "export export export export fleet user"),
+        (exported, "export export export export export user"),
     ],
 )
 def test_each_items_owner(story, owners):
@@ -76,3 +76,32 @@ def test_each_items_owner(story, owners):
     found = home.facts.owners
 
     assert [found[key].owner for key in (SCRIPT, WRAPPED, PLUGIN, LINE, THEME, RULE)] == owners.split()
+
+
+@pytest.mark.parametrize("keys", ["", 'wrap = "existing"', KEYS])
+@pytest.mark.parametrize("name", ["wrapped.sh", "wrapped.sh.bak", "wrapped-old.sh", "statusline-mine.sh"])
+def test_a_file_of_the_users_is_not_fleets_for_its_name(name, keys):
+    home = PaperHome()
+    home.write(f"~/.claude/fleet-{name}", "my notes\ndeployed_hostname=''")
+    before = home.visible
+    home.inventory(keys)
+
+    assert not home.remove().steps
+    home.deploy()
+    home.remove()
+
+    assert home.visible == before
+
+
+def test_a_plugin_and_a_theme_from_another_machines_dotfiles_stay():
+    home = PaperHome()
+    home.deploy("remind = true\nframe = true")
+    home.lose_state()
+    del home.files[SCRIPT]
+    home.write(SETTINGS, json.dumps({"theme": home.settings["theme"]}))
+    before = home.visible
+
+    for keys in "", "remind = true\nframe = true":
+        home.deploy(keys)
+        home.remove()
+        assert home.visible == before

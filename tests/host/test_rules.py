@@ -117,7 +117,7 @@ def test_a_rule_of_the_users_stays_theirs_until_they_delete_it_and_fleet_adds_it
     home.deploy(confirm("Bash(a)"))
     plan = home.deploy("")
     assert (ask(home), taken_off(plan, plan.steps)) == (["Bash(a)"], [])
-    assert ["fleet did not add it" in each.message for each in what_stays_or_waits(plan)] == [True]
+    assert ["no record of adding Bash(a)" in each.message for each in what_stays_or_waits(plan)] == [True]
 
     home.deploy(confirm("Bash(a)"))
     save(home, ask=[])
@@ -167,6 +167,17 @@ def test_without_its_state_remove_leaves_the_rules_and_says_so():
 
     assert (home.settings, finding.level) == ({"permissions": {"ask": ["Bash(a)"]}}, "warning")
     assert "cannot tell its rules from yours" in finding.message
+
+
+def test_rules_that_a_deploy_found_after_the_state_was_lost_are_named_when_they_stay():
+    home = PaperHome()
+    home.deploy(confirm("Bash(a)"))
+    home.lose_state()
+    home.deploy()
+
+    [finding] = what_stays_or_waits(home.remove())
+
+    assert (ask(home), "no record of adding Bash(a)" in finding.message) == (["Bash(a)"], True)
 
 
 @pytest.mark.parametrize("permissions", [None, [], {"ask": "Bash"}, {"ask": None}])
@@ -224,3 +235,12 @@ def test_an_export_has_the_rules_and_keeps_a_wrapped_command_private(lab):
     assert [mode for text, mode in snapshot(folder).values() if b"dummy" in text] == [0o700]
     run_fleet("export", "-i", lab.inventory(""), "--to", folder)
     assert set(snapshot(folder)) == {"settings.json", "statusline.sh"}
+
+
+@pytest.mark.parametrize(("arguments", "warns"), [([], True), (["--as", "prod"], False)])
+def test_an_export_warns_of_a_host_whose_badge_it_has_but_not_its_rules(lab, arguments, warns):
+    inventory = lab.inventory('[groups.prod]\nbadge = "PROD"\nconfirm = "Write"\n[hosts.db]\ngroups = "prod"')
+
+    run = run_fleet("export", "-q", "-i", inventory, "--to", "out", *arguments)
+
+    assert (run.code, "db would show the name and badge, but lack rules" in run.err) == (0, warns)

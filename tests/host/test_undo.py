@@ -205,6 +205,9 @@ def test_two_config_directories_may_share_their_skills_and_themes_by_links(lab, 
 
     assert (report(lab, "verify").verdict, report(lab, "diff").status) == (("ok", 0), "ok")
     assert status_line(web.home, "work")["command"] == "~/work/statusline.sh"
+    edit_settings(web.home, theme="light")
+    assert "need different contents" in report(lab, "deploy").said("frame")
+    edit_settings(web.home, theme="custom:fleet-host")
     deploy_badge(lab, "A", "remind = true")
     assert report(lab, "verify").verdict == ("ok", 0)
     report(lab, "remove", "web-01")

@@ -29,8 +29,10 @@ _Kind = TypeVar("_Kind", bound=Item)
 
 # Whatever the inventory says, a file of such a name is looked at: an earlier deploy may have left it.
 _FLEETS_NAMES: dict[str, type[Item]] = {
-    SCRIPT_BESIDE_WRAPPED.replace(".", "*."): Script,
-    f"{WRAPPED_STEM}*": WrappedFile,
+    SCRIPT_BESIDE_WRAPPED: Script,
+    SCRIPT_BESIDE_WRAPPED.replace(".", "-[2-9]."): Script,
+    WRAPPED_STEM: WrappedFile,
+    f"{WRAPPED_STEM}.*": WrappedFile,
     THEME_FILE: ThemeFile,
     **dict.fromkeys(PLUGIN_FILES, PluginFile),
     MANIFEST: PluginManifest,

@@ -7,17 +7,18 @@ from typing import Literal
 from fleet.host.items.content import Content, Record
 from fleet.host.items.file import File
 from fleet.host.items.item import Item
+from fleet.host.items.member import SETTINGS
 from fleet.host.items.plugin import FileInFolder
 from fleet.host.items.rule import Rule
 from fleet.host.items.script import Script
 from fleet.host.items.status_line import StatusLine, command_in, with_command, wrapped_in
 from fleet.host.items.theme import DEFAULT_THEME, Theme, base_in
-from fleet.rendering.command import invocation_in, plain_invocation, runs_wrapped_file
+from fleet.rendering.command import command_for, invocation_in, plain_invocation, runs_wrapped_file
 from fleet.rendering.plugin import MARK, THEME_FILE
 from fleet.rendering.script import is_rendered_script
 from fleet.rendering.seal import has_seal, is_exported, was_exported_with
 
-# "edited" is fleet's, but changed on the host since. "export" is an unchanged file of `fleet export`.
+# "edited" is fleet's, but changed on the host since. "export" came from `fleet export`, or a copy.
 Owner = Literal["absent", "fleet", "edited", "user", "export"]
 
 
@@ -71,14 +72,14 @@ class _Decider:
             case Script():
                 return self._of_script(item)
             case FileInFolder():
-                return self._of_file_beside_script(item, is_marked=MARK in (item.file.text or ""))
+                return self._of_file_in_folder(item)
             case StatusLine():
                 return self._of_status_line(item)
             case Theme():
                 return self._of_theme(item)
             case Rule():
                 return self._of_rule(item)
-        return self._of_file_beside_script(item, is_marked=True)  # the wrapped file, by its name
+        return self._of_wrapped_file(item)
 
     def _ownership(self, item: Item, if_unrecorded: Owner, *, is_users: bool = False) -> Ownership:
         record = self._records.get(item.key)
@@ -111,20 +112,30 @@ class _Decider:
         # A link that was saved in the backups no longer leads where it did, so it cannot be judged.
         return backup is None or backup.link is not None or _is_users_script(backup)
 
-    def _of_file_beside_script(self, item: Item, *, is_marked: bool) -> Ownership:
-        """An export's script lists the files that came with it.
+    def _scripts_beside(self, item: Item) -> list[Script]:
+        return [each for each in self._scripts.values() if each.directory == item.directory]
 
-        Once a deploy has replaced that script, all that is known is that a script was there before fleet.
-        A file with fleet's mark but no record is then taken to have come with it.
+    def _has_only_fleets_work(self, item: Item) -> bool:
+        """Whether a deploy brought the script beside the item, and so whatever has fleet's mark there.
+
+        Otherwise that came with an export, or with another machine's dotfiles.
         """
-        if item.key in self._records or not item.actual.exists:
-            return self._ownership(item, "absent")
-        scripts = [each for each in self._scripts.values() if each.directory == item.directory]
-        if any(was_exported_with(item.name, item.file.text or "", each.file.excerpt) for each in scripts):
+        scripts = [self.of(each) for each in self._scripts_beside(item)]
+        deployed = [each for each in scripts if each.owner in ("fleet", "edited")]
+        return bool(deployed) and not any(each.without_fleet.exists for each in deployed)
+
+    def _of_file_in_folder(self, item: Item) -> Ownership:
+        if item.key in self._records or MARK not in (item.file.text or ""):
+            return self._ownership(item, "user")
+        return self._ownership(item, "fleet" if self._has_only_fleets_work(item) else "export")
+
+    def _of_wrapped_file(self, item: Item) -> Ownership:
+        """It may be any text, so it is known by the statusLine that wraps it."""
+        text, line = item.file.text or "", self._items.get(f"{item.directory}/{SETTINGS}#{StatusLine.kind}")
+        if any(was_exported_with(item.name, text, each.file.excerpt) for each in self._scripts_beside(item)):
             return self._ownership(item, "export")
-        records = filter(None, (self._records.get(each.key) for each in scripts))
-        came_with_script = any(record.original.exists for record in records)
-        return self._ownership(item, "fleet" if is_marked and not came_with_script else "user")
+        is_wrapped = line and wrapped_in(line.actual) == command_for(item.path)
+        return self._ownership(item, "fleet" if is_wrapped else "user")
 
     def _of_status_line(self, line: StatusLine) -> Ownership:
         record, command = self._records.get(line.key), command_in(line.actual)
@@ -182,7 +193,11 @@ class _Decider:
         return not program or (program.is_regular and not is_rendered_script(program.excerpt))
 
     def _of_theme(self, theme: Theme) -> Ownership:
-        ownership = self._of_setting(theme, "fleet", is_users=not theme.names_fleets_theme)
+        ownership = self._of_setting(
+            theme,
+            "fleet" if self._has_only_fleets_work(theme) else "export",
+            is_users=not theme.names_fleets_theme,
+        )
         if ownership.owner == "user":
             return replace(ownership, users_now=theme.actual)
         if ownership.owner == "fleet" and theme.key not in self._records:

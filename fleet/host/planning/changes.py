@@ -118,7 +118,7 @@ def _differences_of(item: Item, plan: Plan, deploy: str, wrap: str) -> Iterator[
     # A script is also dropped when the user writes their own over it, and the inventory is not the cause.
     if dropped and (intended or step) and not (step and has_drifted and facts.ownership(item).users_now):
         message = f"the inventory no longer asks for {_subject(item, plan.records)}"
-        yield "outdated", Finding("drift", "note", message, f"{deploy} undoes it", item.agent)
+        yield "outdated", Finding("drift", "note", message, f"{deploy} takes it off the host", item.agent)
     if not step:
         return
     if intended and has_drifted:

@@ -7,6 +7,7 @@ from fleet.host.items.recipe import protections_lost
 from fleet.host.items.rule import Rule, ask_entries
 from fleet.host.outcome import Finding
 from fleet.host.planning.plan import Plan, Step
+from fleet.inventory.wording import listed
 
 
 def taken_off(plan: Plan, steps: Sequence[Step]) -> list[str]:
@@ -24,28 +25,24 @@ def taken_off(plan: Plan, steps: Sequence[Step]) -> list[str]:
         if step.item.kind == "script" and (deployed := facts.intended(step.item))
         for badge in protections_lost(deployed.recipe, after.get(step.item.agent))
     )
-    rules = (
-        f"the rule {_rule(step)}"
-        for step in _of(Rule.feature, steps)
-        if step.before.exists > step.after.exists
-    )
+    gone = (step for step in _of(Rule.feature, steps) if step.before.exists and not step.after.exists)
+    rules = (f"the rule {_rule(step)}" for step in gone)
     return list(dict.fromkeys((*badges, *rules)))
 
 
 def what_stays_or_waits(plan: Plan) -> Iterator[Finding]:
     facts, command = plan.facts, plan.signature.command
-    for step in _of(Rule.feature, plan.steps):
-        if step.item in facts.dropped and step.after.exists and plan.wanted:
-            message = f"{step.item.title} stays, since fleet did not add it"
-            yield Finding("confirm", "note", message, "if it should go, delete it there", step.item.agent)
+    hint = "if they should go, delete them from permissions.ask on the host"
+    staying = [step for step in _of(Rule.feature, plan.steps) if step.restores and step.after.exists]
+    if staying and command != "rollback":
+        rules = listed([_rule(step) for step in staying], most=3)
+        yield Finding("confirm", "warning", f"fleet has no record of adding {rules}, so it leaves them", hint)
     for line in facts.status_lines if command == "remove" and plan.steps and not facts.state else ():
         if ask_entries(line.settings):
             message = (
-                f"fleet has no record here, so it cannot tell its rules from yours, and {line.path} keeps all"
+                f"without its state fleet cannot tell its rules from yours, so {line.path} keeps them all"
             )
-            yield Finding(
-                "confirm", "warning", message, "delete those of confirm from permissions.ask", line.agent
-            )
+            yield Finding("confirm", "warning", message, hint, line.agent)
     if command != "remove" and any(step.changes_file for step in _of(PluginFile.feature, plan.steps)):
         yield Finding("plugin", "note", "sessions that are open get the change of remind at their next start")
 

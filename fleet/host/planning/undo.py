@@ -114,6 +114,9 @@ def _surprises(step: Step, intended: Content, record: Record, verify_command: st
         message = f"{item.title} had drifted before that deploy, and is so again"
         hint = f"to see whether the line works, run {verify_command}"
         yield Finding("drift", "warning", message, hint, item.agent)
+    if step.after.private:
+        message = f"only this account can read {item.path} now, since it may hold a wrapped line's secret"
+        yield Finding("wrap", "note", message, agent=item.agent)
     now, undone = (
         each and each.recipe and each.recipe.values.get("label") for each in (intended, record.intended)
     )

@@ -14,7 +14,7 @@ from fleet.host.outcome import Failed, Finding
 from fleet.host.planning.plan import Wanted
 from fleet.inventory.model import Host
 from fleet.rendering.command import command_for, status_line_members, whole_number, wrapped_file
-from fleet.rendering.plugin import MARK, PLUGIN_FOLDER, THEME, mode_of, plugin_of, theme_file
+from fleet.rendering.plugin import PLUGIN_FOLDER, THEME, mode_of, plugin_of, theme_file
 from fleet.rendering.script import client_margin, with_hostname
 from fleet.rendering.spec import ScriptSpec
 
@@ -23,16 +23,20 @@ _Wishes = Iterator[tuple[Item, Wanted]]
 
 def wanted_contents(host: Host, scripts: Mapping[str, str], facts: Facts) -> dict[str, Wanted]:
     """By key. `scripts` are the rendered ones, by agent."""
-    return {
-        item.key: wanted
-        for each in facts.installations
+    contents: dict[str, Wanted] = {}
+    for each in facts.installations:
+        line = _line(host, scripts[each.agent.name], each, facts)
         for item, wanted in (
-            *_line(host, scripts[each.agent.name], each, facts),
+            *line,
             *_plugin(host, each, facts),
             *_frame(host, each, facts),
             *_rules(each, facts),
-        )
-    }
+        ):
+            if not contents.setdefault(item.key, wanted).content.same_as(wanted.content):
+                message = f"config directories share {item.path} through a link, but need different contents"
+                hint = "choose the same /theme in each of them, or give each a folder of its own"
+                raise Failed(Finding(item.check, "error", message, hint, item.agent))
+    return contents
 
 
 def _line(host: Host, text: str, installation: Installation, facts: Facts) -> _Wishes:
@@ -81,8 +85,10 @@ def _line_to_keep(host: Host, installation: Installation, facts: Facts) -> Conte
 
 def _plugin(host: Host, installation: Installation, facts: Facts) -> _Wishes:
     files, agent = installation.plugin, installation.agent
-    is_fleets = any(facts.intended(each) or MARK in (each.file.text or "") for each in files)
-    if files and installation.has_plugin_folder and not is_fleets:
+    is_foreign = all(
+        facts.ownership(each).owner in ("absent", "user") and not facts.intended(each) for each in files
+    )
+    if files and installation.has_plugin_folder and is_foreign:
         folder = f"{installation.directory}/{PLUGIN_FOLDER}"
         message = f"{folder} is not fleet's, and the plugin of remind would go there"
         raise Failed(Finding("plugin", "error", message, "rename that folder", agent.name))
