@@ -7,7 +7,7 @@ from functools import cached_property
 from fleet.catalogue.agents import Agent
 from fleet.host.facts.facts import Client, Facts, Installation
 from fleet.host.facts.sources import Managed, Source
-from fleet.host.items.json_text import JsonText
+from fleet.host.items.json_text import parse_value
 from fleet.host.outcome import Finding, Level
 from fleet.host.planning.plan import Plan, Step
 from fleet.host.remote.dialogue import Answer, Call, Reply
@@ -50,9 +50,8 @@ class Subject:
     def user(self) -> Source:
         """The user's settings."""
         line, step = self.installation.status_line, self.settings_step
-        return Source(
-            line.path, JsonText(self.plan.writes[step].text or "").values if step else line.settings
-        )
+        text = self.plan.writes[step].text if step else None
+        return Source(line.path, parse_value(text.removeprefix("\ufeff")) if text else line.settings)
 
     def in_order(self, project: Iterable[Source] = ()) -> list[Source]:
         """All the settings, starting with those that win."""

@@ -99,9 +99,7 @@ class DegradationTest:
             message = f"{self.subject} could not be tested: bash did not run the test to its end"
             return Finding("bash", "error", message, "see that bash -c true works on the host", self.agent)
         if run["fault"] == "not_executable":
-            message = (
-                f"{self.subject} cannot be executed, though it has its run bit: is it on a noexec mount?"
-            )
+            message = f"{self.subject} has its run bit but cannot be executed: is it on a noexec mount?"
             return Finding("executable", "error", message, self.if_not_executable, self.agent)
         if run["fault"] == "label" and f"{machine.hostname}?" in run["output"]:
             message = f"{self.subject} was deployed for another machine, and its line says so"

@@ -28,8 +28,9 @@ def check_config_dir(subject: Subject) -> Iterator[Finding]:
                 f"so {agent.title} started from that shell does not read {' or '.join(served)}"
             )
             assignment = f"config_dir.{agent.name}={directory if is_plain else 'DIRECTORY'}"
-            hint = f"run {subject.visit.suggest_set(assignment)}, and deploy"
-            yield subject.finding("settings", "warning", message, hint)
+            yield subject.finding(
+                "settings", "warning", message, f"run {subject.visit.suggest_set(assignment)}"
+            )
 
 
 def check_switches(subject: Subject) -> Iterator[Finding]:

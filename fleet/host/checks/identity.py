@@ -38,11 +38,8 @@ def check_hostname(visit: Visit, hostname: str) -> Finding | None:
         is_wrong = bool(named) and host.label not in (*named, hostname)
         cause = f"which the inventory has as {next(iter(named.values()), '')}"
     hint = f"check its address; if that is right, run {visit.suggest_set(f'hostname={hostname}')}"
-    return (
-        Finding("identity", "error", f"this machine's hostname is {hostname}, {cause}", hint)
-        if is_wrong
-        else None
-    )
+    message = f"this machine's hostname is {hostname}, {cause}"
+    return Finding("identity", "error", message, hint) if is_wrong else None
 
 
 def note_hostname(host: Host, facts: Facts) -> Iterator[Finding]:
@@ -87,6 +84,5 @@ def _names_of_home(host: Host) -> list[str]:
 
 
 def _share_with(visit: Visit, other: str) -> str:
-    return (
-        f"if it has one home with {other}, run {visit.suggest_set('shared_home=NAME')}, and the same for that"
-    )
+    command = visit.suggest_set("shared_home=NAME")
+    return f"if it has one home with {other}, give both the same shared_home, as with {command}"

@@ -52,10 +52,10 @@ def _not_booted(subject: Subject, cause: str) -> Finding:
 
 
 def _judge_and_remember(subject: Subject, boot: Answer) -> list[Finding]:
+    if "obstacle" in boot:
+        return [_not_booted(subject, boot["obstacle"])]
     version = subject.facts.client_versions.get(subject.agent.name)
-    findings = (
-        [_not_booted(subject, boot["obstacle"])] if "obstacle" in boot else [*_judge(subject, version, boot)]
-    )
+    findings = list(_judge(subject, version, boot))
     if version and all(finding.level == "note" for finding in findings):
         note_pass(subject.visit.host.name, subject.facts.machine.hostname, subject.agent.name, version)
     return findings

@@ -43,22 +43,19 @@ def verify(visit: Visit, outcome: Outcome) -> None:
     facts, deploy_command = learn_facts(visit, outcome), visit.suggest("deploy")
     plan = plan_everything(visit, facts)
     outcome.add(*missing_programs(visit, facts.machine))
-    # A file that is missing or broken has drifted too, but once is enough to say so.
-    said: set[str] = set()
+    unchanged = no_change(facts, visit.signature, plan.wanted)
+    said: list[str] = []  # an item that is missing or broken has drifted too, but once is enough to say so
     for each in (as_deployed(each, facts) for each in facts.installations):
         # Where fleet never deployed, what is said of the script holds for the statusLine too.
         of_script = of_line = list(check_script(visit, each, facts, deploy_command))
         if facts.intended(each.script):
             of_line = list(check_status_line(each, facts, deploy_command))
         outcome.add(*of_script, *of_line)
-        said |= {
-            item.key for item, faults in ((each.script, of_script), (each.status_line, of_line)) if faults
-        }
-        said |= {rule.key for rule in each.rules if facts.intended(rule)}
+        said += [each.script.key] if of_script else []
+        said += [each.status_line.key] if of_line else []
+        said += [rule.key for rule in each.rules if facts.intended(rule)]
         can_run = "bash" in facts.machine.programs and not (of_script or of_line)
-        _run_checks(
-            Subject(visit, no_change(facts, visit.signature, plan.wanted), each), outcome, can_run=can_run
-        )
+        _run_checks(Subject(visit, unchanged, each), outcome, can_run=can_run)
     _add_differences(visit, outcome, plan, but_not_of=said)
 
 
