@@ -133,7 +133,7 @@ def test_a_member_with_another_hostname_fails_with_the_key_to_set(lab, nodes):
     run = lab.fleet("deploy", "--json")
 
     assert (run.code, statuses(run)[0]) == (1, "failed")
-    assert 'set hostname = "node-1" for n1' in run.json["hosts"][0]["findings"][0]["hint"]
+    assert "fleet set n1 hostname=node-1" in run.json["hosts"][0]["findings"][0]["hint"]
     assert lines(nodes)[0] == "node-1 ~ claude"
     lab.inventory(SHARED.replace('"PROD"', '"PROD"\nhostname = "node-1"'))
     assert (lab.fleet("deploy").code, lines(nodes)) == (0, LINES)
