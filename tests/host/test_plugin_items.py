@@ -336,5 +336,4 @@ def test_an_export_says_which_hosts_would_keep_a_plugin_that_they_do_not_ask_for
 
     assert [line for line in said.splitlines() if line.startswith("note")] == [
         "note: no deploy takes an export's plugin or rules away, so give off an export of their own",
-        "note: the files hold one confirm for all; a deploy gives more their own",
     ]
