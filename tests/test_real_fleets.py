@@ -117,7 +117,7 @@ def test_diff_deploy_and_rollback_say_the_same_change_in_words(lab):
     assert "before: web-01 STAGING ~\n        after:  web-01 PROD Opus <x>\n" in text
     assert ("look_host" in text, (host.home / "ran").exists()) == (False, False)
     assert f"changed the status line: {words}" in lab.fleet("deploy").out
-    assert "restored the status line\n" in lab.fleet("rollback", "web-01").out
+    assert "rolled back the status line\n" in lab.fleet("rollback", "web-01").out
 
 
 def test_of_a_script_that_is_also_outdated_only_the_hand_edit_is_shown(lab):

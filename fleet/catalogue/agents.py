@@ -23,8 +23,7 @@ class Agent:
     judges_settings_since: str | None  # the oldest release whose `doctor` is known to need no terminal
     reads_checkout_settings_since: str | None  # settings.local.json at the top of a git checkout
     asks_by_rule: bool  # whether it is known to obey `permissions.ask`
-    plugins_since: str | None  # from its `skills` folder; None if it takes no plugin of fleet's
-    plugin_modules_since: str | None
+    plugins_since: str | None  # with modules, from its `skills` folder; None if it takes no plugin of fleet's
     themes_since: str | None  # custom ones, chosen in its settings
 
     def trust_file_for(self, directory: str, *, moved: bool) -> str:
@@ -52,8 +51,7 @@ CLAUDE = Agent(
     judges_settings_since="2.1.358",
     reads_checkout_settings_since="2.1.211",
     asks_by_rule=True,
-    plugins_since="2.1.157",
-    plugin_modules_since="2.1.287",
+    plugins_since="2.1.287",
     themes_since="2.1.119",
 )
 
@@ -85,7 +83,6 @@ VERBOO = Agent(
     reads_checkout_settings_since=None,
     asks_by_rule=False,
     plugins_since=None,
-    plugin_modules_since=None,
     themes_since=None,
 )
 

@@ -244,3 +244,21 @@ def test_an_export_warns_of_a_host_whose_badge_it_has_but_not_its_rules(lab, arg
     run = run_fleet("export", "-q", "-i", inventory, "--to", "out", *arguments)
 
     assert (run.code, "db would show the name and badge, but lack rules" in run.err) == (0, warns)
+
+
+@pytest.mark.parametrize(
+    ("version", "named"),
+    [
+        ("2.1.177", ["mcp__db__query(sql:a), Skill(skill:a)", "mcp__db__dr*, Agent(subagent_type:a)"]),
+        ("2.1.178", ["mcp__db__query(sql:a), Skill(skill:a)"]),
+        ("2.1.358", []),
+    ],
+)
+def test_a_rule_that_is_too_new_for_the_client_is_an_error(lab, web, version, named):
+    web.stand_in("claude", results.client_of(version))
+    new = "mcp__db__query(sql:a)", "Skill(skill:a)", "mcp__db__dr*", "Agent(subagent_type:a)"
+    lab.inventory(f"[hosts.web-01]\n{confirm('Bash(a *)', 'mcp__db', 'mcp__ops__*', 'Agent', *new)}")
+
+    errors = [each["message"] for each in report(lab, "deploy").findings if each["level"] == "error"]
+
+    assert [each.partition("to ask for ")[2] for each in errors] == named

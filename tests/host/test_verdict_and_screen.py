@@ -27,7 +27,7 @@ def prepare(lab, variables=None):
     install(host, "latest")
     lab.inventory('[hosts.web-01.projects."~/repo/api"]')
     host.run("git init -q repo; mkdir repo/api")
-    assert report(lab, "deploy").status == "changed"
+    assert report(lab, "deploy").status == ("failed" if variables else "changed")
     return host
 
 

@@ -1,5 +1,6 @@
 """Whether the client will ask for the calls that `confirm` names. Its own verdict is in doctor.py."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from fleet.host.checks.check import Subject
@@ -7,12 +8,22 @@ from fleet.host.facts.sources import Source, switching_on
 from fleet.host.outcome import Finding
 from fleet.inventory.wording import listed
 
+# Kinds of rule that older clients take without a word and never ask for, and the oldest seen to ask.
+_ASKS_SINCE = {r"mcp__.*\(|Skill\([^*]": "2.1.358", r"mcp__.*(\*.|(?<!__)\*$)|Agent\([^*]": "2.1.178"}
+
 
 def check_confirm(subject: Subject) -> Iterator[Finding]:
     visit, agent, rules = subject.visit, subject.agent, subject.installation.rules
     if visit.host.confirm and not agent.asks_by_rule:
         message = f"{agent.title} is not known to obey permission rules, so confirm does not guard it"
         yield subject.finding("client", "warning", message)
+    for pattern, since in _ASKS_SINCE.items() if rules else ():
+        too_new = [rule for rule in visit.host.confirm if re.match(pattern, rule)]
+        if too_new and subject.client and subject.client.is_older_than(since):
+            message = f"{agent.title} before {since} is not known to ask for {listed(too_new, most=3)}"
+            yield subject.finding(
+                "confirm", "error", message, "upgrade it, or write a rule for the whole tool"
+            )
     deployed = [each for each in rules if subject.facts.intended(each)]
     if gone := [each.rule for each in deployed if not subject.plan.content_after(each).exists]:
         lost = listed(gone, most=3)

@@ -29,7 +29,7 @@ def reminds(subject: Subject, project: Sequence[Source] = ()) -> bool:
 
 
 def _obstacles(subject: Subject, project: Sequence[Source]) -> _Obstacles:
-    agent, client, since = subject.agent, subject.client, subject.agent.plugin_modules_since
+    agent, client, since = subject.agent, subject.client, subject.agent.plugins_since
     if client and since and client.is_older_than(since):
         cause = f"{agent.title} {client.version} is older than {since}"
         yield "client", cause, f"upgrade {agent.title} on the host"

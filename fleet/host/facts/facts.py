@@ -137,12 +137,7 @@ class Facts:
     @cached_property
     def undoable(self) -> list[Item]:
         """The items that fleet holds. Where the state is gone, those are known by their content."""
-        if self.state:
-            return [item for item in self.items if self.intended(item)]
-        found = [item for item in self.items if self.is_unrecorded(item)]
-        # A plugin or a theme alone is no sign of a deploy: it may come from another machine's dotfiles.
-        deployed = {item.directory for item in found if item.feature == Script.feature}
-        return [item for item in found if item.directory in deployed]
+        return list(filter(self.intended if self.state else self.is_unrecorded, self.items))
 
     @cached_property
     def asked_for(self) -> list[Item]:
