@@ -1,16 +1,15 @@
 """The `add` command."""
 
 from pathlib import Path
+from typing import Any
 
 import click
-from click.shell_completion import CompletionItem
 
-from fleet.cli.options import complete_groups, inventory_option, output_options, ssh_config_option
+from fleet.cli.options import complete_names, inventory_option, output_options, ssh_config_option
 from fleet.errors import InputError, Mistake
-from fleet.report.text import show_json
 
 
-def _complete_ssh_names(context: click.Context, _: click.Parameter, incomplete: str) -> list[CompletionItem]:
+def _complete_ssh_names(context: click.Context, _: click.Parameter, incomplete: str) -> list[str]:
     from fleet.importers.from_ssh import from_ssh_config
 
     path = context.params.get("ssh_config")
@@ -18,7 +17,7 @@ def _complete_ssh_names(context: click.Context, _: click.Parameter, incomplete: 
         names = from_ssh_config(path and path.expanduser()).hosts
     except (InputError, RuntimeError):
         return []
-    return [CompletionItem(name) for name in names if name.startswith(incomplete)]
+    return [name for name in names if name.startswith(incomplete)]
 
 
 @click.command()
@@ -26,20 +25,18 @@ def _complete_ssh_names(context: click.Context, _: click.Parameter, incomplete: 
 @click.option(
     "--prod",
     is_flag=True,
-    help="Put them in the group prod: a red badge and frame, and a question before each migration.",
+    help="Mark the hosts as production: a red PROD, a red frame, and a question before each migration.",
 )
-@click.option("--local", is_flag=True, help="Add this machine.")
+@click.option("--local", is_flag=True, help="Add this machine, named HOST or else by its hostname.")
 @click.option(
     "--group",
     "groups",
     multiple=True,
     metavar="NAME",
-    shell_complete=complete_groups,
-    help="Put them in this group, which is made if it is new. May be repeated.",
+    shell_complete=complete_names,
+    help="Put the hosts in this group, which is made if it is new. May be repeated.",
 )
-@click.option(
-    "--badge", metavar="TEXT", help="A loud word after their names. With a new group, it goes on the group."
-)
+@click.option("--badge", metavar="TEXT", help="Show this word, such as STAGING, after the host's name.")
 @ssh_config_option
 @inventory_option
 @output_options
@@ -49,26 +46,20 @@ def add(
     local: bool,
     groups: tuple[str, ...],
     badge: str | None,
-    ssh_config: Path | None,
     inventory_path: Path | None,
-    as_json: bool,
-    verbose: bool,
-    quiet: bool,
+    **report: Any,
 ) -> None:
-    """Add hosts to the inventory, or start one with them.
+    """Add hosts to the inventory, the file that lists them.
 
-    A HOST is a name that ssh knows, or [user@]address[:port]. A host that is there gets the options too. It
-    connects to nothing. Without an inventory, it writes ~/.config/fleet/inventory.toml.
+    A HOST is a name that ssh knows, or [user@]address[:port]. If it is already in the inventory, --prod,
+    --group and --badge still apply to it. With no inventory, fleet starts ~/.config/fleet/inventory.toml.
+    A badge that comes with a new group is set on that group. Hosts change only at the next `fleet deploy`.
     """
     from fleet.importers.adding import add_hosts
-    from fleet.report.revisions import added_record, show_added
+    from fleet.report.revisions import show_revised
 
     if not (spellings or local):
-        raise InputError(
-            Mistake("", "name the hosts to add", "as in `fleet add web-01`, or `fleet add --local`")
-        )
-    done = add_hosts(inventory_path, spellings, groups, badge, prod=prod, local=local)
-    if as_json:
-        show_json("add", added_record(done))
-    else:
-        show_added(done, inventory_path, ssh_config, verbose=verbose, quiet=quiet)
+        hint = "as in `fleet add web-01`, or `fleet add --local`"
+        raise InputError(Mistake("", "name the hosts to add", hint))
+    revised = add_hosts(inventory_path, spellings, groups, badge, prod=prod, local=local)
+    show_revised("add", revised, inventory_path, **report)

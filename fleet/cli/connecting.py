@@ -25,21 +25,24 @@ if TYPE_CHECKING:
 Command = Callable[..., int]
 
 _DAY = 86400
+
+
+def _number(
+    name: str, metavar: str, text: str, default: int | None = None, most: int | None = None
+) -> Callable[[Command], Command]:
+    kind = click.IntRange(1, most)
+    return click.option(name, type=kind, metavar=metavar, help=text, default=default, show_default=True)
+
+
 _CONNECTION_OPTIONS = (
     ssh_config_option,
-    click.option(
-        "--parallel", type=click.IntRange(1, 1024), default=64, metavar="N", help="Hosts at a time (64)."
-    ),
-    click.option(
-        "--timeout", type=click.IntRange(1, _DAY), default=60, metavar="S", help="Seconds per host (60)."
-    ),
-    click.option(
-        "--accept-new", is_flag=True, help="Trust and record the keys of hosts that are not known yet."
-    ),
+    _number("--parallel", "N", "Work on up to N hosts at a time.", 64, most=1024),
+    _number("--timeout", "S", "Give up on a host after S seconds.", 60, most=_DAY),
+    click.option("--accept-new", is_flag=True, help="Trust and record the SSH keys of unknown hosts."),
     click.option("--ask-pass", is_flag=True, help="Ask once for the SSH password."),
     click.option("--ask-sudo-pass", is_flag=True, help="Ask once for the sudo password."),
 )
-_all_option = click.option("--all", "everywhere", is_flag=True, help="Every host of the inventory.")
+_all_option = click.option("--all", "everywhere", is_flag=True, help="Do it on every host of the inventory.")
 _dry_run_option = click.option("--dry-run", is_flag=True, help="Show what would change, and write nothing.")
 
 
@@ -51,19 +54,18 @@ def _connects(command: Command) -> Command:
 
 @click.command()
 @targets_argument
-@click.option("--dry-run", is_flag=True, help="Change nothing: the same as `fleet diff`.")
-@click.option(
-    "--canary", type=click.IntRange(1), metavar="N", help="N hosts first; go on only if none fails."
-)
-@click.option("--max-fail", type=click.IntRange(1), metavar="N", help="Stop once N hosts have failed.")
-@click.option("--adopt", is_flag=True, help="Take over a host that was deployed under another name.")
-@click.option("--force", is_flag=True, help="Go on where this git checkout is behind the last deploy.")
+@_dry_run_option
+@_number("--canary", "N", "Deploy to N hosts first, and to the rest only if none of those fails.")
+@_number("--max-fail", "N", "Stop once N hosts have failed.")
+@click.option("--adopt", is_flag=True, help="Accept a host that was renamed or cloned since its last deploy.")
+@click.option("--force", is_flag=True, help="Deploy even if a host got a newer git commit of the inventory.")
 @_connects
 def deploy(dry_run: bool, **options: Any) -> int:
-    """Install, test and switch on the status line.
+    """Install the status line and the permission rules on hosts.
 
-    A TARGET is a host, a group or a glob; none means all. On each host: install jq if it is missing, push
-    the script, chmod it, run the degradation test on it, and merge settings.json.
+    A TARGET is a host, a group or a pattern such as 'web-*'; without one, all hosts are deployed. On each,
+    fleet installs jq if it is missing, and tests that the script prints a line even for empty or broken
+    input. Only then does it add the line and the rules to settings.json. Your other settings stay.
     """
     if dry_run:
         options.update(canary=None, max_fail=None)
@@ -76,22 +78,21 @@ def deploy(dry_run: bool, **options: Any) -> int:
 def diff(**options: Any) -> int:
     """Show what a deploy would change, and why.
 
-    Compares the inventory, the last deploy and the host. Writes nothing. Exits 3 if they differ.
+    It compares each host with the inventory and writes nothing. The exit code is 3 if they differ.
     """
     return _run_and_show("diff", **options)
 
 
 @click.command()
 @targets_argument
-@click.option(
-    "--live", is_flag=True, help="Also boot the installed client, at no cost, and check its payload."
-)
-@click.option("--strict", is_flag=True, help="A warning fails the host, unless the inventory accepts it.")
+@click.option("--live", is_flag=True, help="Also test with Claude Code itself there. This uses no tokens.")
+@click.option("--strict", is_flag=True, help="Fail on warnings too, except those in the host's accept key.")
 @_connects
 def verify(**options: Any) -> int:
-    """Check that the line works, and say why it is blank.
+    """Check that the status line and the permission rules work.
 
-    Runs the degradation test through the configured command, and looks for every known cause of a blank line.
+    It runs the installed script on each host, and looks for every known cause of a blank line, or of a rule
+    that does not ask. It changes nothing.
     """
     return _run_and_show("verify", **options)
 
@@ -104,8 +105,8 @@ def verify(**options: Any) -> int:
 def rollback(everywhere: bool, **options: Any) -> int:
     """Undo the last deploy that changed something.
 
-    With --all, a group or a glob, it undoes one deploy: the latest among those hosts. A host that you name
-    exactly goes back in any case.
+    Each host that you name goes back to how it was before its own last deploy. With --all, a group or a
+    pattern, fleet finds the latest deploy among those hosts, and undoes it only where it changed something.
     """
     _require_targets(options["targets"], everywhere)
     return _run_and_show("rollback", named=options["targets"], **options)
@@ -115,26 +116,26 @@ def rollback(everywhere: bool, **options: Any) -> int:
 @targets_argument
 @_all_option
 @click.option("--forget", is_flag=True, help="Also delete the hosts from the inventory.")
-@click.option("--gone", is_flag=True, help="With --forget: the server no longer exists, so do not connect.")
+@click.option("--gone", is_flag=True, help="With --forget, do not connect: the server no longer exists.")
 @_dry_run_option
 @_connects
 def remove(everywhere: bool, **options: Any) -> int:
-    """Put back what was there before fleet.
+    """Take fleet off hosts, and put back what they had before.
 
-    Backups stay on the host. To retire a host, add --forget.
+    The backups that fleet made stay on each host. The host stays in the inventory, unless you add --forget.
     """
     _require_targets(options["targets"], everywhere)
     return _run_and_show("remove", **options)
 
 
 @click.command()
-@host_argument
-@click.option("--wait", type=click.IntRange(1, _DAY), default=60, metavar="S", help="Seconds to wait (60).")
+@host_argument()
+@_number("--wait", "S", "Give up after S seconds.", 60, most=_DAY)
 @_connects
 def capture(host_name: str, as_json: bool, verbose: bool, quiet: bool, **options: Any) -> int:
-    """Print the next payload that a running client sends.
+    """Print the JSON that Claude Code passes to a host's status line.
 
-    Save it for `fleet preview --payload`. Send a message in the client if its line has no timer.
+    Run this, then send a message in Claude Code on that host. `fleet preview --payload` reads the output.
     """
     from fleet.report.outcomes import show_payload, show_result
 
@@ -147,12 +148,13 @@ def capture(host_name: str, as_json: bool, verbose: bool, quiet: bool, **options
 
 
 @click.command()
-@host_argument
+@host_argument()
 @_connects
 def pull(host_name: str, as_json: bool, verbose: bool, quiet: bool, **options: Any) -> int:
-    """Save a host's own status line, to spread it with wrap.
+    """Copy a status line that you made on one host, to use it on others.
 
-    It writes lines/HOST.sh beside the inventory, overwrites nothing and runs nothing.
+    It saves the script as lines/HOST.sh beside the inventory, without running it or overwriting a file. Then
+    it prints the `fleet set` command that shows that line on every host, after the host's name.
     """
     from fleet.report.outcomes import show_pulled, show_result
 

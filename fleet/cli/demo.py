@@ -7,8 +7,8 @@ import click
 def demo() -> int:
     """See fleet at work on throw-away hosts.
 
-    Starts three SSH hosts on loopback with temporary homes, and runs deploy, verify, a hand edit, diff and a
-    repairing deploy on them. It touches nothing else and installs nothing.
+    It starts three SSH servers on this machine, with temporary homes, and deploys to them. Then it edits one
+    by hand, finds the edit and repairs it. It installs nothing, and touches none of your files.
     """
     from fleet.demo.story import run_demo
 

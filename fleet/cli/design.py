@@ -13,13 +13,13 @@ from fleet.report.text import show
 
 @click.command()
 @inventory_option
-@click.option("--port", type=click.IntRange(0, 65535), metavar="N", help="Listen here; 0 is any free port.")
-@click.option("--no-open", is_flag=True, help="Only print the address; open no browser.")
+@click.option("--port", type=click.IntRange(0, 65535), metavar="N", help="Use this port; 0 picks one.")
+@click.option("--no-open", is_flag=True, help="Print the address without opening a browser.")
 def design(inventory_path: Path | None, port: int | None, no_open: bool) -> None:
-    """Design the lines by eye, in the browser.
+    """Design the status lines in your browser.
 
-    The page draws with the real scripts and saves to the inventory; without one, it offers to write one. It
-    listens on loopback only, and connects to no host. The first line printed is its address.
+    The page shows each host's line as you change it, and saves to the inventory. Only this machine can open
+    it, at the address that is printed first. Hosts change only at the next `fleet deploy`.
     """
     import webbrowser
     from threading import Thread

@@ -20,8 +20,8 @@ _MOST_NAMES = 20
 
 @click.command()
 @targets_argument
-@click.option("--to", "folder", type=FILE, required=True, metavar="DIR", help="The folder to write to.")
-@click.option("--as", "group", metavar="GROUP", help="An unknown machine looks like a host of this group.")
+@click.option("--to", "folder", type=FILE, required=True, metavar="DIR", help="Write into this folder.")
+@click.option("--as", "group", metavar="GROUP", help="Give unlisted machines the look of this group.")
 @inventory_option
 @output_options
 def export(
@@ -34,10 +34,10 @@ def export(
     verbose: bool,
     quiet: bool,
 ) -> None:
-    """Write one script for many machines, for an image or dotfiles.
+    """Write one script for many machines, to put in an image or in dotfiles.
 
-    The script knows the targets by their hostname; any other machine shows its own name. It connects to
-    nothing, and needs no inventory.
+    The script recognises each TARGET by its hostname, and shows its label, badge and colour. Any other
+    machine shows its own hostname. This connects to no host, and also works without an inventory.
     """
     from fleet.inventory.load import load, load_or_bundled
     from fleet.inventory.select import select

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable, Collection, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -20,16 +21,20 @@ if TYPE_CHECKING:
 def import_() -> None:
     """Turn a shell prompt or ccstatusline's settings into a layout.
 
-    It prints TOML to add to an inventory, and on stderr what it left out. It runs nothing that it reads.
+    It prints a layout for the inventory, and says what it had to leave out. It runs nothing that it reads.
     """
 
 
 def _options(default_name: str) -> Callable[[F], F]:
     def decorate(command: F) -> F:
         command = inventory_option(json_option(command))
-        command = click.option("--write", is_flag=True, help="Add the tables to the inventory.")(command)
+        command = click.option("--write", is_flag=True, help="Add the layout to the inventory.")(command)
         command = click.option(
-            "--name", default=default_name, metavar="NAME", show_default=True, help="The layout's name."
+            "--name",
+            default=default_name,
+            metavar="NAME",
+            show_default=True,
+            help="Give the layout this name.",
         )(command)
         return click.argument("path", type=FILE, metavar="[FILE]", required=False)(command)
 
@@ -37,15 +42,15 @@ def _options(default_name: str) -> Callable[[F], F]:
 
 
 @import_.command()
-@click.option("--text", metavar="PROMPT", help='The prompt itself, as in --text "$PS1".')
+@click.option("--text", metavar="PROMPT", help='Translate this prompt, as in --text "$PS1".')
 @_options("ps1")
 def ps1(
     path: Path | None, text: str | None, name: str, write: bool, inventory_path: Path | None, as_json: bool
 ) -> None:
     """Translate a bash or zsh prompt.
 
-    It reads FILE (- is stdin), else the first of ~/.zshrc, ~/.bashrc, ~/.bash_profile and ~/.profile that
-    sets a prompt.
+    It reads FILE, or standard input for -. Without FILE, it reads the first of ~/.zshrc, ~/.bashrc,
+    ~/.bash_profile and ~/.profile that sets a prompt.
     """
     from fleet.importers.ps1 import find_startup_file, from_ps1
 
@@ -58,10 +63,7 @@ def ps1(
         source, content = "--text", text
     else:
         raise InputError(Mistake("--text", "cannot be given with a FILE", "give one of the two"))
-
-    def translate(taken: Collection[str]) -> "Imported":
-        return from_ps1(content, name, taken, source=source, is_prompt=text is not None)
-
+    translate = partial(from_ps1, content, name, source=source, is_prompt=text is not None)
     _deliver(translate, source, inventory_path, notes, write=write, as_json=as_json)
 
 
@@ -72,7 +74,7 @@ def ccstatusline(
 ) -> None:
     """Translate the settings of ccstatusline.
 
-    It reads FILE (- is stdin), else ~/.config/ccstatusline/settings.json.
+    It reads FILE, or standard input for -. Without FILE, it reads ~/.config/ccstatusline/settings.json.
     """
     from fleet.importers.ccstatusline import SETTINGS_FILE, from_ccstatusline
     from fleet.local_files import in_home
@@ -81,10 +83,7 @@ def ccstatusline(
         hint = "name a copy of that file: fleet import ccstatusline FILE"
         raise InputError(Mistake("", f"ccstatusline has no settings at {SETTINGS_FILE}", hint))
     source, content = _read(path or in_home(SETTINGS_FILE))
-
-    def translate(taken: Collection[str]) -> "Imported":
-        return from_ccstatusline(content, name, taken, source=source)
-
+    translate = partial(from_ccstatusline, content, name, source=source)
     _deliver(translate, source, inventory_path, write=write, as_json=as_json)
 
 

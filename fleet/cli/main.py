@@ -59,9 +59,10 @@ class _Commands(click.Group):
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="fleet-statusline", prog_name="fleet")
 def fleet() -> None:
-    """Put a status line that names the host into Claude Code on every server, and keep it true.
+    """Make Claude Code show which server it runs on, and ask before risky commands there.
 
-    New here? Run `fleet add HOST...`, then `fleet deploy`. With no server at hand, try `fleet demo`.
+    fleet installs a status line, and any permission rules that you choose, on each host over SSH. To start,
+    run `fleet add HOST...`, with --prod for production, and then `fleet deploy`. Or try `fleet demo` first.
     """
 
 

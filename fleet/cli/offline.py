@@ -8,6 +8,7 @@ import click
 from fleet.catalogue.agents import AGENTS
 from fleet.cli.options import (
     FILE,
+    agent_option,
     host_argument,
     inventory_option,
     output_options,
@@ -29,34 +30,24 @@ def hosts(
     exclude: tuple[str, ...],
     ssh_config: Path | None,
     inventory_path: Path | None,
-    as_json: bool,
-    verbose: bool,
-    quiet: bool,
+    **output: bool,
 ) -> None:
     """Check the inventory and list its hosts.
 
-    For one host, or with -v, it says where each value came from. TARGET is a host, a group or a glob.
+    A TARGET is a host, a group or a pattern such as 'web-*'. For one host, or with -v, it lists every key
+    with its value, and says where that value comes from.
     """
     from fleet.inventory.load import load
     from fleet.inventory.select import select
-    from fleet.report.hosts import show_hosts, show_hosts_json
+    from fleet.report.hosts import show_hosts
 
     inventory = load(inventory_path)
-    selected = select(inventory, targets, exclude)
-    if as_json:
-        show_hosts_json(inventory, selected)
-    else:
-        show_hosts(inventory, selected, inventory_path, verbose=verbose, quiet=quiet)
+    show_hosts(inventory, select(inventory, targets, exclude), inventory_path, **output)
 
 
 @click.command()
-@host_argument
-@click.option(
-    "--agent",
-    "agent_name",
-    type=click.Choice(list(AGENTS), case_sensitive=False),
-    help="Whose script, if not that of the host's first agent.",
-)
+@host_argument()
+@agent_option(help="Print the script for this client, on a host that has several.")
 @inventory_option
 @output_options
 def render(
@@ -67,9 +58,9 @@ def render(
     verbose: bool,
     quiet: bool,
 ) -> None:
-    """Print a host's script.
+    """Print the status line script that a host would get.
 
-    With -q it only checks that the templates render; -v lists the script's segments on stderr.
+    With -q, it only checks that the script can be made. With -v, it also lists the segments in it.
     """
     from fleet.inventory.load import load
     from fleet.inventory.select import select_one
@@ -99,22 +90,17 @@ def render(
     "ansible_path",
     type=FILE,
     metavar="FILE",
-    help="Take the hosts from the JSON of `ansible-inventory --list`.",
+    help="Read the hosts from the saved output of `ansible-inventory --list`.",
 )
 @ssh_config_option
 @inventory_option
 @output_options
 def init(
-    ansible_path: Path | None,
-    ssh_config: Path | None,
-    inventory_path: Path | None,
-    as_json: bool,
-    verbose: bool,
-    quiet: bool,
+    ansible_path: Path | None, ssh_config: Path | None, inventory_path: Path | None, **output: bool
 ) -> None:
     """Write a first inventory from your SSH configuration.
 
-    It writes ./inventory.toml, or the file that -i names, and never overwrites.
+    It writes each Host to ./inventory.toml, or to the file that -i names. It never overwrites a file.
     """
     from fleet.importers.from_ansible import from_ansible
     from fleet.importers.from_ssh import from_ssh_config
@@ -125,10 +111,5 @@ def init(
     path = inventory_path or LOCAL_INVENTORY
     found = from_ansible(ansible_path) if ansible_path else from_ssh_config(ssh_config)
     write_starter(path, found)
-    names = list(found.hosts)
-    if as_json:
-        body = {"inventory": str(path), "source": str(found.source), "hosts": names, "notes": found.notes}
-        show_json("init", body)
-    elif not quiet:
-        then = command_line(["preview"], inventory_path), command_line(["deploy"], inventory_path, ssh_config)
-        show_started(path, found.source, names, found.notes, then, verbose=verbose)
+    then = command_line(["preview"], inventory_path), command_line(["deploy"], inventory_path, ssh_config)
+    show_started(path, found, then, **output)

@@ -16,11 +16,11 @@ from fleet.inventory.model import Style
 @click.command()
 @targets_argument
 @inventory_option
-@click.option("--layout", "layouts", multiple=True, metavar="NAME", help="Try this layout; '*' for each.")
+@click.option("--layout", "layouts", multiple=True, metavar="NAME", help="Try this layout, or '*' for all.")
 @click.option(
     "--row", "rows", multiple=True, metavar="SEGMENTS", help='Try this row, such as "host dir cost > clock".'
 )
-@click.option("--theme", "themes", multiple=True, metavar="NAME", help="Try this theme; '*' for each.")
+@click.option("--theme", "themes", multiple=True, metavar="NAME", help="Try this theme, or '*' for all.")
 @click.option("--style", "styles", multiple=True, type=click.Choice(get_args(Style)), help="Try this style.")
 @click.option(
     "--width",
@@ -28,12 +28,16 @@ from fleet.inventory.model import Style
     multiple=True,
     type=click.IntRange(10, 1000),
     metavar="COLUMNS",
-    help="The terminal's width, if not this one's.",
+    help="Draw for a terminal of this width.",
 )
 @click.option(
-    "--payload", "payload_path", type=FILE, metavar="FILE", help="Use this payload; - reads it from stdin."
+    "--payload",
+    "payload_path",
+    type=FILE,
+    metavar="FILE",
+    help="Show the session that `fleet capture` saved.",
 )
-@click.option("--svg", "svg_path", type=FILE, metavar="FILE", help="Also draw the lines as a picture.")
+@click.option("--svg", "svg_path", type=FILE, metavar="FILE", help="Also save the lines as a picture.")
 @output_options
 def preview(
     targets: tuple[str, ...],
@@ -50,11 +54,11 @@ def preview(
     verbose: bool,
     quiet: bool,
 ) -> int:
-    """Show the lines by running the real scripts here.
+    """Show how the status lines will look, without connecting.
 
-    Without hosts it shows the looks that the inventory sets, or else every preset and theme. --layout,
-    --theme, --style and --width may be repeated; each further --row adds a row to the same line.
-    `fleet segments` lists what a row can hold. A `command` segment is not run: its name stands in.
+    With no hosts yet, it shows the inventory's layouts and themes, or else the bundled ones. Repeat --layout,
+    --theme, --style or --width to compare several. Each --row adds a row, and `fleet segments` lists what a
+    row can hold. A segment that runs a command of yours is not run here, and shows as <name>.
     """
     # Not at the top: --help has no use for pydantic, jinja2 and rich.
     from fleet.inventory.load import load, load_or_bundled

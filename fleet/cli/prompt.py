@@ -6,20 +6,15 @@ from pathlib import Path
 import click
 
 from fleet.catalogue.agents import AGENTS, CLAUDE
-from fleet.cli.options import inventory_option, json_option, optional_host_argument
+from fleet.cli.options import agent_option, host_argument, inventory_option, json_option
 from fleet.errors import InputError, Mistake
 from fleet.report.text import inert, show, show_json, without_colors
 
 
 @click.command()
-@optional_host_argument
-@click.option("--layout", metavar="NAME", help="Describe this layout, if not the host's own.")
-@click.option(
-    "--agent",
-    "agent_name",
-    type=click.Choice(list(AGENTS), case_sensitive=False),
-    help="Leave out what this client lacks. The default is the host's first, or claude.",
-)
+@host_argument(metavar="[HOST]", required=False)
+@click.option("--layout", metavar="NAME", help="Describe this layout in place of the host's own.")
+@agent_option(help="Write for this client. Without it, fleet takes the first of the host's agents.")
 @inventory_option
 @json_option
 def prompt(
@@ -29,9 +24,10 @@ def prompt(
     inventory_path: Path | None,
     as_json: bool,
 ) -> None:
-    """Describe a line in English, to paste after /statusline.
+    """Describe a status line in English, for Claude Code to build.
 
-    Without HOST it describes --layout, or the standard layout. A preset needs no inventory.
+    Paste the text after /statusline in Claude Code. Without HOST, it describes the layout that --layout
+    names, or else the standard one.
     """
     # Not at the top: --help has no use for pydantic.
     from fleet.inventory.load import load, load_or_bundled

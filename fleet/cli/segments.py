@@ -11,9 +11,9 @@ from fleet.cli.options import inventory_option, output_options
 @inventory_option
 @output_options
 def segments(inventory_path: Path | None, as_json: bool, verbose: bool, quiet: bool) -> None:
-    """List what a line can show, with examples.
+    """List the segments that a status line can show, with examples.
 
-    The inventory's own segments come last; -v adds each segment's options. Try some with
+    Those that your inventory defines come last. With -v, it lists each segment's options. Try some with
     `fleet preview --row "host dir cost > clock"`.
     """
     from fleet.inventory.load import load_or_bundled

@@ -1,12 +1,12 @@
 """The `set` command."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
 from fleet.cli.options import inventory_option, inventory_to_complete, output_options, ssh_config_option
 from fleet.errors import InputError, Mistake
-from fleet.report.text import show_json
 
 
 def _complete_keys(_: click.Context, __: click.Parameter, incomplete: str) -> list[str]:
@@ -34,15 +34,15 @@ def _complete_words(context: click.Context, parameter: click.Parameter, incomple
 
 @click.command("set")
 @click.argument("words", nargs=-1, metavar="TARGET KEY=VALUE...", shell_complete=_complete_words)
-@click.option("--defaults", is_flag=True, help="Change [defaults], in place of a TARGET.")
+@click.option("--defaults", is_flag=True, help="Change what all hosts inherit. Give no TARGET with this.")
 @click.option(
     "--unset",
     multiple=True,
     metavar="KEY",
     shell_complete=_complete_keys,
-    help="Delete a key. May be repeated.",
+    help="Delete this key, so that the inherited value counts again. May be repeated.",
 )
-@click.option("--project", metavar="PATH", help="Change the look of this directory on the host. Quote a ~.")
+@click.option("--project", metavar="PATH", help="Change the line only in this directory of the host.")
 @ssh_config_option
 @inventory_option
 @output_options
@@ -51,37 +51,29 @@ def set_(
     defaults: bool,
     unset: tuple[str, ...],
     project: str | None,
-    ssh_config: Path | None,
     inventory_path: Path | None,
-    as_json: bool,
-    verbose: bool,
-    quiet: bool,
+    **report: Any,
 ) -> None:
-    """Change a host or a group in the inventory.
+    """Change the settings of a host or a group in the inventory.
 
-    TARGET is a host, a group or a glob. KEY+=VALUE and KEY-=VALUE change a list. It connects to nothing.
+    TARGET is a host, a group or a pattern such as 'web-*'. Common keys are badge, color, label, layout,
+    theme, confirm, address and user; `fleet hosts HOST` lists all, with their values. KEY=VALUE replaces a
+    value, KEY+=VALUE adds to a list, and KEY-=VALUE takes from it. Hosts change only at the next deploy.
 
     \b
       fleet set web-01 badge=EU layout=ops
       fleet set prod 'confirm+=Bash(*deploy*)'
-      fleet set web-01 --unset badge
+      fleet set web-01 --project '~/api' badge=DEV   # quote the ~
     """
     from fleet.inventory.writing.setting import set_keys
-    from fleet.report.revisions import revised_record, show_set
+    from fleet.report.revisions import show_revised
 
-    targets, assignments = (
-        [each for each in words if "=" not in each],
-        [each for each in words if "=" in each],
-    )
+    targets = [each for each in words if "=" not in each]
+    assignments = [each for each in words if "=" in each]
     if not (assignments or unset):
-        raise InputError(
-            Mistake("", "name what to change", "write KEY=VALUE, without spaces, or --unset KEY")
-        )
+        raise InputError(Mistake("", "name what to change", "write KEY=VALUE, or --unset KEY"))
     if bool(targets) == defaults:
         hint = "as in `fleet set web-01 layout=ops`, or `fleet set --defaults layout=ops`"
         raise InputError(Mistake("", "give either a host or group, or --defaults", hint))
-    revised, caveats = set_keys(inventory_path, targets, assignments, unset, project)
-    if as_json:
-        show_json("set", revised_record(revised, caveats))
-    else:
-        show_set(revised, caveats, inventory_path, ssh_config, quiet=quiet)
+    revised = set_keys(inventory_path, targets, assignments, unset, project)
+    show_revised("set", revised, inventory_path, **report)

@@ -2,6 +2,7 @@
 
 import re
 import socket
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -28,15 +29,21 @@ class Logins:
         for name, endpoint in {host.listed_name: host.endpoint for host in revision.before.hosts}.items():
             self._note(name, endpoint)
 
-    def this_machine(self) -> list[str]:
-        there = [name for name, each in self._endpoints.items() if each.transport == "local"]
+    def this_machine(self, called: Sequence[str]) -> list[str]:
+        """`called` holds the name that the user gives it, if any."""
+        if len(called) > 1:
+            raise Refusal("--local takes one name, for this machine", "add other hosts in a second command")
+        name = names.check_name(called[0]) if called else socket.gethostname().partition(".")[0]
+        there = [each for each, endpoint in self._endpoints.items() if endpoint.transport == "local"]
+        if name in self._endpoints and name not in there and (called or not there):
+            hint = f"if it is this machine, run `fleet set {name} transport=local`, and then this again"
+            raise Refusal(f"{name} is in the inventory already, and is reached over SSH", hint)
         if not there:
-            name = socket.gethostname().partition(".")[0]
-            if name in self._endpoints:
-                hint = f"if it is this machine, run `fleet set {name} transport=local`, and then this again"
-                raise Refusal(f"{name} is in the inventory already, and is reached over SSH", hint)
             self._add(name, Endpoint(name, transport="local"), {"transport": "local"})
-        return there or [name]
+        elif called and name not in there:
+            hint = f"to show another name, run `fleet set {there[0]} label={name}`"
+            raise Refusal(f"this machine is in the inventory already, as {there[0]}", hint)
+        return [name] if called or not there else there
 
     def spelled(self, spelling: str) -> list[str]:
         wanted = _endpoint(spelling)
@@ -74,7 +81,8 @@ class Logins:
         keys = {
             key: each for key, each in self._revision.get(table).items() if key not in _KEYS_OF_ONE_ACCOUNT
         }
-        keys |= {"address": first.address, "user": wanted.user, "label": self._label(name)}
+        label = self._labels.get(name) or names.label_of(name)
+        keys |= {"address": first.address, "user": wanted.user, "label": label}
         new = f"{name}-{wanted.user}".replace("@", "-")
         self._add(new, replace(first, user=wanted.user), keys)
         if self._revision.source_of(self._revision.table_of(new), ("shared_home",)):
@@ -90,14 +98,11 @@ class Logins:
         self._add(new, endpoint, keys | {"label": self._labels[new]})
         return new
 
-    def _label(self, name: str) -> str:
-        return self._labels.get(name) or names.label_of(name)
-
     def _add(self, pattern: str, endpoint: Endpoint, keys: dict[str, Any]) -> None:
         if pattern in self._endpoints:
             hint = "give this one a Host in your SSH configuration"
             raise Refusal(f"another host has the name {shown(pattern)}", hint)
-        self._revision.add_table(pattern, {key: value for key, value in keys.items() if value is not None})
+        self._revision.add_table(pattern, keys)
         for name in names.checked_names(pattern):
             self._note(name, replace(endpoint, address=keys.get("address", name)))
 

@@ -152,10 +152,10 @@ class _Index:
         add = _command(self._inventory, "add", listed_name[: values.LONGEST_NAME])
         if self._undoing and not excluded:
             return f"if its table was deleted, put it back, as from git or with {add}, and run this again"
-        hosts = self._inventory.hosts
-        exact = (each.listed_name for each in hosts if unknown in (each.label, each.endpoint.address))
-        if meant := next(exact, None):
-            return f"did you mean {shown(meant)}?"
+        user, _, place = unknown.rpartition("@")
+        for host in self._inventory.hosts:
+            if place in (host.label, host.endpoint.address) and user in ("", host.endpoint.user):
+                return f"did you mean {shown(host.listed_name)}?"
         meant = nearest(unknown, (*self.hosts, *self.groups))
         guess = f"did you mean {shown(meant)}?" if meant else "`fleet hosts` lists them"
         return guess if excluded else f"{guess} (for a new host: {add})"

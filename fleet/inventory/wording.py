@@ -2,10 +2,11 @@
 
 import json
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from difflib import get_close_matches
 
 _LONGEST_QUOTE = 60
+_MOST_RULES_NAMED = 3
 _BARE_KEY = re.compile(r"[A-Za-z0-9_-]+")
 
 
@@ -39,13 +40,29 @@ class Unknown(Refusal):
 
 def nearest(word: str, known: Collection[str]) -> str | None:
     spellings = {each.lower(): each for each in known}
-    matches = get_close_matches(word[:_LONGEST_QUOTE].strip().lower(), spellings, n=1, cutoff=0.7)
-    return spellings[matches[0]] if matches else None
+    word = word[:_LONGEST_QUOTE].strip().lower()
+    # In a short word, two swapped letters are more than difflib allows.
+    swapped = (word[:at] + word[at + 1] + word[at] + word[at + 2 :] for at in range(len(word) - 1))
+    matches = (*get_close_matches(word, spellings, n=1, cutoff=0.7), *swapped)
+    return next((spellings[each] for each in matches if each in spellings), None)
 
 
 def listed(words: Collection[str], most: int | None = None) -> str:
     names = list(words)
     return ", ".join(names[:most]) + (f" and {len(names) - most} more" if most and len(names) > most else "")
+
+
+def taken_off(lost_by_host: Iterable[tuple[str, Sequence[str]]], verb: str) -> Iterator[str]:
+    """A sentence for each set of badges and rules, with the hosts that lose it."""
+    hosts: dict[tuple[str, ...], dict[str, None]] = {}
+    for name, lost in lost_by_host:
+        if lost:
+            hosts.setdefault(tuple(lost), {})[name] = None
+    for lost, names in hosts.items():
+        rules = [each for each in lost if each.startswith("the rule ")]
+        badges = [each for each in lost if each not in rules]
+        what = [*badges, *(rules if len(rules) <= _MOST_RULES_NAMED else [f"{len(rules)} rules of confirm"])]
+        yield f"{verb} {' and '.join(what)} off {listed(names, most=20)}"
 
 
 def counted(number: int, noun: str) -> str:

@@ -1,5 +1,6 @@
 """The rules of `confirm`, as `permissions.ask` in the user's settings must spell them."""
 
+import re
 from collections.abc import Iterator
 
 from fleet.catalogue.agents import Agent
@@ -32,7 +33,9 @@ def entries_for(rule: str) -> Iterator[str]:
     elif pattern in ("", "*"):
         yield from _EDITING_TOOLS if tool == "Edit" else [tool]
     else:
-        for path in _paths_for(pattern):
+        # In `app/[id]`, the brackets are as often a folder's name as a choice of letters.
+        literal = re.sub(r"(?<!\\)[][]", r"\\\g<0>", pattern)
+        for path in dict.fromkeys((*_paths_for(pattern), *_paths_for(literal))):
             yield f"{'Read' if tool == 'Read' else 'Edit'}({path})"  # only these two match a path
 
 

@@ -13,9 +13,7 @@ from fleet.inventory.wording import listed
 from fleet.report.text import warning_lines
 
 _MOST_APART = 16  # no pins set more machines apart, and the search for them is slow
-_USE_DISTINCT = 'set color = "distinct" in place of "cksum", or pin one: color = 208'
 _MAKE_GROUPS = "run fleet add HOST... --group NAME, then fleet set NAME color=blue"
-_USE_PINS = "pin another colour on one of them"
 
 
 def mark_warnings(inventory: Inventory, selected: Sequence[Host], path: Path | None) -> Iterator[str]:
@@ -77,11 +75,7 @@ def color_records(inventory: Inventory, selected: Sequence[Host]) -> dict[str, A
     pins = helpful_pins(coloring, coloring.machines) if found else {}
     return {
         "clashes": [
-            {
-                "color": each.color.name,
-                "hosts": each.names,
-                "hint": _USE_DISTINCT if _is_by_cksum(each) else _USE_PINS,
-            }
+            {"color": each.color.name, "hosts": each.names, "hint": _cure(each)}
             for each in found
             if each.color
         ],
@@ -90,8 +84,10 @@ def color_records(inventory: Inventory, selected: Sequence[Host]) -> dict[str, A
     }
 
 
-def _is_by_cksum(clash: Clash) -> bool:
-    return any(machine.wish == "cksum" for machine in clash.machines)
+def _cure(clash: Clash) -> str:
+    if any(machine.wish == "cksum" for machine in clash.machines):
+        return 'set color = "distinct" in place of "cksum", or pin one: color = 208'
+    return "pin another colour on one of them"
 
 
 def _by_name(inventory: Inventory, pins: dict[str, Color]) -> dict[str, Color]:

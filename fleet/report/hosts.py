@@ -24,9 +24,21 @@ _UNSET_SOURCES = {
 
 
 def show_hosts(
-    inventory: Inventory, hosts: Sequence[Host], path: Path | None, *, verbose: bool, quiet: bool
+    inventory: Inventory,
+    hosts: Sequence[Host],
+    path: Path | None,
+    *,
+    as_json: bool,
+    verbose: bool,
+    quiet: bool,
 ) -> None:
     """`path` is the inventory as the user named it."""
+    if as_json:
+        records = [_record(host, inventory.layers[host.name]) for host in hosts]
+        show_json(
+            "hosts", {"inventory": str(inventory.path), "hosts": records, **color_records(inventory, hosts)}
+        )
+        return
     warnings = [*mark_warnings(inventory, hosts, path), *color_warnings(inventory, hosts, path)]
     if quiet:
         show(warnings)
@@ -35,15 +47,6 @@ def show_hosts(
     chosen = f"{len(hosts)} of " if len(hosts) < len(inventory.hosts) else ""
     total = f"{chosen}{counted(len(inventory.hosts), 'host')} in {inert(str(inventory.path))}"
     show([*lines, *warnings, *([""] if warnings else []), total])
-
-
-def show_hosts_json(inventory: Inventory, hosts: Sequence[Host]) -> None:
-    body = {
-        "inventory": str(inventory.path),
-        "hosts": [_record(host, inventory.layers[host.name]) for host in hosts],
-        **color_records(inventory, hosts),
-    }
-    show_json("hosts", body)
 
 
 def listing(inventory: Inventory, hosts: Sequence[Host], *, in_detail: bool) -> list[str]:

@@ -3,22 +3,19 @@
 import json
 import sys
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 
 from fleet.hints import command_line
 from fleet.host.commands import COMMANDS
-from fleet.host.outcome import STATUSES, Finding, Outcome, OwnLine, Status
-from fleet.inventory.wording import listed
+from fleet.host.outcome import STATUSES, Outcome, OwnLine, Status
+from fleet.inventory.wording import taken_off
 from fleet.report.diffs import diff_lines
 from fleet.report.outcome_json import host_record
 from fleet.report.outcome_rows import finding_lines, host_lines, host_row
-from fleet.report.text import inert, paint, show, show_json
+from fleet.report.text import inert, paint, show, show_json, warning_lines
 from fleet.rollout import Result
-
-_MOST_RULES_NAMED = 3
-_MOST_HOSTS_NAMED = 20
 
 
 def show_result(result: Result, *, as_json: bool = False, verbose: bool = False, quiet: bool = False) -> None:
@@ -30,7 +27,9 @@ def show_result(result: Result, *, as_json: bool = False, verbose: bool = False,
         return
     command = COMMANDS[result.command]
     command = replace(command, only_plans=command.only_plans or result.dry_run)
-    opening = list(_taken_off(result.outcomes, "would take" if command.only_plans else "took"))
+    lost = ((_place(each), each.taken_off) for each in result.outcomes)
+    losses = taken_off(lost, "would take" if command.only_plans else "took")
+    opening = [row for each in losses for row in warning_lines(each)]
     findings_shown = (each for each in result.findings if not quiet or each.level != "note")
     closing = [row for each in findings_shown for row in finding_lines(each, labelled=True)]
     shown = [outcome for outcome in result.outcomes if not quiet or _has_problem(outcome)]
@@ -83,20 +82,8 @@ def show_pulled(result: Result, inventory: Path | None) -> None:
             show([inert(f"or, to give it to every host, run {spread}")], sys.stderr)
 
 
-def _taken_off(outcomes: Sequence[Outcome], verb: str) -> Iterator[str]:
-    """A warning for each set of badges and rules, with the hosts that lose it."""
-    hosts: dict[tuple[str, ...], list[str]] = {}
-    for each in outcomes:
-        if each.taken_off:
-            hosts.setdefault(tuple(each.taken_off), []).append(
-                f"the shared home {each.shared_home}" if each.shared_home else each.name
-            )
-    for lost, names in hosts.items():
-        rules = [each for each in lost if each.startswith("the rule ")]
-        badges = [each for each in lost if each not in rules]
-        what = [*badges, *(rules if len(rules) <= _MOST_RULES_NAMED else [f"{len(rules)} rules of confirm"])]
-        message = f"{verb} {' and '.join(what)} off {listed(names, most=_MOST_HOSTS_NAMED)}"
-        yield from finding_lines(Finding("drift", "warning", message), labelled=True)
+def _place(outcome: Outcome) -> str:
+    return f"the shared home {outcome.shared_home}" if outcome.shared_home else outcome.name
 
 
 def _wrap_key(line: OwnLine) -> str:

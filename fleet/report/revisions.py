@@ -1,6 +1,6 @@
 """What `add` and `set` changed in the inventory."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from difflib import unified_diff
 from pathlib import Path
@@ -8,16 +8,14 @@ from typing import Any, NamedTuple
 
 from fleet.catalogue.colors import NONE
 from fleet.hints import command_line
-from fleet.importers.adding import Added
 from fleet.inventory.coloring.clashes import mistaken_for_marks
 from fleet.inventory.model import Host
 from fleet.inventory.toml_text import table_spans
 from fleet.inventory.wording import counted, header, listed
-from fleet.inventory.writing.caveats import Caveat
 from fleet.inventory.writing.revision import Revised
 from fleet.report.clashes import color_warnings, mark_warnings
 from fleet.report.hosts import listing
-from fleet.report.text import inert, note_line, paint, show, warning_lines
+from fleet.report.text import inert, note_line, paint, show, show_json, warning_lines
 
 
 class _Change(NamedTuple):
@@ -28,71 +26,67 @@ class _Change(NamedTuple):
     after: list[str]
 
 
-def show_set(
-    revised: Revised, caveats: Sequence[Caveat], path: Path | None, ssh_config: Path | None, *, quiet: bool
+def show_revised(
+    command: str,
+    revised: Revised,
+    path: Path | None,
+    *,
+    ssh_config: Path | None,
+    as_json: bool,
+    verbose: bool,
+    quiet: bool,
 ) -> None:
     """`path` and `ssh_config` are as the user named them."""
-    lines = list(_warnings(revised, caveats, path))
+    if as_json:
+        show_json(command, _record(revised))
+        return
+    inventory, lines = revised.after, list(_warnings(revised, path))
     if not quiet:
-        changes = [line for change in _changes(revised) for line in _lines(change)]
-        lines = [*changes, *[""] * bool(changes), *lines, *_ending(revised, path, ssh_config)]
+        # The listing stands for the tables of the new hosts.
+        unsaid = {header(*inventory.layers[host.name][-1].keys) for host in revised.new}
+        changed = [line for each in _changes(revised) if each.table not in unsaid for line in _lines(each)]
+        table = listing(inventory, revised.named, in_detail=verbose) if revised.named else []
+        if present := [host.name for host in revised.present]:
+            table.append(note_line(f"already in the inventory: {listed(present, most=8)}"))
+        ending = map(inert, _ending(revised, command_line(["deploy"], path, ssh_config)))
+        lines = [*changed, *[""] * bool(changed), *table, *lines, *ending]
     show(lines)
 
 
-def show_added(
-    done: Added, path: Path | None, ssh_config: Path | None, *, verbose: bool, quiet: bool
-) -> None:
-    revised, inventory = done.revised, done.revised.after
-    lines = [*_warnings(revised, done.caveats, path), *color_warnings(inventory, done.new, path)]
-    if not quiet:
-        # The listing stands for the tables of the new hosts, and a group without keys tells nothing.
-        unsaid = {header(*inventory.layers[host.name][-1].keys) for host in done.new}
-        changes = [
-            each for each in _changes(revised) if each.table not in unsaid and each.after != [each.table]
-        ]
-        changed = [line for change in changes for line in _lines(change)]
-        table = listing(inventory, [*done.present, *done.new], in_detail=verbose)
-        if present := [host.name for host in done.present]:
-            lines.insert(0, note_line(f"already in the inventory: {listed(present, most=8)}"))
-        lines = [*changed, *[""] * bool(changed), *table, *lines, *_ending(revised, path, ssh_config)]
-    show(lines)
-
-
-def revised_record(revised: Revised, caveats: Sequence[Caveat]) -> dict[str, Any]:
+def _record(revised: Revised) -> dict[str, Any]:
+    new = [{"name": host.name, "label": host.label, "color": host.color.name} for host in revised.new]
     return {
         "inventory": str(revised.after.path),
         "changes": [change._asdict() for change in _changes(revised)],
         "changed_hosts": _changed_hosts(revised),
-        "warnings": [caveat._asdict() for caveat in caveats],
+        "warnings": [caveat._asdict() for caveat in revised.caveats],
+        **({"hosts": new, "already_there": [host.name for host in revised.present]} if revised.named else {}),
     }
 
 
-def added_record(done: Added) -> dict[str, Any]:
-    return {
-        **revised_record(done.revised, done.caveats),
-        "hosts": [{"name": host.name, "label": host.label, "color": host.color.name} for host in done.new],
-        "already_there": [host.name for host in done.present],
-    }
-
-
-def _warnings(revised: Revised, caveats: Sequence[Caveat], path: Path | None) -> Iterator[str]:
-    for caveat in caveats:
+def _warnings(revised: Revised, path: Path | None) -> Iterator[str]:
+    for caveat in revised.caveats:
         yield from warning_lines(*caveat)
     said_before = mistaken_for_marks(revised.before.coloring)
     hosts = [host for host in revised.after.hosts if host.label not in said_before]
     yield from mark_warnings(revised.after, hosts, path)
+    yield from color_warnings(revised.after, revised.new, path)
 
 
-def _ending(revised: Revised, path: Path | None, ssh_config: Path | None) -> list[str]:
-    if revised.new_text == revised.old_text:
-        return [inert(f"nothing to change in {revised.after.path}")]
-    done, changed = [], _changed_hosts(revised)
-    if new := sum(host.name not in revised.before.layers for host in revised.after.hosts):
-        done.append(f"added {counted(new, 'host')} to {revised.after.path}")
-    if changed or not new:
-        done.append(f"changed {listed(changed, most=8) or 'no host'} in {revised.after.path}")
-    then = [f"next: {command_line(['deploy'], path, ssh_config)}"] if new or changed else []
-    return [inert(line) for line in (*done, *then)]
+def _ending(revised: Revised, deploy: str) -> Iterator[str]:
+    before, after = revised.before, revised.after
+    if groups := [name for name in after.groups if name not in before.groups]:
+        yield f"made {counted(len(groups), 'new group')}: {listed(groups)}"
+    if new := sum(host.name not in before.layers for host in after.hosts):
+        yield f"added {counted(new, 'host')} to {after.path}"
+    if changed := _changed_hosts(revised):
+        yield f"changed {listed(changed, most=8)} in {after.path}"
+    if new or changed:
+        yield f"next: {deploy}"
+    elif revised.new_text == revised.old_text:
+        yield f"nothing to change in {after.path}"
+    else:
+        yield f"saved {after.path}; the change makes no difference to any host yet"
 
 
 def _changed_hosts(revised: Revised) -> list[str]:

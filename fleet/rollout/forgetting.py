@@ -97,8 +97,7 @@ def _forget(revision: Revision, removed: Mapping[str, Outcome], *, dry_run: bool
         else:
             message = f"{deleted} {place} from {path}"
         removed[host.name].add(Finding("inventory", "note", message))
-        if dry_run:
-            removed[host.name].marks.add("outdated")
+        removed[host.name].marks.add("outdated" if dry_run else "changed")
 
 
 def _drop_from_reaches(revision: Revision, gone: set[str]) -> None:

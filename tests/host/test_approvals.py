@@ -317,6 +317,7 @@ def test_a_rule_holds_through_links_wrappers_and_plugins_and_holds_nothing_else(
     by_rule = {
         "Edit(~/app/current/**)": [new_file(home / "app/current/new"), new_file(home / "app/releases/1/b")],
         "Edit(.env)": [new_file(home / "api/.env")],
+        "Edit(app/[id]/**)": [new_file(home / "api/app/[id]/new"), new_file(home / "api/app/i/new")],
         f"Edit({home}/etc/**)": [new_file(home / "etc/new")],
         "Bash(git push *)": [bash("timeout 5 git push x"), bash("env A=1 git push"), bash("sudo git push x")],
         "Bash(*migrate*)": [bash("sh -c 'touch migrated'")],

@@ -39,6 +39,8 @@ def save(home, **permissions):
         ("Edit(//etc/**)", ["Edit(//etc/**)"]),
         ("Write(*.env)", ["Edit(*.env)", "Edit(//**/*.env)"]),
         ("Read(**/keys/**)", ["Read(**/keys/**)", "Read(//**/keys/**)"]),
+        ("Edit(app/[id]/**)", ["Edit(app/[id]/**)", r"Edit(app/\[id\]/**)"]),
+        (r"Edit(app/\[id\]/**)", [r"Edit(app/\[id\]/**)"]),
         ("Monitor(tail *)", ["Bash(tail *)"]),
         ("mcp__db__query(sql:x)", ["mcp__db__query(sql:x)", "mcp__plugin_*_db__query"]),
         ("NotebookEdit(~/n/**)", ["Edit(~/n/**)"]),

@@ -2,8 +2,10 @@
 
 import os
 import re
+import shlex
 import socket
 import tomllib
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -87,7 +89,7 @@ def test_a_host_that_lacks_the_badge_of_its_group_or_its_machine_is_pointed_out(
     [on_machine] = add_hosts(path, ["box"], prod=True).caveats
 
     assert in_group.hint.endswith(f"fleet set eu badge=EU -i {path}")
-    assert on_machine.hint == f"run fleet add box-ann --group prod --badge PROD -i {path}"
+    assert on_machine.hint == f"to change them too, run fleet add box-ann --prod -i {path}"
 
 
 def test_another_account_has_the_marks_and_the_route_of_its_machine_and_another_port_only_the_route(path):
@@ -107,6 +109,38 @@ def test_this_machine_is_added_once_under_its_short_hostname(path):
     assert host.name == socket.gethostname().partition(".")[0]
     assert (host.endpoint.transport, host.remind, host.reaches) == ("local", True, ("*",))
     assert add_hosts(path, [], local=True).present == [host]
+
+
+def test_this_machine_takes_a_name_and_is_deployed_under_it(path, lab):
+    [host] = add_hosts(write(path, ""), ["laptop"], local=True).after.hosts
+
+    assert (host.name, host.endpoint.transport) == ("laptop", "local")
+    assert (
+        add_hosts(path, [], local=True).present == add_hosts(path, ["laptop"], local=True).present == [host]
+    )
+    for names, words in (["desk"], "already, as laptop"), (["a", "b"], "takes one name"):
+        assert words in mistakes_of(partial(add_hosts, local=True), path, names)[0]
+    scratch = lab.host("scratch")  # for its home, and a PATH without a client
+    for command in "deploy", "verify":
+        run = run_fleet(command, "-i", path, "--ssh-config", lab.ssh_config, env=scratch.environment)
+        assert (run.code, "laptop" in (scratch.home / SCRIPT).read_text()) == (0, True)
+
+
+def test_a_badge_that_a_new_group_replaces_is_pointed_out(path):
+    add_hosts(path, ["web"], ["prod"])
+
+    [caveat] = add_hosts(path, ["web"], ["eu"], "EU").caveats
+
+    assert caveat.message == "the next deploy will take the badge PROD off web"
+
+
+@pytest.mark.parametrize("group", ["prd", "production", "Prod"])
+def test_a_new_group_is_announced_and_one_that_is_like_another_comes_with_its_cure(path, group):
+    out = run_fleet("add", "w", "--group", group, "-i", path).out
+
+    assert f"made 1 new group: {group}" in out
+    assert run_fleet(*shlex.split(re.search("if you meant prod, run fleet (.*)", out)[1])).code == 0
+    assert load(path).hosts[-1].groups == ("prod",)
 
 
 def test_a_group_is_made_if_it_is_new_and_kept_if_not(path):
@@ -194,7 +228,7 @@ def test_a_dead_member_of_a_range_goes_by_the_command_in_the_hint_and_out_of_rea
 
     hint = re.search("run fleet (remove --forget --gone .*)", lab.fleet("remove", "--forget", "ci-2").out)[1]
 
-    assert run_fleet(*hint.split()).code == 0
+    assert run_fleet(*hint.split(), "--json").json["hosts"][0]["status"] == "changed"
     assert tomllib.loads(lab.inventory_path.read_text())["hosts"] == {
         "ci-1": {},
         "ci-[3:4]": {},

@@ -10,7 +10,7 @@ import pytest
 from fleet.catalogue.colors import parse_color
 from fleet.importers import production
 from fleet.importers.adding import add_hosts
-from fleet.inventory.coloring.likeness import look_alike
+from fleet.inventory.coloring.likeness import distance, look_alike
 from fleet.inventory.load import load
 from tests.inventory.reading import hosts
 from tests.support.command import run_fleet
@@ -72,11 +72,22 @@ def test_the_group_gets_only_the_keys_that_it_lacks_and_the_hosts_that_they_reac
     assert f"changed old, db in {path}" in out
 
 
+@pytest.mark.parametrize(
+    ("text", "options"), [("", {"groups": ["prod"]}), ('[groups.prod]\nconfirm = "Edit"', {"prod": True})]
+)
+def test_a_group_prod_without_the_usual_rules_is_pointed_out_with_the_command_for_them(path, text, options):
+    [caveat] = add_hosts(write(path, text), ["db"], **options).caveats
+
+    assert run_fleet(*shlex.split(caveat.hint.partition("run fleet ")[2])).code == 0
+    assert set(load(path).hosts[0].confirm) >= set(production.RULES)
+    assert add_hosts(path, ["db-2"], prod=True).caveats == []
+
+
 @pytest.mark.parametrize("options", [{"badge": "PROD"}, {"prod": True}])
 def test_staging_does_not_stay_red_beside_production(path, options):
     assert add_hosts(path, ["blog", "staging"]).new[1].color == RED
 
-    blog, staging, vps3 = add_hosts(path, ["vps3"], **options).revised.after.hosts
+    blog, staging, vps3 = add_hosts(path, ["vps3"], **options).after.hosts
 
     assert vps3.look.badge_color == RED
     assert not any(look_alike(host.color, RED) for host in (blog, staging))
@@ -101,7 +112,7 @@ def test_a_locked_red_host_is_pointed_out_once_with_the_command_that_changes_it(
     assert load(path).hosts[0].color == RED
     assert run_fleet("add", "db-2", "--prod", "-q", "-i", path).out == ""
     assert run_fleet(*shlex.split(re.search("run fleet (.*)", out)[1])).code == 0
-    assert not look_alike(load(path).hosts[0].color, RED)
+    assert distance(load(path).hosts[0].color, RED) > distance(parse_color(199), RED)  # a strong pink
     assert run_fleet("hosts", "-q", "-i", path).out == ""
 
 

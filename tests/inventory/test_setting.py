@@ -48,6 +48,10 @@ def table(path, name):
     return tomllib.loads(path.read_text())["hosts"][name]
 
 
+def said(path, target, *words, project=None):
+    return "\n".join("; ".join(each) for each in set_keys(path, [target], words, project=project).caveats)
+
+
 @pytest.mark.parametrize(
     ("words", "keys"),
     [
@@ -58,6 +62,8 @@ def table(path, name):
         ("frame=red color=#ff8700", {"frame": "red", "color": "#ff8700"}),
         ("wrap=existing", {"wrap": "existing"}),
         ("wrap=false", {"wrap": False}),
+        ("wrap=no remind=yes", {"wrap": False, "remind": True}),
+        ("badge=PROD", {"badge": "PROD", "badge_color": "red"}),
         ("wrap.command=x wrap.file=inventory.toml", {"wrap": {"file": "inventory.toml"}}),
         ("""'wrap={ command = "x" }'""", {"wrap": {"command": "x"}}),
         ("config_dir.claude=~/a,b config_dir.claude+=~/c", {"config_dir": {"claude": ["~/a,b", "~/c"]}}),
@@ -90,10 +96,13 @@ def test_the_type_of_a_key_decides_what_its_text_stands_for(path, words, keys):
         ("web", "groups=[prod]", "not valid TOML"),
         ("web", "groups+=prdo", 'did you mean "prod"?'),
         ("web", "run_as+=ann", "has no run_as to change"),
-        ("web", "label=db", "would both show as"),
-        ("wbe", "badge=X", "unknown host or group"),
-        ("box/ann", "badge=X", "so box/bob would change too; to change them all, run fleet set box"),
-        ("db", "confirm-=Bash(*migrate*)", 'inherits the rule "Bash(*migrate*)" from [groups.prod]'),
+        ("web", "groups=prod,eu", "run fleet add web --group eu -i"),
+        ("web", "label=db", "give each machine a label of its own"),
+        ("web", "=", "without spaces"),
+        ("wbe", "badge=X", 'did you mean "web"?'),
+        ("all", "badge=X", "run fleet set --defaults layout=ops badge=X -i"),
+        ("defaults", "badge=X", "run fleet set --defaults layout=ops badge=X -i"),
+        ("box/ann", "badge=X", "too: box/bob; to change them all, run fleet set box layout=ops badge=X"),
     ],
 )
 def test_after_a_mistake_nothing_is_written(path, target, word, words):
@@ -104,7 +113,7 @@ def test_after_a_mistake_nothing_is_written(path, target, word, words):
 
 
 def test_taking_away_the_last_own_rule_keeps_the_inherited_ones(path):
-    revised, _ = set_keys(path, ["db"], ["confirm-=Bash(*drop*)"])
+    revised = set_keys(path, ["db"], ["confirm-=Bash(*drop*)"])
 
     assert revised.after.hosts[0].confirm == ("Bash(*migrate*)",)
 
@@ -118,8 +127,81 @@ def test_a_project_is_found_however_it_is_spelled_and_goes_with_its_last_key(pat
 
 
 def test_a_project_whose_tilde_the_shell_may_have_replaced_is_pointed_out(path):
-    assert set_keys(path, ["web"], ["badge=X"], project="~/api")[1] == []
-    assert "quote it" in set_keys(path, ["web"], ["badge=X"], project=f"{os.environ['HOME']}/api")[1][0].hint
+    assert said(path, "web", "badge=X", project="~/api") == ""
+    assert "quote it" in said(path, "web", "badge=X", project=f"{os.environ['HOME']}/api")
+
+
+def test_an_inherited_rule_stays_and_the_hint_names_its_table(path):
+    assert "run fleet set prod 'confirm-=Bash(*migrate*)'" in said(path, "db", "confirm-=Bash(*migrate*)")
+    assert path.read_text() == INVENTORY
+
+
+@pytest.mark.parametrize(
+    ("words", "warning"),
+    [
+        (
+            "prod confirm=Bash(x)",
+            "the rule Bash(*migrate*) off db; confirm= replaces the list, and confirm+=",
+        ),
+        ("db groups=", "take the rule Bash(*migrate*) off db; groups= replaces"),
+        (
+            "db badge=EU confirm=[]",
+            "the badge DB and the rule Bash(*migrate*) and the rule Bash(*drop*) off db",
+        ),
+    ],
+)
+def test_it_warns_of_each_badge_and_rule_that_a_host_loses(path, words, warning):
+    assert warning in said(path, *words.split())
+
+
+def test_it_warns_of_a_projects_badge_and_not_of_what_a_host_gains(path):
+    assert "the badge API of /srv/api off box" in said(path, "box", "badge=", project="/srv/api")
+    assert said(path, "web", "groups+=prod", "confirm+=Edit") == ""
+
+
+@pytest.mark.parametrize(
+    ("keys", "words", "color"),
+    [
+        ('badge = "PROD"\nbadge_color = "red"', "badge=DEV", None),
+        ('badge = "PROD"\nbadge_color = "red"', "badge_color=red badge=DEV", "red"),
+        ('badge = "PROD"\nbadge_color = "red"\nframe = "red"', "badge=LIVE", "red"),
+        ('badge = "DB"\nbadge_color = "red"', "badge=DEV", "red"),
+        ('badge_color = "blue"', "badge=PROD", "blue"),
+    ],
+)
+def test_red_goes_with_the_word_prod_unless_it_was_chosen(path, keys, words, color):
+    set_keys(write(path, f"[hosts.a]\n{keys}"), ["a"], words.split())
+
+    assert table(path, "a").get("badge_color") == color
+
+
+def test_the_hints_give_a_change_of_the_machine_to_all_of_its_accounts(path):
+    write(path, '[hosts.web]\n[hosts.web-ann]\naddress = "web"\nuser = "ann"\nlabel = "web"\n')
+    [moved] = mistakes_of(set_keys, path, ["web"], ["address=192.0.2.1"])
+
+    for hint in moved, said(path, "web", "jump=b2"):
+        assert run_fleet(*shlex.split(hint.partition("run fleet ")[2]), "-q").out == ""
+
+    assert {(each.endpoint.address, each.endpoint.jump) for each in load(path).hosts} == {("192.0.2.1", "b2")}
+    assert said(path, "web", "user=bob") == ""
+    assert 'did you mean "web-ann"?' in mistakes_of(set_keys, path, ["ann@web"], ["padding=1"])[0]
+
+
+def test_it_mends_a_typo_but_saves_nothing_that_still_has_one(path):
+    write(path, text := '[hosts.a]\nlayout = "opps"\ncolour = 1\n')
+
+    [mistake] = mistakes_of(set_keys, path, ["a"], ["layout=ops"])
+    assert ('unknown key "colour"' in mistake, path.read_text()) == (True, text)
+
+    set_keys(path, ["a"], ["layout=ops"], ["colour"])
+    assert path.read_text() == '[hosts.a]\nlayout = "ops"\n'
+    assert 'did you mean "color"?' in mistakes_of(set_keys, path, ["a"], [], ["colour"])[0]
+
+
+def test_a_change_that_no_host_feels_is_reported_as_saved(path):
+    out = run_fleet("set", "--defaults", "layout=standard", "-i", path).out
+
+    assert out.endswith(f"saved {path}; the change makes no difference to any host yet\n")
 
 
 def test_it_prints_each_line_before_and_after_and_how_to_reach_a_host_with_its_own_value(path):
@@ -186,7 +268,7 @@ def test_a_range_is_split_in_its_place_with_its_comments_and_projects(path):
     ],
 )
 def test_no_other_host_changes_however_the_range_is_written(path, text):
-    revised, _ = set_keys(write(path, text), ["ci-2"], ["padding=3"])
+    revised = set_keys(write(path, text), ["ci-2"], ["padding=3"])
 
     expected = {
         each.name: replace(each, padding=3 if each.name == "ci-2" else None) for each in revised.before.hosts

@@ -248,7 +248,7 @@ def test_a_save_goes_through_a_link_and_keeps_the_mode_the_bom_and_the_line_ends
     real.chmod(0o640)
     link.symlink_to(real.name)
     file = InventoryFile.open(link)
-    file = file.save(file.edited({("hosts", "a", "port"): 22}))
+    file = file.save(edit(file.text, {("hosts", "a", "port"): 22}, file.path))
     file.save(file.extended("[hosts.b]\n"))
     assert real.read_bytes() == b"\xef\xbb\xbf[hosts.a]\r\nport = 22\r\n\r\n[hosts.b]\r\n"
     assert (link.is_symlink(), real.stat().st_mode & 0o777) == (True, 0o640)

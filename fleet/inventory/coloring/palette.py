@@ -6,10 +6,11 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import lru_cache
 
 from fleet.catalogue.colors import Color, luminance, parse_color, rgb
-from fleet.inventory.coloring.likeness import ALIKE_WITHIN, distance, look_alike
+from fleet.inventory.coloring.likeness import ALIKE_WITHIN, distance
 
 Wish = Color | str  # a pinned colour, or the rule that picks one
 
+_FROM_A_MARK = 0.17  # further than between hosts: beside a red PROD, a pinkish red still reads as red
 _MIRRORED_BYTES = bytes(int(f"{byte:08b}"[::-1], 2) for byte in range(256))
 
 
@@ -46,8 +47,8 @@ def cksum_color(label: str) -> Color:
 
 
 def unlike(marks: Collection[Color], colors: Sequence[Color]) -> Sequence[Color]:
-    """Those of the colours that look like none of the marks, or all if that leaves none."""
-    return [color for color in colors if not any(look_alike(color, mark) for mark in marks)] or colors
+    """Those of the colours that are far from all of the marks, or all if that leaves none."""
+    return [each for each in colors if all(distance(each, mark) >= _FROM_A_MARK for mark in marks)] or colors
 
 
 def assign_colors(

@@ -13,17 +13,17 @@ from fleet.inventory.wording import Refusal, shown
 MOST_HOSTS = 10_000
 NAME_PUNCTUATION = ".-:+"
 
-_RANGE = re.compile(r"\[([0-9]{1,9}:[0-9]{1,9}|[a-z]:[a-z]|[A-Z]:[A-Z])\]")
+RANGE = re.compile(r"\[([0-9]{1,9}:[0-9]{1,9}|[a-z]:[a-z]|[A-Z]:[A-Z])\]")
 
 
 def count(pattern: str) -> int:
     """How many names the pattern stands for, without making them."""
-    return prod(len(_steps(span)) for span in _RANGE.findall(pattern[: values.LONGEST_NAME]))
+    return prod(len(_steps(span)) for span in RANGE.findall(pattern[: values.LONGEST_NAME]))
 
 
 def expand(pattern: str) -> Iterator[str]:
     """Each name of a pattern whose count the caller has checked."""
-    pieces = _RANGE.split(values.text(pattern))
+    pieces = RANGE.split(values.text(pattern))
     values.label(pattern)
     if re.search(r"[\[\]]", "".join(pieces[::2])):
         raise Refusal(f"{shown(pattern)} holds no valid range", "write a range as [01:12] or [a:f]")

@@ -18,7 +18,7 @@ from fleet.inventory.reading.tables import LookTable
 from fleet.inventory.wording import Refusal, dotted, header, shown
 
 SCRIPT_BESIDE_WRAPPED = "fleet-statusline.sh"  # so that the user's own statusline.sh can stay
-DEFAULTS: Mapping[str, object] = {
+DEFAULTS: Mapping[str, Any] = {
     "transport": "auto",
     "groups": (),
     "color": "distinct",
@@ -298,8 +298,7 @@ def _require_one_machine(first: _Member, second: _Member) -> None:
     if len(places) > 1:
         raise Refusal(
             f"{first.name} and {second.name} would both show as {shown(first.label)}",
-            'give one a table with a label of its own, such as label = "web-eu"; '
-            "for two accounts on one machine, give both the same address and port",
+            "give each machine a label of its own; two accounts on one need the same address and port",
         )
     colors = {rgb(color) for each in (first, second) if isinstance(color := each.values["color"], Color)}
     if len(colors) > 1:

@@ -1,6 +1,7 @@
 """The rules of `confirm`. The client takes many a rule without a word, and then never asks for it."""
 
 import re
+from itertools import accumulate
 
 from fleet.inventory.reading.values import filled_text
 from fleet.inventory.wording import Refusal, Unknown, quoted, shown
@@ -13,8 +14,8 @@ TOOLS = (*_COMMAND_TOOLS, *_FILE_TOOLS, *_PARAMETERS, "WebSearch", "Workflow")
 
 _RULE = re.compile(r"(?P<tool>[^()\s]+)(\((?P<pattern>.*)\))?")
 _MCP_TOOLS = re.compile(r"mcp__[\w*-]+", re.ASCII)
-_ANY_TOOL = rf"(?:{'|'.join(TOOLS)}|{_MCP_TOOLS.pattern})"
-_BETWEEN_RULES = re.compile(rf"(?<=\))[\s,;|]*(?={_ANY_TOOL}(?:[(,]|$))")
+_ANY_TOOL = rf"(?i:{'|'.join(TOOLS)}|{_MCP_TOOLS.pattern})"
+_BETWEEN_RULES = re.compile(rf"(?<=\))(?:[\s,;|&+]|(?i:and|or))*(?={_ANY_TOOL}(?:[(,]|$))")
 _LONGEST_RULE = 1000
 
 # Each is what to look for in a pattern, what to write in its place, and why.
@@ -26,7 +27,9 @@ _SLIPS_IN_A_COMMAND: tuple[_Slip, ...] = (
     (r"\*?\$(?:HOME\b|\{HOME\})\*?", "*", "it sees the value of $HOME"),
     (r"^\^|(?<=[\w*+])\$$", "", _NO_REGULAR_EXPRESSION),
     (r"^\.\*(.*?)(?:\.\*|\*)?$", r"*\1*", _NO_REGULAR_EXPRESSION),
-    (r"(?:\.\+|\\[sw][+*])\*?", "*", _NO_REGULAR_EXPRESSION),
+    (r"(\.\*.*\w)\.\*$", r"\1*", _NO_REGULAR_EXPRESSION),
+    (r"(?<= )\.\*(?=.)|(?<=\w)\.\*(?=\w)", "*", _NO_REGULAR_EXPRESSION),
+    (r"(?:\.\+|\\[dsw][+*]|\[[^][]+\]\+)\*?", "*", _NO_REGULAR_EXPRESSION),
     (r"^([\w./-]+):\*(?= )", r"\1*", '":*" has its meaning only at the end'),
     (r"(\*.*):\*$", r"\1*", 'an ending ":*" switches the other stars off'),
 )
@@ -42,7 +45,8 @@ _SLIPS_IN_A_PATH: tuple[_Slip, ...] = (
     (r"/\.(?=/)", "", 'a path cannot hold "/./"'),
     (r"^(~|\.|/|)/?$", r"\1/**", "that is no file"),
     (r"^\^|(?<=[\w*+])\$$", "", _NO_REGULAR_EXPRESSION),
-    (r"\.[*+](?=\\\.)|\.\+", "*", _NO_REGULAR_EXPRESSION),
+    (r"^\.\*(.*\w.*)\.\*$", r"*\1*", _NO_REGULAR_EXPRESSION),
+    (r"\.[*+](?=\\\.)|\.\+|\[[^][]+\]\+", "*", _NO_REGULAR_EXPRESSION),
     (r"\\\.", ".", _NO_REGULAR_EXPRESSION),
     (r":\*", "*", 'only a command takes ":*"'),
 )
@@ -54,8 +58,9 @@ def permission_rule(value: object) -> str:
     if len(rule := filled_text(value)) > _LONGEST_RULE:
         raise Refusal(f"has a rule of more than {_LONGEST_RULE:,} characters", "write * for a part of it")
     if len(several := _BETWEEN_RULES.split(rule)) > 1:
+        several = [each if each.startswith("mcp__") else each[0].upper() + each[1:] for each in several]
         raise Refusal(f"{shown(rule)} is several rules in one string", f"write {_as_list(several)}")
-    if not (parts := _RULE.fullmatch(rule)):
+    if not (parts := _RULE.fullmatch(rule)) or _closes_early(parts["pattern"] or ""):
         hint = 'write Tool or Tool(pattern), one in each string: ["Bash(*migrate*)", "Edit"]'
         raise Refusal(f"{shown(rule)} is not a permission rule", hint)
     tool, pattern = parts["tool"], parts["pattern"]
@@ -69,6 +74,12 @@ def permission_rule(value: object) -> str:
     return rule
 
 
+def _closes_early(pattern: str) -> bool:
+    """Whether a ) comes before its (, outside quotes and without a backslash."""
+    marks = re.findall(r"(?<!\\)[()]", _QUOTED.sub("", pattern))
+    return -1 in accumulate(1 if each == "(" else -1 for each in marks)
+
+
 def _advice(tool: str, pattern: str) -> str:
     """Empty where the rule works as it is."""
     if pattern in ("", ":*"):
@@ -78,7 +89,9 @@ def _advice(tool: str, pattern: str) -> str:
     if pattern == "*" and tool in TOOLS:
         return ""
     if tool in _COMMAND_TOOLS:
-        return _respelled(tool, pattern, _SLIPS_IN_A_COMMAND, r"(?<=\*),\s*") or _compound(tool, pattern)
+        # After a quote or a star, a comma may lie within an argument, such as an SQL statement.
+        comma = r",\s+" if re.match(r"""[^"'*{]*,\s""", pattern) else r"(?<=\*),\s*"
+        return _respelled(tool, pattern, _SLIPS_IN_A_COMMAND, comma) or _compound(tool, pattern)
     if tool in _FILE_TOOLS:
         if pattern.startswith("!"):
             return "a rule cannot leave files out: name those that it should ask for"

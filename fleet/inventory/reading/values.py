@@ -110,7 +110,7 @@ def hostname(value: object) -> str:
 
 def account(value: object) -> str:
     if "\\" in text(value):
-        hint = "remove the key: for a login, `User` in the SSH configuration takes such a name"
+        hint = "give fleet no user, and set `User` in the SSH configuration, which takes such a name"
         raise Refusal(f"{shown(value)} holds a backslash, which is not allowed here", hint)
     return word(value, ".-@+")
 
@@ -186,9 +186,7 @@ def defined(value: object, what: str, info: ValidationInfo) -> str:
         return choice(value, what, known)
     if isinstance(value, str) and "," in value:
         raise Refusal(f"{shown(value)} is several groups in one string", 'write a list: ["prod", "web"]')
-    hint = (
-        f"add a table for it, even an empty one: [groups.{text(value)[:60]}]; `fleet add --group` makes one"
-    )
+    hint = f"add a table for it, even an empty one: [groups.{text(value)[:60]}]"
     return choice(value, what, known, hint)
 
 

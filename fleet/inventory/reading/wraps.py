@@ -36,7 +36,7 @@ def read_wrap(value: object, info: ValidationInfo) -> Wrap | bool:
             return Wrap(command=shell_command(command, example="npx -y ccstatusline"))
         case {"file": name, **more} if not more:
             return Wrap(file=filled_text(name), file_text=_script_once(filled_text(name), info.context))
-    hint = 'write "existing", { command = "npx -y ccstatusline" }, { file = "lines/mine.sh" } or false'
+    hint = 'set wrap to "existing" or false, wrap.command to a command, or wrap.file to the path of a script'
     raise Refusal(f"{shown(value)} names no line to wrap", hint)
 
 

@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, Literal
@@ -9,7 +10,7 @@ from typing import Any, Literal
 from fleet.catalogue.agents import AGENTS
 from fleet.errors import Keys
 from fleet.inventory.reading.tables import HostTable
-from fleet.inventory.reading.values import STRING, Schema, text
+from fleet.inventory.reading.values import STRING, Schema, switch, text
 from fleet.inventory.wording import Refusal, Unknown, shown
 
 _WORD = re.compile(r"([^=]*?)\s*([+-]?=)(.*)", re.DOTALL)
@@ -38,23 +39,17 @@ def known_values(key: str) -> list[str]:
     return [str(each).lower() for each in (*found, *((True, False) if _takes(key, "boolean") else ()))]
 
 
-def unsetting(key: str) -> Assignment:
-    return Assignment((key,) if key in HostTable.model_fields else _keys(key), "unset")
-
-
 def assignment(word: str) -> Assignment:
     parts = _WORD.fullmatch(word)
     assert parts  # the caller takes a word without = for a target
     name, operator, written = parts.groups()
-    key = _keys(name)
+    key = known_key(name)
     if operator == "=":
         value = _value(name, written)
         # A `wrap` is one value, so a file takes the place of a command.
-        return (
-            Assignment(key[:1], "=", {key[1]: value})
-            if name.startswith("wrap.")
-            else Assignment(key, "=", value)
-        )
+        if name.startswith("wrap."):
+            key, value = key[:1], {key[1]: value}
+        return Assignment(key, "=", value)
     if not _takes(name, "array"):
         raise Refusal(f"{name} is not a list, so it takes no {operator}", f"write {name}=VALUE")
     if not (items := _items(name, written)):
@@ -62,9 +57,11 @@ def assignment(word: str) -> Assignment:
     return Assignment(key, "+=" if operator == "+=" else "-=", items)
 
 
-def _keys(name: str) -> Keys:
+def known_key(name: str) -> Keys:
     if name in forms_by_key():
         return tuple(name.split("."))
+    if not name:
+        raise Refusal("there is no key before the =", "write KEY=VALUE without spaces, as in badge=EU")
     if name.startswith("projects"):
         raise Refusal(f"{shown(name)} cannot be set as a key", "name the project with --project PATH")
     if inner := [each for each in forms_by_key() if each.startswith(f"{name.partition('.')[0]}.")]:
@@ -84,8 +81,9 @@ def _value(name: str, written: str) -> object:
         return written if name == "run_as" and items == [written] else items
     if _takes(name, "object") and written.startswith("{"):
         return _from_toml(written)
-    if written.lower() in ("true", "false") and "false" in known_values(name):
-        return written.lower() == "true"
+    if "false" in known_values(name):
+        with suppress(Refusal):
+            return switch(written)
     return int(written) if _takes(name, "integer") and re.fullmatch("[0-9]{1,9}", written) else written
 
 

@@ -1,19 +1,16 @@
 """Splits a range such as `ci-[01:12]`, so that some of its hosts can be treated differently."""
 
-import re
 from collections.abc import Container
 from itertools import groupby
 
-from fleet.inventory.reading.names import expand
-
-_RANGE = re.compile(r"\[(?:[0-9]+:[0-9]+|[a-z]:[a-z]|[A-Z]:[A-Z])\]")
+from fleet.inventory.reading.names import RANGE, expand
 
 Pieces = list[tuple[str, bool]]
 
 
 def pieces(pattern: str, chosen: Container[str]) -> Pieces:
     """Patterns for the same names in the same order, each with whether its names are the chosen ones."""
-    if not (span := _RANGE.search(pattern)):
+    if not (span := RANGE.search(pattern)):
         return [(pattern, pattern in chosen)]
     start, end = pattern[: span.start()], pattern[span.end() :]
     by_step = {step: pieces(start + step + end, chosen) for step in expand(span[0])}

@@ -1,21 +1,24 @@
 """What `add`, `set` and `remove --forget` change in an inventory, saved in one step or not at all."""
 
 import re
-from collections.abc import Iterable, Iterator
-from copy import deepcopy
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from fleet.errors import InputError, Keys, Mistake
-from fleet.inventory.load import parse, read_document
-from fleet.inventory.model import Inventory
+from fleet.inventory.load import from_document, parse, read_document
+from fleet.inventory.model import Host, Inventory
 from fleet.inventory.reading.names import checked_names
+from fleet.inventory.writing.caveats import Caveat
 from fleet.inventory.writing.documents import value_at
 from fleet.inventory.writing.editing import Editor
 from fleet.inventory.writing.ranges import pieces
-from fleet.inventory.writing.writer import InventoryFile, edit
+from fleet.inventory.writing.writer import InventoryFile, edit, edited_document
 
 DEFAULTS_TABLE: Keys = ("defaults",)
+_RED_BADGES = ("PROD", "PRODUCTION")
 
 
 @dataclass(frozen=True)
@@ -24,14 +27,24 @@ class Revised:
     after: Inventory
     old_text: str
     new_text: str
+    caveats: Sequence[Caveat] = ()
+    named: Sequence[Host] = ()  # the hosts that `add` was asked for
+
+    @property
+    def new(self) -> list[Host]:
+        return [host for host in self.named if host.listed_name not in self.before.layers]
+
+    @property
+    def present(self) -> list[Host]:
+        return [host for host in self.named if host.listed_name in self.before.layers]
 
 
 class Revision:
     def __init__(self, file: InventoryFile, opening: str = "") -> None:
         """`opening` is the text to start from where there is no file."""
         self._file, self._text = file, opening if file.stored is None else file.text
-        self.before = parse(self._text, file.path)
         self._document = read_document(self._text, file.path)
+        self.before = _without_mistaken_keys(self._document, file.path)
         self._patterns = {name: layers[-1].keys[-1] for name, layers in self.before.layers.items()}
         self._pieces = {pattern: [pattern] for pattern in self._patterns.values()}  # by pattern in the file
 
@@ -47,13 +60,17 @@ class Revision:
 
     def put(self, keys: Keys, value: object) -> None:
         """None deletes a key or a table."""
-        if value is None:
-            (self.get(keys[:-1]) or {}).pop(keys[-1], None)
-            return
-        table = self._document
-        for key in keys[:-1]:
-            table = table.setdefault(key, {})
-        table[keys[-1]] = deepcopy(value)
+        self._document = edited_document(self._document, {keys: value}, self._file.path)
+
+    def put_badge(self, table: Keys, badge: str | None) -> None:
+        """Red comes and goes with the word PROD. Beside a red frame, as from --prod, it stays."""
+        old, color, frame = (self.get((*table, key)) for key in ("badge", "badge_color", "frame"))
+        self.put((*table, "badge"), badge)
+        if str(badge).upper() in _RED_BADGES:
+            if not self.source_of(table, ("badge_color",)):
+                self.put((*table, "badge_color"), "red")
+        elif str(old).upper() in _RED_BADGES and color == "red" != frame:
+            self.put((*table, "badge_color"), None)
 
     def add_table(self, pattern: str, keys: dict[str, Any]) -> None:
         self.put(("hosts", pattern), keys)
@@ -113,3 +130,14 @@ class Revision:
         for siblings in self._pieces.values():
             if pattern in siblings:
                 siblings[siblings.index(pattern) : siblings.index(pattern) + 1] = parts
+
+
+def _without_mistaken_keys(document: dict[str, Any], path: Path) -> Inventory:
+    """So that `set` can mend a typo. Only its result has to load."""
+    try:
+        return from_document(document, path)
+    except InputError as error:
+        in_tables = (each.keys for each in error.mistakes if each.keys[2:] or "defaults" in each.keys[:1])
+        with suppress(InputError):
+            return from_document(edited_document(document, dict.fromkeys(in_tables), path), path)
+        raise

@@ -1,7 +1,7 @@
 """The one writer of inventories.
 
     file = InventoryFile.open(path)
-    text = file.edited({("defaults", "layout"): "ops", ("segments", "clock"): None})
+    text = edit(file.text, {("defaults", "layout"): "ops", ("segments", "clock"): None}, path)
     file = file.save(text)
 
 Every refusal is an InputError, and leaves the file as it was.
@@ -55,10 +55,6 @@ class InventoryFile:
         """Differs whenever the content does; empty where there is no file."""
         return "" if self.stored is None else sha256(self.stored).hexdigest()
 
-    def edited(self, edits: Edits) -> str:
-        """The text after these edits. It is valid TOML; `load.parse` tells whether it is an inventory."""
-        return edit(self.text, edits, self.path)
-
     def extended(self, tables: str) -> str:
         """The text with more TOML, which may hold comments, at its end."""
         text, newline = self.text, newline_of(self.text)
@@ -80,7 +76,7 @@ class InventoryFile:
 
 
 def edit(text: str, edits: Edits, path: Path, renames: Renames = ()) -> str:
-    """As `InventoryFile.edited`, for text that is not saved yet. The renames come before the edits."""
+    """The text after the renames and then the edits. `load.parse` tells whether it is an inventory."""
     from fleet.inventory.writing.editing import Editor  # not at the top: only an edit needs tomlkit
 
     wanted = read_document(text, path)
