@@ -1,11 +1,9 @@
 """A small SSH server on loopback that takes one key, and runs its commands in a temporary home."""
 
-import io
-import os
 import socket
 import subprocess
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 
 import paramiko
@@ -16,8 +14,12 @@ from paramiko.common import (
     OPEN_SUCCEEDED,
 )
 
+from fleet.ssh.background import in_background
+
 
 class Server(paramiko.ServerInterface):
+    """Its threads end with an error that nobody reads, when the other side has gone."""
+
     def __init__(self, client_key: paramiko.PKey, environment: Mapping[str, str]) -> None:
         self.host_key = paramiko.ECDSAKey.generate()
         self._client_key = client_key
@@ -25,7 +27,7 @@ class Server(paramiko.ServerInterface):
         self._listener = socket.create_server(("127.0.0.1", 0))
         self._transports: list[paramiko.Transport] = []
         self.port: int = self._listener.getsockname()[1]
-        _in_background(self._accept)
+        in_background(self._accept)
 
     def close(self) -> None:
         with suppress(OSError):
@@ -44,7 +46,7 @@ class Server(paramiko.ServerInterface):
         return OPEN_SUCCEEDED if kind == "session" else OPEN_FAILED_ADMINISTRATIVELY_PROHIBITED
 
     def check_channel_exec_request(self, channel: paramiko.Channel, command: bytes) -> bool:
-        _in_background(lambda: self._run(channel, command))
+        in_background(lambda: self._run(channel, command))
         return True
 
     def _accept(self) -> None:
@@ -57,36 +59,23 @@ class Server(paramiko.ServerInterface):
             transport.start_server(threading.Event(), self)
 
     def _run(self, channel: paramiko.Channel, command: bytes) -> None:
-        reading, writing = os.pipe()
-        with (
-            io.FileIO(reading) as stdin,
-            subprocess.Popen(
+        ours, its = socket.socketpair()
+        with its:
+            process = subprocess.Popen(
                 ["/bin/sh", "-c", command],
-                stdin=stdin,
-                stdout=subprocess.PIPE,
+                stdin=its.fileno(),
+                stdout=its.fileno(),
                 stderr=subprocess.DEVNULL,
                 env=self._environment,
                 cwd=self._environment["HOME"],
-                bufsize=0,
                 start_new_session=True,
-            ) as process,
-        ):
-            _in_background(lambda: _feed(channel, writing))
-            while process.stdout and (data := process.stdout.read(65536)):
-                channel.sendall(data)
-        channel.close()
+            )
+        with process, ours, channel:
+            in_background(lambda: _carry(channel, ours))
+            _carry(ours, channel)
 
 
-def _feed(channel: paramiko.Channel, descriptor: int) -> None:
-    with io.BufferedWriter(io.FileIO(descriptor, "w")) as stdin:
-        while data := channel.recv(65536):
-            stdin.write(data)
-            stdin.flush()
-
-
-def _in_background(work: Callable[[], None]) -> None:
-    def run() -> None:
-        with suppress(OSError, EOFError):  # the other side has gone, which is how all of this ends
-            work()
-
-    threading.Thread(target=run, daemon=True).start()
+def _carry(source: socket.socket | paramiko.Channel, target: socket.socket | paramiko.Channel) -> None:
+    while data := source.recv(65536):
+        target.sendall(data)
+    target.shutdown(socket.SHUT_WR)

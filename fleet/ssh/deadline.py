@@ -12,9 +12,9 @@ class Deadline:
     def __init__(self, seconds: float) -> None:
         self.seconds = seconds
         self.expired = False
+        self.closed = False
         self._lock = threading.Lock()
         self._closers: list[Callable[[], object]] = []
-        self._closed = False
         self._ends_at = 0.0
         self._timer: threading.Timer | None = None
 
@@ -26,17 +26,13 @@ class Deadline:
         self.close()
 
     @property
-    def closed(self) -> bool:
-        return self._closed
-
-    @property
     def remaining(self) -> float:
         return max(0.0, self._ends_at - time.monotonic())
 
     def closes(self, closer: Callable[[], object]) -> None:
         """Call `closer` when the time is up or the work is over; at once, if it already is."""
         with self._lock:
-            if not self._closed:
+            if not self.closed:
                 self._closers.append(closer)
                 return
         closer()
@@ -59,16 +55,15 @@ class Deadline:
 
     def close(self) -> None:
         with self._lock:
-            self._closed = True
+            self.closed = True
             closers, self._closers = self._closers, []
-            if self._timer:
-                self._timer.cancel()
+        self.stop_clock()
         for closer in reversed(closers):
             closer()
 
     def _start(self, seconds: float) -> None:
         with self._lock:
-            if self._closed:
+            if self.closed:
                 return
             if self._timer:
                 self._timer.cancel()

@@ -1,11 +1,11 @@
 """Read known_hosts files: find a host's lines as `ssh-keygen -F` does, without a process per host."""
 
-import base64
 import hashlib
 import hmac
 import os
 import re
 import threading
+from base64 import b64decode, b64encode
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -29,7 +29,7 @@ class HostKey:
     @property
     def fingerprint(self) -> str:
         """As ssh shows it."""
-        digest = base64.b64encode(hashlib.sha256(base64.b64decode(self.encoded)).digest())
+        digest = b64encode(hashlib.sha256(b64decode(self.encoded)).digest())
         kind = self.algorithm.removeprefix("ssh-").partition("-")[0].upper()
         return f"{kind} SHA256:{digest.decode().rstrip('=')}"
 
@@ -64,7 +64,7 @@ def lines_for(name: str, file: Path) -> list[tuple[int, str]]:
 
 def hashed(name: str) -> str:
     salt = os.urandom(20)
-    return _HASHED + "|".join(base64.b64encode(part).decode() for part in (salt, _hash(name, salt)))
+    return _HASHED + "|".join(b64encode(part).decode() for part in (salt, _hash(name, salt)))
 
 
 class _Index:
@@ -85,12 +85,9 @@ class _Index:
     def _add(self, index: int, names: str) -> None:
         if names.startswith("|"):
             with suppress(ValueError):  # ssh passes over a damaged line
-                salt, digest = (
-                    base64.b64decode(part, validate=True) for part in names[len(_HASHED) :].split("|")
-                )
-                self._hashes += (
-                    [(index, salt, digest)] if names.startswith(_HASHED) and len(salt) == 20 else []
-                )
+                salt, digest = (b64decode(part, validate=True) for part in names[len(_HASHED) :].split("|"))
+                if names.startswith(_HASHED) and len(salt) == 20:
+                    self._hashes.append((index, salt, digest))
         elif re.search(r"[*?!]", names):
             # Brackets enclose a name that has a port; they are no character class.
             self._patterns.append((index, names.lower().replace("[", "[[]").split(",")))

@@ -64,6 +64,4 @@ def hang_up(connection: socket.socket) -> None:
 
 def open_local(deadline: Deadline) -> Shell:
     """Like sshd, it ends the shell by closing its streams: a signal would also hit a package manager."""
-    shell = Shell("local", ProcessStreams(shlex.split(REMOTE_COMMAND)))
-    deadline.closes(shell.close)
-    return shell
+    return Shell("local", ProcessStreams(shlex.split(REMOTE_COMMAND)), deadline)

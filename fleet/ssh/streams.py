@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import Protocol
 
 from fleet.ssh.background import in_background
+from fleet.ssh.deadline import Deadline
 from fleet.ssh.shell import GREETING, Unreachable
 
 PIECE = 64 * 1024
@@ -31,7 +32,7 @@ class Streams(Protocol):
 
 
 class Shell:
-    def __init__(self, route: str, streams: Streams, login_sign: bytes = b"") -> None:
+    def __init__(self, route: str, streams: Streams, deadline: Deadline, login_sign: bytes = b"") -> None:
         """Where the login is still under way, `login_sign` is what stderr says once it is done."""
         self.route = route  # which transport carries it and why, for -v
         self._login_sign = login_sign
@@ -44,6 +45,7 @@ class Shell:
         self._end: Unreachable | None = None
         self._errors_drained = in_background(self._drain_errors)
         in_background(self._collect_output)
+        deadline.closes(self.close)
 
     @property
     def logged_in(self) -> bool:

@@ -5,6 +5,7 @@ import logging
 import os
 import time
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import fabric
@@ -28,33 +29,24 @@ from fleet.ssh.prompts import Prompts
 logging.getLogger("paramiko").addHandler(logging.NullHandler())
 
 
+@dataclass
 class Login(paramiko.MissingHostKeyPolicy):
     """Paramiko's own key stores stay empty, so every host key comes to `missing_host_key`."""
 
-    def __init__(
-        self,
-        config: HostConfig,
-        offer: Offer,
-        known: KnownHost,
-        options: ConnectOptions,
-        prompts: Prompts,
-        after_key_exchange: Callable[[], None],
-    ) -> None:
-        self._after_key_exchange = after_key_exchange
-        self._config = config
-        self._offer = offer
-        self._options = options
-        self._prompts = prompts
-        self._password = options.password if config.allows("password") else None
-        self._known = known
-        self._transport: paramiko.Transport | None = None
+    config: HostConfig
+    offer: Offer
+    known: KnownHost
+    options: ConnectOptions
+    prompts: Prompts
+    after_key_exchange: Callable[[], None]
+    _transport: paramiko.Transport | None = None
 
     def connect(self, link: Link) -> Any:
         """Return the open `fabric.Connection`. Closing `link` ends it."""
         connection = fabric.Connection(
-            self._config["HostName"],
-            user=self._config["User"],
-            port=self._config.port,
+            self.config["HostName"],
+            user=self.config["User"],
+            port=self.config.port,
             config=fabric.Config(lazy=True),  # else it would run ~/.fabric.py
             forward_agent=False,
             connect_kwargs={"sock": link, "transport_factory": self._new_transport, "auth_strategy": self},
@@ -72,13 +64,13 @@ class Login(paramiko.MissingHostKeyPolicy):
         return connection
 
     def missing_host_key(self, client: paramiko.SSHClient, hostname: str, key: paramiko.PKey) -> None:
-        self._after_key_exchange()
-        if is_too_short(key.asbytes(), self._config):
-            raise failures.short_host_key(self._config.place, self._config.required_rsa_bits)
-        self._known.check(HostKey(key.get_name(), key.get_base64()), self._prompts)
+        self.after_key_exchange()
+        if is_too_short(key.asbytes(), self.config):
+            raise failures.short_host_key(self.config.place, self.config.required_rsa_bits)
+        self.known.check(HostKey(key.get_name(), key.get_base64()), self.prompts)
 
     def authenticate(self, transport: paramiko.Transport) -> None:
-        user, place = self._config["User"], self._config.place
+        user, place = self.config["User"], self.config.place
         methods = self._try_keys(transport)
         if not methods and not transport.is_authenticated():
             # Some hosts ask for nothing; the others answer with the methods that they take.
@@ -86,9 +78,9 @@ class Login(paramiko.MissingHostKeyPolicy):
                 methods = transport.auth_none(user)
             except paramiko.BadAuthenticationType as refusal:
                 methods = list(refusal.allowed_types)
-        if "password" in methods and self._password is not None:
+        if "password" in methods and self.options.password is not None and self.config.allows("password"):
             try:
-                methods = transport.auth_password(user, self._password, fallback=False)
+                methods = transport.auth_password(user, self.options.password, fallback=False)
             except paramiko.AuthenticationException:
                 raise failures.password_refused(user, place) from None
         if transport.is_authenticated():
@@ -100,19 +92,19 @@ class Login(paramiko.MissingHostKeyPolicy):
 
     def _why_no_greeting(self, error: Exception, waited: float) -> Exception:
         cause = error.__context__ or error
-        if isinstance(cause, TimeoutError) and 0 < self._config.connect_timeout <= waited:
-            return failures.no_answer(self._config.place, self._config.connect_timeout)
+        if isinstance(cause, TimeoutError) and 0 < self.config.connect_timeout <= waited:
+            return failures.no_answer(self.config.place, self.config.connect_timeout)
         if isinstance(cause, EOFError | OSError) and not isinstance(cause, TimeoutError):
-            return failures.no_greeting(self._config.place)
+            return failures.no_greeting(self.config.place)
         # A server may send other lines first. Paramiko then waits only 2 s more, and takes only UTF-8.
         return NeedsOpenSSH("Paramiko cannot read what the host sends before its greeting")
 
     def _try_keys(self, transport: paramiko.Transport) -> list[str]:
         """Return the methods that the host still asks for after it took a key."""
         wanted_next: list[str] = []
-        for key in self._offer.keys:
+        for key in self.offer.keys:
             try:
-                wanted_next = transport.auth_publickey(self._config["User"], _signer(key))
+                wanted_next = transport.auth_publickey(self.config["User"], _signer(key))
             except paramiko.BadAuthenticationType:
                 break
             except paramiko.AuthenticationException:
@@ -122,22 +114,22 @@ class Login(paramiko.MissingHostKeyPolicy):
         return wanted_next
 
     def _what_ssh_could_try(self, methods: list[str]) -> Iterator[str]:
-        can_answer = self._options.password is not None or self._options.ask_secret
-        for method in filter(self._config.allows, methods):
+        can_answer = self.options.password is not None or self.options.ask_secret
+        for method in filter(self.config.allows, methods):
             if method == "publickey":
-                yield from self._offer.left_out
+                yield from self.offer.left_out
             elif method == "gssapi-with-mic" or (method == "keyboard-interactive" and can_answer):
                 yield f"the host asks for {method} authentication"
 
     def _missing_identity(self) -> str:
-        name = self._config.endpoint.identity_file
+        name = self.config.endpoint.identity_file
         return f"{name} cannot be read" if name and not os.access(expand_home(name), os.R_OK) else ""
 
     def _new_transport(self, link: Link, **_: object) -> paramiko.Transport:
         transport = self._transport = paramiko.Transport(link)  # type: ignore[arg-type]
         transport.local_version = CLIENT_VERSION
         # As in ssh, a ConnectTimeout covers the greeting. Otherwise the host's deadline is the one limit.
-        transport.banner_timeout = self._config.connect_timeout or PATIENT_SECONDS
+        transport.banner_timeout = self.config.connect_timeout or PATIENT_SECONDS
         transport.auth_timeout = PATIENT_SECONDS
         ours = transport.get_security_options()
         ours.kex = self._configured("KexAlgorithms", ours.kex)
@@ -147,12 +139,12 @@ class Login(paramiko.MissingHostKeyPolicy):
         # A host with several keys must show one that is known.
         ours.key_types = sorted(
             self._configured("HostKeyAlgorithms", ours.key_types),
-            key=lambda name: ("ssh-rsa" if name.startswith("rsa-") else name) not in self._known.algorithms,
+            key=lambda name: ("ssh-rsa" if name.startswith("rsa-") else name) not in self.known.algorithms,
         )
         return transport
 
     def _configured(self, keyword: str, supported: Sequence[str]) -> list[str]:
-        return [name for name in self._config[keyword].split(",") if name in supported]
+        return [name for name in self.config[keyword].split(",") if name in supported]
 
 
 def _signer(identity: Identity) -> paramiko.PKey:

@@ -44,9 +44,8 @@ class FabricTransport:
     def open(self, config: HostConfig, deadline: Deadline, *, shares_login: bool) -> Shell:
         streams = self._session_in_shared_login(config, deadline) if shares_login else None
         streams = streams or _session(self._log_in(config, deadline), config)
-        shell = Shell(f"fabric, through {config['ProxyJump']}" if config.jump else "fabric", streams)
-        deadline.closes(shell.close)
-        return shell
+        route = f"fabric, through {config['ProxyJump']}" if config.jump else "fabric"
+        return Shell(route, streams, deadline)
 
     def close(self) -> None:
         self.logins.close()

@@ -1,6 +1,7 @@
 """Answer what the ssh program asks during one login."""
 
 import re
+from dataclasses import dataclass, field
 
 from fleet.ssh import failures
 from fleet.ssh.config import HostConfig
@@ -13,16 +14,14 @@ NEW_HOST = re.compile(
 )
 
 
+@dataclass
 class Questions:
-    def __init__(
-        self, config: HostConfig, password: str | None, prompts: Prompts, deadline: Deadline
-    ) -> None:
-        self.obstacle = ""  # why a key could not be offered
-        self._config = config
-        self._password = password
-        self._prompts = prompts
-        self._deadline = deadline
-        self._answers: dict[str, str] = {}
+    config: HostConfig
+    password: str | None = field(repr=False)
+    prompts: Prompts
+    deadline: Deadline
+    obstacle: str = ""  # why a key could not be offered
+    _answers: dict[str, str] = field(default_factory=dict, repr=False)
 
     def answer(self, question: str) -> str:
         """Raise `Unreachable` where the login must not go on."""
@@ -35,29 +34,27 @@ class Questions:
     def _answer(self, question: str) -> str:
         if new := NEW_HOST.match(question):
             name, kind, digest = new.groups()
-            self._prompts.require_trust(
-                self._config.endpoint.address, name, f"{kind} {digest}", self._deadline
-            )
+            self.prompts.require_trust(self.config.endpoint.address, name, f"{kind} {digest}", self.deadline)
             return "yes"
         shown = failures.printable(question).strip()
         # A server's own questions cannot pass for this one: ssh puts `(user@host)` before them.
         if key := re.match(r"Enter passphrase for key '(.*)'", shown):
-            passphrase = self._prompts.passphrase(
-                f"{shown} ", self._deadline, wrong=self._answers.get(question)
+            passphrase = self.prompts.passphrase(
+                f"{shown} ", self.deadline, wrong=self._answers.get(question)
             )
             if not passphrase:
                 self.obstacle = f"{key[1]} needs its passphrase: ssh-add it, or run in a terminal"
             return passphrase or ""
         if re.search(r"('s |\) )password( for \S+)?:$", shown, re.IGNORECASE):
             return self._password_once(question)
-        if (answer := self._prompts.secret(f"{shown} ", self._deadline)) is not None:
+        if (answer := self.prompts.secret(f"{shown} ", self.deadline)) is not None:
             return answer
         raise Unreachable(f"ssh asks, with no terminal to answer on: {shown}", "run fleet in a terminal")
 
     def _password_once(self, question: str) -> str:
-        user, place = self._config["User"], self._config.place
-        if self._password is None:
+        user, place = self.config["User"], self.config.place
+        if self.password is None:
             raise failures.login_refused(user, place, ["password"], self.obstacle)
         if question in self._answers:
             raise failures.password_refused(user, place)
-        return self._password
+        return self.password

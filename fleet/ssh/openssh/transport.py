@@ -94,22 +94,15 @@ class OpenSSHTransport:
         words += [*ssh_arguments(endpoint, config.config_file), *command]
         give_up_if_over(deadline)
         questions = Questions(config, self._options.password, self._prompts, deadline)
-        streams = SSHStreams(words, config, master, questions, self._askpass)
-        shell = Shell(route, streams, login_sign=b"" if is_logged_in else b"Authenticated to ")
-        deadline.closes(shell.close)
-        return shell
+        streams = SSHStreams(words, master, questions, self._askpass)
+        return Shell(route, streams, deadline, login_sign=b"" if is_logged_in else b"Authenticated to ")
 
 
 class SSHStreams(ProcessStreams):
     def __init__(
-        self,
-        command: Sequence[str],
-        config: HostConfig,
-        master: Master | None,
-        questions: Questions,
-        askpass: Askpass,
+        self, command: Sequence[str], master: Master | None, questions: Questions, askpass: Askpass
     ) -> None:
-        self._config = config
+        self._config = questions.config
         self._master = master
         self._questions = questions
         self._failure: Unreachable | None = None
