@@ -15,6 +15,8 @@ from tests.support.results import write
         (r"C:\Users\ana\app", "APP ~/app app app"),
         ("c:/Users/ana/app/web", "APP ~/app/web web web"),
         ("Z:\\100%s\\new", "/z/100%s/new new new"),
+        (r"\\srv\share\app", "//srv/share/app app app"),
+        ("/srv/a\\b", "/srv/a\\b a\\b a\\b"),
     ],
 )
 def test_a_windows_path_is_read_as_git_bash_spells_it(make, path, shown):
