@@ -7,10 +7,9 @@ from functools import lru_cache
 from math import cbrt
 
 _BASIC = ("black", "red", "green", "yellow", "blue", "magenta", "cyan", "white")
-_CODES = {name: 30 + index for index, name in enumerate(_BASIC)}
-_CODES |= {f"bright_{name}": 90 + index for index, name in enumerate(_BASIC)}
-_CODES |= {"gray": 90, "grey": 90}
-NAMES = tuple(_CODES)
+_NUMBERS = {name: number for number, name in enumerate((*_BASIC, *(f"bright_{each}" for each in _BASIC)))}
+_NUMBERS |= {"gray": 8, "grey": 8}
+NAMES = tuple(_NUMBERS)
 
 _TYPICAL = (
     *("000000", "e5484d", "0dbc79", "d7ba3d", "3b8eea", "c960c9", "11a8cd", "e5e5e5"),
@@ -34,6 +33,7 @@ class Color:
     name: str
     foreground: str  # SGR parameters
     background: str
+    number: int | None = None  # among the terminal's 256; #rrggbb has none
 
 
 # For segments only: a host always has a real colour.
@@ -46,10 +46,11 @@ REVERSE = Color("reverse", "7", "")
 def parse_color(spelling: str | int) -> Color | None:
     """The colour for a name, 0-255 or #rrggbb; None for anything else."""
     name = re.sub(r"[ -]", "_", str(spelling).strip().lower())
-    if name in _CODES:
-        return Color(name, str(_CODES[name]), str(_CODES[name] + 10))
-    if re.fullmatch(r"[0-9]{1,3}", name) and int(name) <= 255:
-        return Color(str(int(name)), f"38;5;{int(name)}", f"48;5;{int(name)}")
+    if (number := _NUMBERS.get(name)) is not None:
+        code = 30 + number if number < 8 else 90 + number - 8
+        return Color(name, str(code), str(code + 10), number)
+    if re.fullmatch(r"[0-9]{1,3}", name) and (number := int(name)) <= 255:
+        return Color(str(number), f"38;5;{number}", f"48;5;{number}", number)
     if re.fullmatch(r"#[0-9a-f]{6}", name):
         channels = ";".join(str(channel) for channel in bytes.fromhex(name[1:]))
         return Color(name, f"38;2;{channels}", f"48;2;{channels}")
@@ -58,16 +59,12 @@ def parse_color(spelling: str | int) -> Color | None:
 
 def rgb(color: Color) -> tuple[int, int, int]:
     """A real colour's channels. Terminals choose the first sixteen themselves; these are typical."""
-    code, *rest = map(int, color.foreground.split(";"))
-    if len(rest) == 4:
-        return rest[1], rest[2], rest[3]
-    index = rest[1] if rest else code - 30 if code < 90 else code - 82
-    if index < 16:
-        red, green, blue = bytes.fromhex(_TYPICAL[index])
-    elif index < 232:
-        red, green, blue = (_CUBE[(index - 16) // step % 6] for step in (36, 6, 1))
+    if color.number is None or color.number < 16:
+        red, green, blue = bytes.fromhex(color.name[1:] if color.number is None else _TYPICAL[color.number])
+    elif color.number < 232:
+        red, green, blue = (_CUBE[(color.number - 16) // step % 6] for step in (36, 6, 1))
     else:
-        red = green = blue = 8 + 10 * (index - 232)
+        red = green = blue = 8 + 10 * (color.number - 232)
     return red, green, blue
 
 

@@ -79,11 +79,11 @@ def imported(
             return part.kind
         own = free_name(f"{stem}_{part.kind}", {*taken, *(table[1] for table in segments)})
         if part.kind == "command":
-            commands["segments", own] = {key: part.keys[key] for key in _command_keys(keys)}
-            keys = {key: keys[key] for key in keys if key not in commands["segments", own]} | {"text": ""}
+            running = {key: keys.pop(key) for key in part.keys if key in KINDS["command"].options}
+            commands["segments", own], keys["text"] = running, ""
             said.append(
                 f"{own} is empty, since its command would run on every host. "
-                f"To run it, use a command segment with {', '.join(_assignments(commands['segments', own]))}"
+                f"To run it, use a command segment with {', '.join(_assignments(running))}"
             )
         segments["segments", own] = {"use": part.kind, **keys} if part.kind in SEGMENTS else keys
         return own
@@ -159,10 +159,6 @@ def _keys(part: Part, notes: list[str]) -> dict[str, object]:
         key: _cut(value, LONGEST_TEXT, notes) if isinstance(value, str) and key != "command" else value
         for key, value in keys.items()
     }
-
-
-def _command_keys(keys: Table) -> list[str]:
-    return [key for key in keys if key in CUSTOM_KINDS["command"].options]
 
 
 def _assignments(keys: Table) -> list[str]:

@@ -2,7 +2,7 @@
 
 import shlex
 import traceback
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import cache, partial
 from pathlib import Path
 
@@ -21,11 +21,7 @@ class _Undefined(jinja2.StrictUndefined):
         return False
 
 
-def rendered(overrides: Path | None, name: str, values: Mapping[str, object]) -> str:
-    return _environment(overrides).get_template(name).render(values)
-
-
-def as_module(overrides: Path | None, name: str, values: dict[str, object]) -> object:
+def rendered(overrides: Path | None, name: str, values: dict[str, object]) -> object:
     """Its text is what it renders to, and its attributes are what it sets."""
     environment = _environment(overrides)
     template = environment.get_template(name)

@@ -148,5 +148,4 @@ def _delete_with_empty_folders(folder: Path, name: str) -> None:
             Mistake(str(folder / name), f"cannot be deleted: {error.strerror}", "check --to")
         ) from None
     with suppress(OSError):
-        for parent in Path(name).parents[:-1]:
-            (folder / parent).rmdir()
+        os.removedirs((folder / name).parent)  # it stops at `folder`, which holds the script

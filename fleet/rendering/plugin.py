@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from functools import lru_cache
 
 from fleet.catalogue.agents import Agent
-from fleet.catalogue.colors import Color
+from fleet.catalogue.colors import Color, rgb
 from fleet.catalogue.resources import TEMPLATES
 from fleet.inventory.model import Host
 from fleet.local_files import read_text
@@ -54,7 +54,7 @@ def plugin_files(script_name: str) -> Mapping[str, str]:
     # Some seconds into a question, in case the client has set its own title again.
     hooks["Notification"] = [{"matcher": "permission_prompt", **_hook("Notification")}]
     return {
-        ANSWER: rendered(None, "plugin/answer.sh.j2", {"script_name": script_name, "mark": MARK}),
+        ANSWER: str(rendered(None, "plugin/answer.sh.j2", {"script_name": script_name, "mark": MARK})),
         MODULE: read_text(TEMPLATES / "plugin/remind.js"),
         HOOKS: _json({"description": MARK, "modules": ["./remind.js"], "hooks": hooks}),
         MANIFEST: _json({"name": NAME, "description": f"Names the host when it matters. {MARK}"}),
@@ -62,19 +62,13 @@ def plugin_files(script_name: str) -> Mapping[str, str]:
 
 
 def theme_file(color: Color, base: str) -> str:
-    overrides = dict.fromkeys(("promptBorder", "permission"), _as_the_client_spells(color))
+    spelled = "rgb({},{},{})".format(*rgb(color)) if color.number is None else f"ansi256({color.number})"
+    overrides = dict.fromkeys(("promptBorder", "permission"), spelled)
     return _json({"name": NAME, "description": MARK, "base": base, "overrides": overrides})
 
 
 def _hook(event: str) -> dict[str, object]:
     return {"hooks": [{"type": "command", "command": f'bash "$CLAUDE_PLUGIN_ROOT/hooks/answer.sh" {event}'}]}
-
-
-def _as_the_client_spells(color: Color) -> str:
-    code, *rest = map(int, color.foreground.split(";"))
-    if len(rest) == 4:
-        return f"rgb({rest[1]},{rest[2]},{rest[3]})"
-    return f"ansi256({rest[1] if rest else code - 30 if code < 90 else code - 82})"
 
 
 def _json(value: object) -> str:

@@ -56,7 +56,7 @@ def is_rendered_script(text: str) -> bool:
 
 
 def _render(spec: ScriptSpec) -> str:
-    from fleet.rendering.environment import as_module, rendered
+    from fleet.rendering.environment import rendered
 
     overrides, everywhere = spec.host.templates, {"script": spec, "host": spec.host, "agent": spec.agent}
     reads = _DIRECTORY_READS | (_PROJECT_READS if spec.has_projects else {})
@@ -64,7 +64,7 @@ def _render(spec: ScriptSpec) -> str:
     bodies = []
     for segment in spec.segments:
         values = everywhere | {"name": identifier(segment), "options": segment.options}
-        module = as_module(overrides, f"segments/{segment.kind.name}.sh.j2", values)
+        module = rendered(overrides, f"segments/{segment.kind.name}.sh.j2", values)
         bodies.append(_under_own_name(str(module).strip(), segment))
         reads |= getattr(module, "reads", {})
         parts += getattr(module, "needs", ())
@@ -83,7 +83,7 @@ def _render(spec: ScriptSpec) -> str:
         "reads": reads,
         "margin": client_margin(spec.padding),
     }
-    return rendered(overrides, "statusline.sh.j2", values)
+    return str(rendered(overrides, "statusline.sh.j2", values))
 
 
 def _under_own_name(code: str, segment: Segment) -> str:

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from fleet.hints import command_line
 from fleet.host.commands import COMMANDS
-from fleet.host.outcome import STATUSES, Outcome, OwnLine, Status
-from fleet.inventory.wording import taken_off
+from fleet.host.outcome import STATUSES, Outcome, Status
+from fleet.inventory.wording import quoted, taken_off
 from fleet.report.diffs import diff_lines
 from fleet.report.outcome_json import host_record
 from fleet.report.outcome_rows import finding_lines, host_lines, host_row
@@ -77,17 +77,13 @@ def show_pulled(result: Result, inventory: Path | None) -> None:
             ]
             warnings = (row for each in outcome.findings for row in finding_lines(each, labelled=True))
             show([*warnings, *map(inert, said)], sys.stderr)
-            show([_wrap_key(line)])
+            show([f"wrap = {{ file = {quoted(line.saved_as)} }}"])
             sys.stdout.flush()
             show([inert(f"or, to give it to every host, run {spread}")], sys.stderr)
 
 
 def _place(outcome: Outcome) -> str:
     return f"the shared home {outcome.shared_home}" if outcome.shared_home else outcome.name
-
-
-def _wrap_key(line: OwnLine) -> str:
-    return f"wrap = {{ file = {json.dumps(line.saved_as, ensure_ascii=False)} }}"
 
 
 def _summary(outcomes: Sequence[Outcome]) -> dict[Status, int]:

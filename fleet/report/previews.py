@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
-from fleet.preview import Preview
+from fleet.preview.stage import Preview
 from fleet.report.text import colors_only, inert, paint, plain, show, show_json
 
 

@@ -25,19 +25,14 @@ class Terminal:
     background: str
     foreground: str
     title: str
-    named: Mapping[int, str] = field(default_factory=dict)  # where it departs from the typical shades
+    named: Mapping[int | None, str] = field(default_factory=dict)  # where it departs from the typical shades
 
     def shade(self, color: Color) -> str:
-        [span] = Text.from_ansi(f"\x1b[{color.foreground}mx").spans
-        return self.hex(span.style.color if isinstance(span.style, Style) else None) or self.foreground
+        return f"#{self.named.get(color.number) or bytes(rgb(color)).hex()}"
 
     def hex(self, color: RichColor | None) -> str | None:
-        if color is None:
-            return None
-        if color.number is not None and color.number in self.named:
-            return f"#{self.named[color.number]}"
-        ours = parse_color(color.triplet.hex if color.triplet else str(color.number))
-        return f"#{bytes(rgb(ours)).hex()}" if ours else None
+        ours = color and parse_color(color.triplet.hex if color.triplet else str(color.number))
+        return self.shade(ours) if ours else None
 
 
 DARK = Terminal("#16181d", "#b4b9c2", "#737a87")

@@ -6,7 +6,7 @@ from html import escape
 
 from rich.cells import cell_len
 
-from fleet.preview import Preview
+from fleet.preview.stage import Preview
 from fleet.report.previews import title
 from fleet.report.shades import DARK, LIGHT, Run, Terminal, runs
 

@@ -18,22 +18,19 @@ from fleet.ssh.streams import LAST_WORDS_SECONDS, PIECE, Shell
 class ProcessStreams:
     def __init__(self, command: Sequence[str], environment: Mapping[str, str] | None = None) -> None:
         # Sockets, not pipes: shutting one down wakes the threads that wait on it, and two do for three.
-        with starting(command[0]), ExitStack() as far_ends, ExitStack() as near_ends:
-            self._talk, far_talk = socket.socketpair()
-            near_ends.enter_context(self._talk)
-            far_ends.enter_context(far_talk)
-            self._errors, far_errors = socket.socketpair()
-            near_ends.enter_context(self._errors)
-            far_ends.enter_context(far_errors)
-            self.process = subprocess.Popen(
-                command,
-                stdin=far_talk.fileno(),
-                stdout=far_talk.fileno(),
-                stderr=far_errors.fileno(),
-                env=environment,
-                start_new_session=True,  # no terminal to prompt on, and Ctrl-C reaches only fleet
-            )
-            near_ends.pop_all()
+        with starting(command[0]), ExitStack() as unless_started:
+            self._talk, far_talk = map(unless_started.enter_context, socket.socketpair())
+            self._errors, far_errors = map(unless_started.enter_context, socket.socketpair())
+            with far_talk, far_errors:
+                self.process = subprocess.Popen(
+                    command,
+                    stdin=far_talk.fileno(),
+                    stdout=far_talk.fileno(),
+                    stderr=far_errors.fileno(),
+                    env=environment,
+                    start_new_session=True,  # no terminal to prompt on, and Ctrl-C reaches only fleet
+                )
+            unless_started.pop_all()
         self._exited = in_background(self.process.wait)
 
     def write(self, data: bytes) -> None:

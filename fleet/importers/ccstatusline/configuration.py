@@ -84,26 +84,21 @@ class Configuration(_Members):
 
 
 def read_configuration(text: str, source: str) -> Configuration:
+    def refusal(message: str, hint: str) -> InputError:
+        return InputError(Mistake(source, message, hint))
+
     try:
         document = json.loads(text)
     except json.JSONDecodeError as error:
         message = f"is not valid JSON: {error.msg} at line {error.lineno}, column {error.colno}"
-        raise InputError(
-            Mistake(source, message, "mend it there; JSON has no comments or trailing commas")
-        ) from None
+        raise refusal(message, "mend it there; JSON has no comments or trailing commas") from None
     except (ValueError, RecursionError):
-        raise InputError(
-            Mistake(source, "holds a value too long or too deeply nested to read", _WHERE)
-        ) from None
+        raise refusal("holds a value too long or too deeply nested to read", _WHERE) from None
     lines = document.get("lines") if isinstance(document, dict) else None
     if not isinstance(lines, list):
-        raise InputError(
-            Mistake(source, 'is not ccstatusline\'s settings: it has no list of "lines"', _WHERE)
-        )
+        raise refusal('is not ccstatusline\'s settings: it has no list of "lines"', _WHERE)
     if sum(len(line) or 1 if isinstance(line, list) else 1 for line in lines) > MOST_SEGMENTS:
-        raise InputError(
-            Mistake(source, f"has more than the limit of {MOST_SEGMENTS} widgets", "remove some")
-        )
+        raise refusal(f"has more than the limit of {MOST_SEGMENTS} widgets", "remove some")
     try:
         return Configuration.model_validate(document)
     except ValidationError as error:
@@ -111,4 +106,4 @@ def read_configuration(text: str, source: str) -> Configuration:
     place = "".join(f"[{step}]" if isinstance(step, int) else f".{step[:60]}" for step in problem["loc"][:5])
     expected = "Input should be an object" if problem["type"] == "model_type" else problem["msg"]
     message = f"{place[1:]}: {expected.lower().replace('input ', '')}"
-    raise InputError(Mistake(source, message, "mend it, or save the settings from ccstatusline again"))
+    raise refusal(message, "mend it, or save the settings from ccstatusline again")

@@ -107,13 +107,9 @@ def text_of(widget: Widget) -> str:
 
 
 def _prefix(widget: Widget, widget_type: WidgetType, config: Configuration) -> str:
-    symbol = (
-        ""
-        if widget_type.symbol is None
-        else widget_type.symbol
-        if widget.character is None
-        else widget.character
-    )
+    symbol = widget_type.symbol
+    if symbol is not None and widget.character is not None:
+        symbol = widget.character
     if widget.raw_value or config.minimalist_mode:
         return f"{symbol} " if symbol and widget_type.segment == "dir" else widget_type.sign
     return f"{symbol} " * bool(symbol) + widget_type.label + widget_type.sign

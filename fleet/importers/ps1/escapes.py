@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from fleet.importers.imported import Part
 from fleet.importers.ps1.colors import Pen
@@ -92,30 +93,30 @@ class EscapeReader:
 
     def _pieces(self, prompt: str) -> Iterator[str | Part]:
         tokens = _ZSH if self._is_zsh else _BASH
-        questions: list[_Question] = []
+        arms = [_Arm("", True, False)]  # the last is being read, and the first is the prompt itself
         unshown = ""  # of the open questions, as it is written
         position = 0
         while position < len(prompt):
             token = tokens.match(prompt, position)
             character, position = prompt[position], token.end() if token else position + 1
-            if not token and questions and character == questions[-1].end:
+            arm = arms[-1]
+            if not token and character == arm.end:
                 unshown += " "
-                if not questions[-1].advance():
-                    questions.pop()
+                arms.pop()
             elif token and token.groupdict().get("test"):
-                questions.append(
-                    _Question(token["test"], token["divider"], questions[-1] if questions else None)
-                )
-                if token["test"] == "?":
+                is_yes = token["test"] == "?"
+                for end, is_taken in (")", not is_yes), (token["divider"], is_yes):
+                    arms.append(_Arm(end, arm.applies and is_taken, arm.is_about_status or is_yes))
+                if is_yes:
                     self._notes.append("left out the exit status")
-            elif questions and not questions[-1].applies:
+            elif not arm.applies:
                 unshown += self._as_written(token) if token else character
             elif piece := self._meaning(token) if token else character:
-                if questions and questions[-1].is_about_status and isinstance(piece, str):
+                if arm.is_about_status and isinstance(piece, str):
                     unshown += piece
                 else:
                     yield piece
-            if unshown and (not questions or position == len(prompt)):
+            if unshown and (len(arms) == 1 or position == len(prompt)):
                 if re.search(r"\w|%[~/*@.]", unshown):
                     self._notes.append(
                         f"left out {shown(' '.join(unshown.split()))}, which depends on a condition"
@@ -180,20 +181,9 @@ class EscapeReader:
         return ""
 
 
-class _Question:
-    """An open `%(x.yes.no)` of zsh. It is answered for a non-root user whose last command succeeded."""
+class _Arm(NamedTuple):
+    """Of zsh's `%(x.yes.no)`, which is answered for a non-root user whose last command succeeded."""
 
-    def __init__(self, test: str, divider: str, outer: "_Question | None") -> None:
-        self.end = divider
-        self.is_about_status: bool = test == "?" or bool(outer and outer.is_about_status)
-        self._reached: bool = outer.applies if outer else True
-        self._answer, self._in_yes = test == "?", True
-
-    @property
-    def applies(self) -> bool:
-        return self._reached and self._in_yes == self._answer
-
-    def advance(self) -> bool:
-        """Go from the yes to the no; false when that has ended too."""
-        was_in_yes, self._in_yes, self.end = self._in_yes, False, ")"
-        return was_in_yes
+    end: str
+    applies: bool
+    is_about_status: bool

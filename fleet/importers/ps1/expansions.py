@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from fleet.importers.imported import MOST_SEGMENTS, Part
 from fleet.importers.ps1.escapes import GAP, clock
 from fleet.importers.ps1.shell import commands, expanded, unquoted
-from fleet.importers.ps1.startup import LONGEST_VALUE, Startup
+from fleet.importers.ps1.startup import LONGEST_VALUE, ZSH_NAMES, Startup
 from fleet.inventory.wording import shown
 
 _MOST_EXPANSIONS = 2000
@@ -97,7 +97,7 @@ class Expander:
             return self._branch(re.sub("%[rRsSacumi]", "", self.startup.branch_format), "%b")
         name, operator, word = re.split(r"(:?[-+]|$)", inner, maxsplit=1)
         word = unquoted(word, self._substitute) if word.startswith(("'", '"')) else word
-        if name in ("PS1", "PROMPT", "RPROMPT", "RPS1"):
+        if name in ("PS1", *ZSH_NAMES):
             return self._leave_out("the earlier prompt, which is set in another file")
         if mark := _first(_MARKS, name):
             return self._leave_out(mark)

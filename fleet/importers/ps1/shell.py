@@ -37,9 +37,7 @@ Substitute = Callable[[str, str], str]
 
 
 class Unclosed(ValueError):
-    def __init__(self, position: int) -> None:
-        super().__init__(position)
-        self.position = position
+    """Its argument is where the quote or bracket opens."""
 
 
 def commands(text: str) -> Iterator[tuple[int, list[str], str]]:

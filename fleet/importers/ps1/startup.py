@@ -12,8 +12,7 @@ LONGEST_VALUE = 20_000
 
 _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)(\+?)=(.*)", re.DOTALL | re.ASCII)
 _FUNCTION = re.compile(r"(?m)^[ \t]*+(?:function +(\w+)|(\w++) *+\(\))")
-_ALIASES = {"PROMPT": "PS1", "RPS1": "RPROMPT"}
-_ZSH_NAMES = ("PROMPT", "RPROMPT", "RPS1")
+ZSH_NAMES = {"PROMPT": "PS1", "RPROMPT": "RPROMPT", "RPS1": "RPROMPT"}
 _OPENING_WORDS = ("if", "then", "elif", "else", "do", "{", "!", "builtin")
 _DECLARATIONS = ("export", "local", "declare", "typeset", "readonly")
 # A command that hands the prompt to another program: its name, and the preset nearest to its usual look.
@@ -60,7 +59,7 @@ def read_startup(text: str) -> Startup:
     try:
         reading.read(startup.text)
     except Unclosed as unclosed:
-        startup.unclosed = unclosed.position
+        [startup.unclosed] = unclosed.args
     reading.variables.finish()
     return startup
 
@@ -93,7 +92,7 @@ class _Reading:
         for word in words:
             if parts := _ASSIGNMENT.fullmatch(word):
                 name, plus, written = parts.groups()
-                self.startup.is_zsh |= name in _ZSH_NAMES or (name == "prompt" and looks_like_zsh(written))
+                self.startup.is_zsh |= name in ZSH_NAMES or (name == "prompt" and looks_like_zsh(written))
                 adds = bool(plus or re.search(rf"\$\{{?{name}\b", written))
                 self._assign(self._known_as(name), f"${{{name}}}" * bool(plus) + written, adds=adds)
             elif words[0] not in _DECLARATIONS:
@@ -101,7 +100,7 @@ class _Reading:
 
     def _known_as(self, name: str) -> str:
         """To zsh `prompt` is the prompt; to bash it is a variable like any other."""
-        return "PS1" if name == "prompt" and self.startup.is_zsh else _ALIASES.get(name, name)
+        return "PS1" if name == "prompt" and self.startup.is_zsh else ZSH_NAMES.get(name, name)
 
     def _assign(self, name: str, written: str, *, adds: bool) -> None:
         value, old = self._value(written), self.startup.variables.get(name)
