@@ -1,19 +1,19 @@
 """Each command and its module in fleet.cli, as --help groups them. A run imports only its own."""
 
 GROUPS = {
-    "Start": {"add": "adding", "deploy": "connecting"},
+    "Start": {"add": "editing", "deploy": "connecting"},
     "Every day": {
         "verify": "connecting",
         "diff": "connecting",
         "hosts": "offline",
-        "set": "setting",
+        "set": "editing",
         "rollback": "connecting",
         "remove": "connecting",
     },
     "Looks": {
         "design": "design",
         "preview": "preview",
-        "segments": "segments",
+        "segments": "offline",
         "import": "importing",
         "prompt": "prompt",
         "pull": "connecting",

@@ -34,7 +34,7 @@ def export(
     verbose: bool,
     quiet: bool,
 ) -> None:
-    """Write one script for many machines, to put in an image or in dotfiles.
+    """Write one script for many machines, for an image or your dotfiles.
 
     The script recognises each TARGET by its hostname, and shows its label, badge and colour. Any other
     machine shows its own hostname. This connects to no host, and also works without an inventory.

@@ -16,6 +16,7 @@ import click
 
 from fleet.cli.commands import GROUPS, MODULES
 from fleet.errors import InputError, Mistake
+from fleet.inventory.wording import Refusal
 from fleet.report.text import show_mistakes
 
 EXIT_MISTAKE = 2
@@ -139,6 +140,8 @@ def _run(arguments: list[str]) -> int:
         mistakes: tuple[Mistake, ...] = (Mistake("", error.format_message(), f"see `{path} --help`"),)
     except InputError as error:
         mistakes = error.mistakes
+    except Refusal as refusal:  # of a word on the command line
+        mistakes = (Mistake("", refusal.message, refusal.hint),)
     except click.Abort:
         return EXIT_INTERRUPTED
     show_mistakes(arguments[0], mistakes, as_json="--json" in arguments)

@@ -4,7 +4,7 @@ import shutil
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
-from typing import get_args
+from typing import Any, get_args
 
 import click
 
@@ -43,16 +43,13 @@ def preview(
     targets: tuple[str, ...],
     exclude: tuple[str, ...],
     inventory_path: Path | None,
-    layouts: tuple[str, ...],
-    rows: tuple[str, ...],
-    themes: tuple[str, ...],
-    styles: tuple[Style, ...],
     widths: tuple[int, ...],
     payload_path: Path | None,
     svg_path: Path | None,
     as_json: bool,
     verbose: bool,
     quiet: bool,
+    **to_try: Any,
 ) -> int:
     """Show how the status lines will look, without connecting.
 
@@ -71,7 +68,7 @@ def preview(
     from fleet.report.svg import picture
 
     inventory = load(inventory_path) if targets or exclude else load_or_bundled(inventory_path)
-    variations = Variations(layouts, themes, styles, rows)
+    variations = Variations(**to_try)
     if not (inventory.hosts or targets or exclude):
         scenes = gallery_scenes(inventory, variations)
     elif payload_path and not variations:

@@ -7,7 +7,6 @@ import click
 
 from fleet.catalogue.agents import AGENTS, CLAUDE
 from fleet.cli.options import agent_option, host_argument, inventory_option, json_option
-from fleet.errors import InputError, Mistake
 from fleet.report.text import inert, show, show_json, without_colors
 
 
@@ -33,7 +32,6 @@ def prompt(
     from fleet.inventory.load import load, load_or_bundled
     from fleet.inventory.reading.values import choice
     from fleet.inventory.select import select_one
-    from fleet.inventory.wording import Refusal
     from fleet.preview.empty_payload import rows_for_empty_payload
     from fleet.preview.scenes import standard_look
     from fleet.preview.stage import open_stage
@@ -43,12 +41,8 @@ def prompt(
     host = None if host_name is None else select_one(inventory, host_name)
     look = host.look if host else standard_look(inventory)
     if layout is not None:
-        try:
-            look = replace(
-                look, layout=inventory.layouts[choice(layout, "layout", inventory.layouts)], wraps=False
-            )
-        except Refusal as refusal:
-            raise InputError(Mistake("--layout", refusal.message, refusal.hint)) from None
+        chosen = inventory.layouts[choice(layout, "layout", inventory.layouts)]
+        look = replace(look, layout=chosen, wraps=False)
     agent = AGENTS[agent_name] if agent_name else host.agents[0].agent if host else CLAUDE
     with open_stage(["bash"]) as stage:  # an empty payload reads the same without jq
         rows = rows_for_empty_payload(stage, look, host, agent)

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from fleet.errors import InputError, Keys, Mistake
+from fleet.errors import Keys
 from fleet.hints import command_line
 from fleet.importers import production
 from fleet.importers.logins import Logins
@@ -34,11 +34,8 @@ def add_hosts(
     flags += [] if badge is None else [f"--badge={badge}"]
     before, groups = revision.before, list(dict.fromkeys([*groups, *[production.GROUP] * prod]))
     new_groups = [name for name in groups if name not in before.groups]
-    try:
-        names = _find_or_make(revision, spellings, local)
-        _require_apart(before, names, groups)
-    except Refusal as refusal:
-        raise InputError(Mistake("", refusal.message, refusal.hint)) from None
+    names = _find_or_make(revision, spellings, local)
+    _require_apart(before, names, groups)
     for name in new_groups:
         revision.put(("groups", name), {})
     if badge is not None and len(new_groups) == 1:
@@ -47,7 +44,8 @@ def add_hosts(
         _give_lacking(revision, _PROD, production.KEYS)
     _join(revision, names, groups)
     if badge is not None:
-        for table in revision.tables_of(name for name in names if _badge_of(revision, name) != badge):
+        others = (name for name in names if (revision.value_for(name, "badge") or "") != badge)
+        for table in revision.tables_of(others):
             revision.put_badge(table, badge)
     revised = revision.save()
     after = revised.after
@@ -98,11 +96,6 @@ def _join(revision: Revision, names: Collection[str], groups: Sequence[str]) -> 
 
     for table in revision.tables_of(name for name in names if lacking(revision.table_of(name))):
         revision.put((*table, "groups"), [*revision.list_at((*table, "groups")), *lacking(table)])
-
-
-def _badge_of(revision: Revision, name: str) -> object:
-    source = revision.source_of(revision.table_of(name), ("badge",))
-    return revision.get((*source, "badge")) if source else ""
 
 
 def _lacking_rules(inventory: Inventory, path: Path | None) -> Iterator[Caveat]:

@@ -25,7 +25,6 @@ class Logins:
         self._revision = revision
         self._endpoints: dict[str, Endpoint] = {}
         self._at_address: dict[str, list[str]] = {}
-        self._labels = {host.listed_name: host.label for host in revision.before.hosts}
         for name, endpoint in {host.listed_name: host.endpoint for host in revision.before.hosts}.items():
             self._note(name, endpoint)
 
@@ -81,21 +80,21 @@ class Logins:
         keys = {
             key: each for key, each in self._revision.get(table).items() if key not in _KEYS_OF_ONE_ACCOUNT
         }
-        label = self._labels.get(name) or names.label_of(name)
+        label = self._revision.value_for(name, "label") or names.label_of(name)
         keys |= {"address": first.address, "user": wanted.user, "label": label}
         new = f"{name}-{wanted.user}".replace("@", "-")
         self._add(new, replace(first, user=wanted.user), keys)
-        if self._revision.source_of(self._revision.table_of(new), ("shared_home",)):
+        if self._revision.value_for(new, "shared_home"):
             self._revision.put(("hosts", new, "shared_home"), "")
         return new
 
     def _behind_port(self, name: str, wanted: Endpoint) -> str:
         """Another port may lead to another machine, so only the route is taken over."""
         first, new = self._endpoints[name], f"{wanted.address}-{wanted.port}"
-        self._labels[new] = f"{names.label_of(wanted.address)}-{wanted.port}"
+        label = f"{names.label_of(wanted.address)}-{wanted.port}"
         keys = {"address": first.address, "user": wanted.user, "port": wanted.port, "jump": first.jump}
         endpoint = replace(wanted, address=first.address, jump=first.jump)
-        self._add(new, endpoint, keys | {"label": self._labels[new]})
+        self._add(new, endpoint, keys | {"label": label})
         return new
 
     def _add(self, pattern: str, endpoint: Endpoint, keys: dict[str, Any]) -> None:

@@ -99,11 +99,8 @@ def _changed_hosts(revised: Revised) -> list[str]:
         return replace(host, shared_home=None, color=NONE if is_free else host.color), home
 
     before = {host.name: comparable(host) for host in revised.before.hosts}
-    return [
-        each.name
-        for each in revised.after.hosts
-        if each.name in before and before[each.name] != comparable(each)
-    ]
+    staying = (host for host in revised.after.hosts if host.name in before)
+    return [host.name for host in staying if comparable(host) != before[host.name]]
 
 
 def _changes(revised: Revised) -> Iterator[_Change]:

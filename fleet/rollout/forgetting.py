@@ -102,7 +102,8 @@ def _forget(revision: Revision, removed: Mapping[str, Outcome], *, dry_run: bool
 
 def _drop_from_reaches(revision: Revision, gone: set[str]) -> None:
     """A name there that is no host's would be a mistake."""
-    for table in revision.tables():
+    named = [(section, name) for section in ("groups", "hosts") for name in revision.get((section,)) or ()]
+    for table in ("defaults",), *named:
         targets = revision.list_at((*table, "reaches"))
         kept = [piece for target in targets for piece, is_gone in pieces(target, gone) if not is_gone]
         if kept != targets:

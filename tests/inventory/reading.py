@@ -6,6 +6,7 @@ import pytest
 
 from fleet.errors import InputError
 from fleet.inventory.load import parse
+from fleet.inventory.wording import Refusal
 
 PATH = Path("inventory.toml")
 
@@ -25,8 +26,10 @@ def only_host(text):
 
 def mistakes_of(action, *arguments):
     """Each mistake as `place: message; hint`."""
-    with pytest.raises(InputError) as caught:
+    with pytest.raises((InputError, Refusal)) as caught:
         action(*arguments)
+    if isinstance(caught.value, Refusal):
+        return [f"{caught.value.message}; {caught.value.hint}"]
     return [
         f"{each.place}: {each.message}; {each.hint}".removeprefix(f"{PATH}: ")
         for each in caught.value.mistakes

@@ -3,9 +3,8 @@
 import re
 import tomllib
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cache
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from fleet.catalogue.agents import AGENTS
 from fleet.errors import Keys
@@ -17,8 +16,7 @@ _WORD = re.compile(r"([^=]*?)\s*([+-]?=)(.*)", re.DOTALL)
 _ITEMS_MAY_HOLD_COMMAS = ("confirm", "config_dir")
 
 
-@dataclass(frozen=True)
-class Assignment:
+class Assignment(NamedTuple):
     key: Keys
     operator: Literal["=", "+=", "-=", "unset"]
     value: Any = None  # a list for += and -=

@@ -1,7 +1,7 @@
 """What `add`, `set` and `remove --forget` change in an inventory, saved in one step or not at all."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -76,10 +76,6 @@ class Revision:
         self.put(("hosts", pattern), keys)
         self._patterns |= dict.fromkeys(checked_names(pattern), pattern)
 
-    def tables(self) -> Iterator[Keys]:
-        yield DEFAULTS_TABLE
-        yield from ((section, name) for section in ("groups", "hosts") for name in self.get((section,)) or ())
-
     def table_of(self, name: str) -> Keys:
         return ("hosts", self._patterns[name])
 
@@ -104,6 +100,11 @@ class Revision:
         """This table if it has the key, else the one that it inherits the value from."""
         tables = reversed([*self.inherited_by(table), table])
         return next((each for each in tables if self.get((*each, *key)) is not None), None)
+
+    def value_for(self, name: str, key: str) -> Any:
+        """A host's own value, or the one that it inherits."""
+        source = self.source_of(self.table_of(name), (key,))
+        return source and self.get((*source, key))
 
     def save(self) -> Revised:
         path = self._file.path

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from fleet.errors import InputError, Keys, Mistake
+from fleet.errors import Keys
 from fleet.hints import command_line
 from fleet.inventory.model import Host, Inventory
 from fleet.inventory.places import usual_inventory
@@ -29,14 +29,11 @@ def set_keys(
     """No targets stands for [defaults]."""
     place = path or usual_inventory()
     arguments = [*words, *(f"--unset={key}" for key in unset), *([f"--project={project}"] if project else [])]
-    try:
-        changes = [*(Assignment(tuple(key.split(".")), "unset") for key in unset), *map(assignment, words)]
-        # The badge comes first, so that a badge_color in the same command wins over the red of PROD.
-        changes.sort(key=lambda each: each.key != ("badge",))
-        setting = _Setting(Revision(InventoryFile(place, read_bytes(place))), path, arguments, changes)
-        return setting.run(targets, project)
-    except Refusal as refusal:
-        raise InputError(Mistake("", refusal.message, refusal.hint)) from None
+    changes = [*(Assignment(tuple(key.split(".")), "unset") for key in unset), *map(assignment, words)]
+    # The badge comes first, so that a badge_color in the same command wins over the red of PROD.
+    changes.sort(key=lambda each: each.key != ("badge",))
+    revision = Revision(InventoryFile(place, read_bytes(place)))
+    return _Setting(revision, path, arguments, changes).run(targets, project)
 
 
 @dataclass
