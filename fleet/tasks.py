@@ -55,40 +55,24 @@ def verify(
     return _run(context, "verify", inventory, accept_new, live=live, strict=strict)
 
 
-@_task()
-def diff(context: Any, inventory: str = "", accept_new: bool = False) -> Result:
-    """Show what a deploy of the status line would change, and why."""
-    return _run(context, "diff", inventory, accept_new)
+def _plain_task(command: str, summary: str) -> Task:
+    """One with no options of its own."""
+
+    def body(context: Any, inventory: str = "", accept_new: bool = False) -> Result:
+        return _run(context, command, inventory, accept_new)
+
+    body.__name__, body.__doc__ = command, summary
+    return _task()(body)
 
 
-@_task()
-def install_jq(context: Any, inventory: str = "", accept_new: bool = False) -> Result:
-    """Install jq and bash where they are missing."""
-    return _run(context, "install_jq", inventory, accept_new)
-
-
-@_task()
-def push_script(context: Any, inventory: str = "", accept_new: bool = False) -> Result:
-    """Put the tested script in place, with its mode."""
-    return _run(context, "push_script", inventory, accept_new)
-
-
-@_task()
-def chmod_script(context: Any, inventory: str = "", accept_new: bool = False) -> Result:
-    """Mend the mode of fleet's script."""
-    return _run(context, "chmod_script", inventory, accept_new)
-
-
-@_task()
-def merge_settings(context: Any, inventory: str = "", accept_new: bool = False) -> Result:
-    """Switch the line on, if its script is there and passes the test."""
-    return _run(context, "merge_settings", inventory, accept_new)
-
-
-@_task()
-def degradation_test(context: Any, inventory: str = "", accept_new: bool = False) -> Result:
-    """Run {}, <> and a full payload through the script."""
-    return _run(context, "degradation_test", inventory, accept_new)
+diff = _plain_task("diff", "Show what a deploy of the status line would change, and why.")
+install_jq = _plain_task("install_jq", "Install jq and bash where they are missing.")
+push_script = _plain_task("push_script", "Put the tested script in place, with its mode.")
+chmod_script = _plain_task("chmod_script", "Mend the mode of fleet's script.")
+merge_settings = _plain_task(
+    "merge_settings", "Switch the line on, if its script is there and passes the test."
+)
+degradation_test = _plain_task("degradation_test", "Run {}, <> and a full payload through the script.")
 
 
 def _run(context: Any, command: str, inventory: str, accept_new: bool, **options: Any) -> Result:

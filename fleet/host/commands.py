@@ -32,24 +32,24 @@ class Command:
         return operation
 
 
-_FILES = Scope()
-_FILES_AND_CLIENTS = Scope(clients=True)
+_DEPLOYING = Scope(clients=True, clock=True)
+_ROLLING_BACK = Scope("ever", undoing=True, clock=True)
 
 _COMMANDS = (
-    Command("deploying:deploy", _FILES_AND_CLIENTS, renders=True, signs_as="deploy"),
+    Command("deploying:deploy", _DEPLOYING, renders=True, signs_as="deploy"),
     Command("steps:install_jq", Scope("none")),
-    Command("steps:push_script", _FILES_AND_CLIENTS, renders=True, signs_as="deploy"),
-    Command("steps:chmod_script", _FILES, renders=True, signs_as="deploy"),
-    Command("steps:merge_settings", _FILES_AND_CLIENTS, renders=True, signs_as="deploy"),
-    Command("steps:degradation_test", _FILES, renders=True),
-    Command("inspecting:diff", _FILES, renders=True, only_plans=True),
-    Command("inspecting:verify", _FILES_AND_CLIENTS, renders=True, reports_clients=True),
-    Command("inspecting:capture", Scope("none"), fetches=True),
+    Command("steps:push_script", _DEPLOYING, renders=True, signs_as="deploy"),
+    Command("steps:chmod_script", Scope(clock=True), renders=True, signs_as="deploy"),
+    Command("steps:merge_settings", _DEPLOYING, renders=True, signs_as="deploy"),
+    Command("steps:degradation_test", Scope(), renders=True),
+    Command("inspecting:diff", Scope(), renders=True, only_plans=True),
+    Command("inspecting:verify", Scope(clients=True), renders=True, reports_clients=True),
+    Command("capture:capture", Scope("none"), fetches=True),
     Command("inspecting:identify", Scope("none")),
-    Command("inspecting:pull", _FILES, fetches=True),
-    Command("undoing:rollback", Scope("ever", undoing=True), signs_as="rollback"),
-    Command("undoing:find_last_deploy", Scope("ever", undoing=True)),
-    Command("undoing:remove", Scope(undoing=True), signs_as="remove"),
+    Command("pull:pull", Scope(), fetches=True),
+    Command("undoing:rollback", _ROLLING_BACK, signs_as="rollback"),
+    Command("undoing:find_last_deploy", _ROLLING_BACK),
+    Command("undoing:remove", Scope(undoing=True, clock=True), signs_as="remove"),
 )
 COMMANDS = {command.name: command for command in _COMMANDS}
 

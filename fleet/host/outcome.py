@@ -35,6 +35,7 @@ class Change:
     edit: str = ""  # the part of `diff` that undoes a hand edit of fleet's script
     restores: bool = False  # it brings back what was there before
     summary: str = ""  # what became of its feature, as in `added remind`; the same for all of that feature
+    is_rule: bool = False  # of `confirm`
 
 
 @dataclass(frozen=True)

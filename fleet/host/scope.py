@@ -12,6 +12,7 @@ class Scope:
     items: Literal["none", "current", "ever"] = "current"
     undoing: bool = False  # the command goes by the state, so what the inventory asks for must not stop it
     clients: bool = False  # and the variables that steer them
+    clock: bool = False  # which a signature records, and by which a rollback orders deploys
 
     @property
     def goes_by_inventory(self) -> bool:

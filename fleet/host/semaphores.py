@@ -1,7 +1,7 @@
 """Where the hosts of a run wait for one another. A host's clock stands still while it waits."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from threading import Semaphore
 
 from fleet.inventory.model import Host, SharedHome
@@ -17,11 +17,9 @@ class Semaphores:
         self._homes: dict[SharedHome, Semaphore] = {}
         self._homes_done: set[SharedHome] = set()
 
-    @contextmanager
-    def with_large_files(self, deadline: Deadline) -> Iterator[None]:
+    def with_large_files(self, deadline: Deadline) -> AbstractContextManager[None]:
         """Merging takes many times a file's size in memory, so few hosts do that at a time."""
-        with _holding(self._large_files, deadline):
-            yield
+        return _holding(self._large_files, deadline)
 
     @contextmanager
     def first_alone(self, host: Host, deadline: Deadline) -> Iterator[None]:

@@ -31,6 +31,9 @@ class Job:
     inventory_path: Path | None = None
     ssh_config: Path | None = None
 
+    def suggest(self, *words: str, connects: bool = True) -> str:
+        return command_line(words, self.inventory_path, self.ssh_config if connects else None)
+
 
 @dataclass(frozen=True)
 class Visit:
@@ -47,10 +50,7 @@ class Visit:
     wrong_password_at: set[Endpoint]  # the logins of this run whose sudo has refused it
 
     def suggest(self, *command: str, connects: bool = True) -> str:
-        job = self.job
-        return command_line(
-            [*command, self.host.name], job.inventory_path, job.ssh_config if connects else None
-        )
+        return self.job.suggest(*command, self.host.name, connects=connects)
 
     def suggest_set(self, *assignments: str) -> str:
-        return command_line(["set", self.host.listed_name, *assignments], self.job.inventory_path)
+        return self.job.suggest("set", self.host.listed_name, *assignments, connects=False)

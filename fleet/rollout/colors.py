@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from fleet.errors import InputError
-from fleet.hints import command_line
 from fleet.host.outcome import Finding, Outcome
 from fleet.host.visit import Job
 from fleet.inventory.coloring.clashes import clashes
@@ -52,6 +51,6 @@ def _clash(job: Job, coloring: Coloring, deployed: set[str], changed: set[str]) 
         new = [clash for clash in found if not changed.isdisjoint(clash.names)]
         first = (new or found)[0]
         more = f" (1 of {len(found):,} clashes)" if len(found) > 1 else ""
-        hint = f"for colours to pin, run {command_line(['hosts', '-q'], job.inventory_path)}"
+        hint = f"for colours to pin, run {job.suggest('hosts', '-q', connects=False)}"
         message = f"{listed(first.names, most=5)} {first.fault}{more}"
         yield Finding("color", "warning" if new else "note", message, hint)

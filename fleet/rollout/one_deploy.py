@@ -3,7 +3,6 @@
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from fleet.hints import command_line
 from fleet.host.outcome import NOTHING_TO_ROLL_BACK, Finding, LastDeploy, Signature
 from fleet.host.visit import Job
 from fleet.inventory.model import Host
@@ -90,13 +89,13 @@ def _doubts(
             f"nothing was rolled back, since fleet is not on {listed(bare, most=5)}, "
             "and taking it off may have been the latest change"
         )
-        deploy = command_line(["deploy", bare[0]], job.inventory_path, job.ssh_config)
+        deploy = job.suggest("deploy", bare[0])
         hint = f"to undo a remove, run {deploy}; to undo the others' latest deploy, add --exclude {bare[0]}"
         yield Finding("state", "error", message, hint)
     elif len(latest) > 1:
         operators = listed([each.by for each in latest], most=5)
         message = f"nothing was rolled back, since {operators} deployed at about the same time"
-        diff = command_line(["diff"], job.inventory_path, job.ssh_config)
+        diff = job.suggest("diff")
         yield Finding("state", "error", message, f"name each host to roll back; {diff} shows who deployed it")
 
 
@@ -113,5 +112,4 @@ def _why_it_stays(job: Job, name: str, last: LastDeploy | None) -> Finding:
         return NOTHING_TO_ROLL_BACK
     deploy = last.signature
     message = f"it stays, since its last change was an earlier deploy, by {deploy.by} at {deploy.at}"
-    rollback = command_line(["rollback", name], job.inventory_path, job.ssh_config)
-    return Finding("state", "note", message, f"to undo that one, run {rollback}")
+    return Finding("state", "note", message, f"to undo that one, run {job.suggest('rollback', name)}")

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from fleet.errors import InputError, Mistake
 from fleet.host.commands import command_named
@@ -46,7 +45,9 @@ def open_pool(
     hosts: Sequence[Host], connect: ConnectOptions, pace: Pace, *, comes_back: bool = False
 ) -> Iterator["Pool"]:
     """For a command that `comes_back` to its hosts, the logins stay open, if --parallel allows them all."""
-    _require_readable(connect.config_file)
+    file = connect.config_file
+    if file and str(file) != "none" and (file.is_dir() or not os.access(file, os.R_OK)):
+        raise InputError(Mistake(str(file), "is not a file that can be read", "check --ssh-config"))
     inbox, logins = Inbox(), by_login(hosts)
     keeps_logins = comes_back and len(logins) <= pace.parallel
     shared = {login[0].endpoint for login in logins if keeps_logins or len(login) > 1}
@@ -135,12 +136,3 @@ def _await_all(work: Sequence[Future[None]]) -> None:
     while not all(each.done() for each in work):
         with suppress(KeyboardInterrupt):
             wait(work)
-
-
-def _require_readable(ssh_config: Path | None) -> None:
-    if (
-        ssh_config
-        and str(ssh_config) != "none"
-        and (ssh_config.is_dir() or not os.access(ssh_config, os.R_OK))
-    ):
-        raise InputError(Mistake(str(ssh_config), "is not a file that can be read", "check --ssh-config"))

@@ -5,7 +5,6 @@
 ask_version() {
   # shellcheck disable=SC2016 # for the inner shell
   FLEET_CLIENT=$2 PATH=${2%/*}:$PATH run_limited "$1" '"$FLEET_CLIENT" --version' ''
-  next_run
   [[ $code == 0 ]] && say version "$output"
 }
 
@@ -13,7 +12,6 @@ ask_version() {
 run_through_prefix() {
   # shellcheck disable=SC2016 # for the inner shell
   FLEET_PREFIX=$1 run_limited "$3" '"$FLEET_PREFIX"'"$2 'echo fleet\"-\"was-here'" ''
-  next_run
   say ran
   [[ $code == 0 && $output == *fleet-was-here* ]]
 }
@@ -22,7 +20,6 @@ run_through_prefix() {
 try_bash_env() {
   # shellcheck disable=SC2016 # for the inner shell
   FLEET_FILE=$2 run_limited "$1" 'BASH_ENV=$FLEET_FILE bash --norc -c "printf undisturbed"' ''
-  next_run
   [[ $code == 0 && $output == undisturbed ]]
 }
 
@@ -51,7 +48,6 @@ run_doctor() {
   enter_throw_away_home "$2" "$3" || return
   printf '%q ' exec env -i "${client_variables[@]}" "$2" doctor >doctor.bash
   run_limited "$1" 'cd work && exec bash --norc ../doctor.bash </dev/null' ''
-  next_run
   say output "$output"
 }
 

@@ -41,7 +41,6 @@ ask_jq() {
 ask_bash_env() {
   [[ ${BASH_ENV-} ]] || return 0
   run_limited 5 'bash --norc -c :' ''
-  next_run
   [[ $output$errors ]] || return 0
   say bash_env "$BASH_ENV"
   say bash_env_prints "$output$errors"
@@ -62,23 +61,21 @@ try_hidden_commands() {
 try_command() {
   # shellcheck disable=SC2016 # for the inner shell
   FLEET_COMMAND=$1 run_limited "$2" 'bash --norc -c "$FLEET_COMMAND" </dev/null' ''
-  next_run
   say code "$code"
   say output "$output"
   say errors "$errors"
   say elapsed "$elapsed"
 }
 
-# judge_run INPUT MODEL_NAME
+# judge_run INPUT MODEL_NAME. If the run passes, it moves on to the next.
 judge_run() {
   local fault
-  next_run
   take_reports
   find_fault "$@"
   say input "$1"
   say output "$output"
   say elapsed "$elapsed"
-  [[ $fault ]] || return 0
+  [[ $fault ]] || { next_run; return 0; }
   say fault "$fault"
   say code "$code"
   say errors "$errors"

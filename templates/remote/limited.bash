@@ -3,7 +3,7 @@
 # other shells give a job no process group of its own.
 
 # run_limited SECONDS COMMAND INPUT...: run it once for each input, all within one limit, then end whatever
-# it started. Each call of next_run then gives one run's results.
+# it started. It sets the first run's results, as next_run does for each later one.
 run_limited() {
   local seconds=$1 command=$2 both
   shift 2
@@ -23,6 +23,7 @@ run_limited() {
   )
   split_at "$marker.errors" "$both"
   all_output=$head all_errors=$tail
+  next_run
 }
 
 # Marks the end of each run on both streams: with its exit code on stdout, with its time on stderr.

@@ -4,7 +4,6 @@
 # draw_line SECONDS PAYLOAD COMMAND
 draw_line() {
   FLEET_STATE=/dev/null FLEET_TRIAL=preview run_limited "$1" "$3" "$2"
-  next_run
   [[ $code == 0 ]] && say line "$output"
 }
 

@@ -1,16 +1,16 @@
 # shellcheck shell=dash
 # Facts about the machine and its files. Nothing here writes.
 
-# observe_machine [shared]
+# observe_machine shared|'' clock|''
 observe_machine() {
   local program name
-  shared_home=${1-}
+  shared_home=$1
   say home "$HOME"
   say system_root "$system_root"
   read_hostname
   name=${FLEET_HOSTNAME:-$short_hostname}
   say hostname "${name%%.*}"
-  say_output now date +%s 2>/dev/null
+  [ -z "$2" ] || say_output now date +%s 2>/dev/null
   set -- "$state_dir"/lock.*
   [ -e "$1" ] && say lock
   for program in bash jq; do

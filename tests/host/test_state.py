@@ -95,9 +95,9 @@ def test_on_a_clone_the_line_names_the_real_machine_and_only_adopt_deploys(lab):
     line = machine.run(f"~/{SCRIPT}", input="{}\n").stdout
     assert "clone-7?" in line
     assert "PROD" not in line
-    assert "this machine is clone-7, but its files were deployed on web-01" in report(lab, "deploy").said(
-        "identity"
-    )
+    assert "the machine that answered is clone-7, but its files were deployed on web-01" in report(
+        lab, "deploy"
+    ).said("identity")
     assert report(lab, "deploy", "--adopt").status == "changed"
     assert report(lab, "verify").status == "ok"
 

@@ -37,6 +37,18 @@ class Subject:
         return self.facts.clients.get(self.agent.name)
 
     @property
+    def version(self) -> str | None:
+        return self.client.version if self.client else None
+
+    @property
+    def client_title(self) -> str:
+        return f"{self.agent.title} {self.version or ''}".strip()
+
+    def is_before(self, release: str | None) -> bool:
+        """Whether the client is known to be older than that release."""
+        return bool(release and self.version and _numbers(self.version) < _numbers(release))
+
+    @property
     def managed(self) -> Managed:
         return self.facts.managed[self.agent.name]
 
@@ -73,6 +85,10 @@ class Question:
 Check = Finding | Question
 
 
+def subjects_of(visit: Visit, plan: Plan) -> list[Subject]:
+    return [Subject(visit, plan, each) for each in plan.facts.installations]
+
+
 def calls_of(checks: Iterable[Check], *, waiting_for_files: bool = False) -> list[Call]:
     questions = (each for each in checks if isinstance(each, Question))
     return [each.call for each in questions if each.waits_for_files == waiting_for_files]
@@ -81,3 +97,7 @@ def calls_of(checks: Iterable[Check], *, waiting_for_files: bool = False) -> lis
 def findings_of(checks: Iterable[Check], reply: Reply) -> Iterator[Finding]:
     for each in checks:
         yield from each.judge(reply[each.call]) if isinstance(each, Question) else [each]
+
+
+def _numbers(version: str) -> list[int]:
+    return [int(part) for part in version.split(".")]

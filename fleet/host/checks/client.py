@@ -5,14 +5,12 @@ from collections.abc import Iterator
 from fleet.catalogue.agents import Agent
 from fleet.host.checks.check import Subject
 from fleet.host.checks.live_passes import has_passed
-from fleet.host.facts.facts import is_older
 from fleet.host.outcome import Finding
 from fleet.inventory.model import Segment
 
 
-def is_too_old_for(segment: Segment, agent: Agent, version: str | None) -> bool:
-    since = segment.kind.since
-    return bool(since and version and agent.shares_release_numbers and is_older(version, since))
+def is_too_old_for(segment: Segment, subject: Subject) -> bool:
+    return subject.agent.shares_release_numbers and subject.is_before(segment.kind.since)
 
 
 def never_sends(agent: Agent, path: str) -> bool:
@@ -29,7 +27,7 @@ def check_client(subject: Subject) -> Iterator[Finding]:
     elif (version := client.version) is None:
         message = f"{facts.machine.shorten(client.program)} does not tell its version"
         yield subject.finding("client", "warning", message, f"run {agent.name} --version on the host")
-    elif not has_passed(visit.host.name, facts.machine.hostname, agent.name, version):
+    elif not has_passed(subject):
         known = facts.state.clients.get(agent.name) if facts.state else None
         if known != version and facts.is_deployed(agent.name) and (known or not visit.job.live):
             message = f"{agent.title} {version} was installed after the deploy"
@@ -41,16 +39,13 @@ def check_client(subject: Subject) -> Iterator[Finding]:
 
 
 def check_segments(subject: Subject) -> Iterator[Finding]:
-    """Whether the client can feed them all."""
+    """Whether the client sends the fields that the segments read."""
     agent, segments = subject.agent, subject.visit.host.segments
-    version = subject.facts.client_versions.get(agent.name)
-    needs = [
-        f"{each.name} needs {each.kind.since}" for each in segments if is_too_old_for(each, agent, version)
-    ]
-    if version and agent.columns_since and is_older(version, agent.columns_since):
+    needs = [f"{each.name} needs {each.kind.since}" for each in segments if is_too_old_for(each, subject)]
+    if subject.is_before(agent.columns_since):
         needs.append(f"fitting to the width needs {agent.columns_since}")
     if needs:
-        message = f"{agent.title} {version} is too old for part of the line: {', '.join(needs)}"
+        message = f"{subject.client_title} is too old for part of the line: {', '.join(needs)}"
         yield subject.finding("client", "warning", message, f"upgrade {agent.title} on the host")
     blind = [
         each.name

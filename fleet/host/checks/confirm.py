@@ -19,7 +19,7 @@ def check_confirm(subject: Subject) -> Iterator[Finding]:
         yield subject.finding("client", "warning", message)
     for pattern, since in _ASKS_SINCE.items() if rules else ():
         too_new = [rule for rule in visit.host.confirm if re.match(pattern, rule)]
-        if too_new and subject.client and subject.client.is_older_than(since):
+        if too_new and subject.is_before(since):
             message = f"{agent.title} before {since} is not known to ask for {listed(too_new, most=3)}"
             yield subject.finding(
                 "confirm", "error", message, "upgrade it, or write a rule for the whole tool"

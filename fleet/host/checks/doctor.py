@@ -64,7 +64,7 @@ def _ask_the_doctor(subject: Subject) -> Check:
         return _not_asked(subject, "it is not installed")
     if since is None:
         return _not_asked(subject, "no way to ask it is known")
-    if client.version is None or client.is_older_than(since):
+    if client.version is None or subject.is_before(since):
         return _not_asked(subject, f"that needs {since} or newer")
     if cause := why_not_started(agent, subject.managed):
         return _not_asked(subject, cause)

@@ -34,7 +34,7 @@ def check_config_dir(subject: Subject) -> Iterator[Finding]:
 
 
 def check_switches(subject: Subject) -> Iterator[Finding]:
-    """A project cannot set these."""
+    """Variables that turn the line or its colour off. The client takes none of them from a project."""
     agent, facts, sources = subject.agent, subject.facts, subject.in_order()
     for name, can_be_set_in in ((SAFE_MODE, sources), (RESTRICTED, ())) if agent.has_safe_mode else ():
         for where, level in where_switched_on(name, can_be_set_in, facts):

@@ -11,11 +11,11 @@ from fleet.rendering.plugin import THEME
 
 
 def check_frame(subject: Subject) -> Iterator[Finding]:
-    agent, client = subject.agent, subject.client
+    agent = subject.agent
     if not (member := subject.installation.theme):
         return
-    if client and agent.themes_since and client.is_older_than(agent.themes_since):
-        cause = f"{agent.title} {client.version} is older than {agent.themes_since}"
+    if subject.is_before(agent.themes_since):
+        cause = f"{subject.client_title} is older than {agent.themes_since}"
         yield _no_frame(subject, cause, f"upgrade {agent.title} on the host")
     chosen = subject.facts.users_theme(subject.installation)
     if not member.names_fleets_theme and chosen not in BASES:

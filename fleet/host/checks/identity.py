@@ -36,9 +36,9 @@ def check_hostname(visit: Visit, hostname: str) -> Finding | None:
     else:
         named = host.origin.machines.get(hostname.lower(), {}) if host.origin else {}
         is_wrong = bool(named) and host.label not in (*named, hostname)
-        cause = f"which the inventory has as {next(iter(named.values()), '')}"
+        cause = f"which is the hostname of another host in the inventory, {next(iter(named.values()), '')}"
     hint = f"check its address; if that is right, run {visit.suggest_set(f'hostname={hostname}')}"
-    message = f"this machine's hostname is {hostname}, {cause}"
+    message = f"the machine that answered for {host.name} calls itself {hostname}, {cause}"
     return Finding("identity", "error", message, hint) if is_wrong else None
 
 
@@ -73,7 +73,7 @@ def _check_state(visit: Visit, facts: Facts, state: State) -> Iterator[Finding]:
             hint = f"{_share_with(visit, other)}; else {hint}"
         yield Finding("identity", "error", f"this account was deployed as {state.name}, not as {name}", hint)
     elif state.hostname != hostname and host.check_identity and not host.shared_home:
-        message = f"this machine is {hostname}, but its files were deployed on {state.hostname}"
+        message = f"the machine that answered is {hostname}, but its files were deployed on {state.hostname}"
         unchecked = visit.suggest_set("check_identity=false")
         hint = f"for a clone or a new hostname, run {adopt}; if its hostname keeps changing, run {unchecked}"
         yield Finding("identity", "error", message, hint)

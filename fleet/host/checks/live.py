@@ -54,16 +54,15 @@ def _not_booted(subject: Subject, cause: str) -> Finding:
 def _judge_and_remember(subject: Subject, boot: Answer) -> list[Finding]:
     if "obstacle" in boot:
         return [_not_booted(subject, boot["obstacle"])]
-    version = subject.facts.client_versions.get(subject.agent.name)
-    findings = list(_judge(subject, version, boot))
-    if version and all(finding.level == "note" for finding in findings):
-        note_pass(subject.visit.host.name, subject.facts.machine.hostname, subject.agent.name, version)
+    findings = list(_judge(subject, boot))
+    if subject.version and all(finding.level == "note" for finding in findings):
+        note_pass(subject)
     return findings
 
 
-def _judge(subject: Subject, version: str | None, boot: Answer) -> Iterator[Finding]:
+def _judge(subject: Subject, boot: Answer) -> Iterator[Finding]:
     agent = subject.agent
-    yield _judge_screen(subject, f"{agent.title} {version or ''}".strip(), boot)
+    yield _judge_screen(subject, boot)
     yield from failure_of_wrapped(subject, "in the booted client", boot)
     if not boot["payload"]:
         return
@@ -73,13 +72,14 @@ def _judge(subject: Subject, version: str | None, boot: Answer) -> Iterator[Find
         hint = f"upgrade fleet; {agent.name} --debug on the host logs the cause"
         yield subject.finding("live", "error", f"{agent.title} did not load fleet's plugin", hint)
     try:
-        yield from check_schema(subject.visit.host, agent, version, dict(json.loads(boot["payload"])))
+        yield from check_schema(subject, dict(json.loads(boot["payload"])))
     except (ValueError, TypeError, RecursionError):
         message = f"{agent.title} no longer sends one line with a JSON object"
         yield subject.finding("schema", "error", message, "upgrade fleet")
 
 
-def _judge_screen(subject: Subject, client: str, boot: Answer) -> Finding:
+def _judge_screen(subject: Subject, boot: Answer) -> Finding:
+    client = subject.client_title
     screen, line = _drawn(boot["screen"]), _drawn(boot["line"].replace("\n", "\r\n"))
     if line and any(line[0] in row for row in screen):
         message = f"{client} drew the line: {line[0]} (given only the {KEY} of your settings)"

@@ -34,7 +34,7 @@ def check_shadowed(subject: Subject, project: Sequence[Source], *, reminds: bool
     """A statusLine merges key by key, so a project that only sets `padding` keeps our line."""
     yield from _unreadable(subject, "shadowed", project)
     source = deciding([each.inside(KEY) for each in project], "command")
-    if not source or subject.facts.script_run_by(source.values["command"]):
+    if not source or subject.facts.scripts.run_by(source.values["command"]):
         return
     if reminds:
         message = f"{source.path} has a {KEY} of its own; remind puts the host's name in front of it"

@@ -4,10 +4,10 @@ import json
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
+from fleet.host.checks.check import Subject
 from fleet.host.facts.facts import Facts, Installation, Machine
 from fleet.host.items.status_line import command_in
 from fleet.host.outcome import Finding
-from fleet.host.visit import Visit
 from fleet.rendering.command import KEY, without_values
 
 _VALID: dict[str, tuple[Callable[[object], bool], str]] = {
@@ -20,46 +20,47 @@ _VALID: dict[str, tuple[Callable[[object], bool], str]] = {
 
 def as_deployed(installation: Installation, facts: Facts) -> Installation:
     """With the script that the last deploy switched on, whatever the inventory calls it now."""
-    script = facts.script_run_by(command_in(facts.intended(installation.status_line)))
+    script = facts.scripts.run_by(command_in(facts.intended(installation.status_line)))
     return replace(installation, script=script or installation.script)
 
 
-def check_script(
-    visit: Visit, installation: Installation, facts: Facts, deploy_command: str
-) -> Iterator[Finding]:
-    script = installation.script
-    if not facts.intended(script):
-        message = f"fleet has not deployed {script.path}"
-        yield Finding("script", "error", message, f"run {deploy_command}", script.agent)
+def check_script(subject: Subject, deploy_command: str) -> Iterator[Finding]:
+    script, mend = subject.installation.script, f"{deploy_command} puts it right"
+    if not subject.facts.intended(script):
+        yield subject.finding(
+            "script", "error", f"fleet has not deployed {script.path}", f"run {deploy_command}"
+        )
     elif not script.actual.exists:
-        yield Finding("script", "error", f"{script.path} is missing", f"run {deploy_command}", script.agent)
-    elif "executable" not in script.file.answer:
-        message, hint = f"{script.path} is not executable", f"{deploy_command} puts it right"
-        if script.file.link is not None:
-            message = f"{script.path} is a link to {script.file.link}, which is missing or not executable"
-        elif "x" in script.file.answer["mode"][:4]:
-            message = f"{script.path} has its run bit but cannot be executed: is it on a noexec mount?"
-            hint = hint_for_noexec(visit, script.agent)
-        yield Finding("executable", "error", message, hint, script.agent)
-    elif (script.file.text or "").partition("\n")[0].endswith("\r"):
-        message = f"{script.path} has CRLF line ends, so it cannot start"
-        yield Finding("degradation", "error", message, f"{deploy_command} puts it right", script.agent)
+        yield subject.finding("script", "error", f"{script.path} is missing", f"run {deploy_command}")
+    elif "executable" in script.file.answer:
+        if (script.file.text or "").partition("\n")[0].endswith("\r"):
+            message = f"{script.path} has CRLF line ends, so it cannot start"
+            yield subject.finding("degradation", "error", message, mend)
+    elif script.file.link is not None:
+        message = f"{script.path} is a link to {script.file.link}, which is missing or not executable"
+        yield subject.finding("executable", "error", message, mend)
+    elif "x" in script.file.answer["mode"][:4]:
+        yield on_noexec_mount(subject, script.path)
+    else:
+        yield subject.finding("executable", "error", f"{script.path} is not executable", mend)
 
 
-def hint_for_noexec(visit: Visit, agent: str) -> str:
-    move = visit.suggest_set(f"config_dir.{agent}=DIRECTORY")
-    return f"mount it without noexec, or move to a place that allows programs with {move}"
+def on_noexec_mount(subject: Subject, title: str) -> Finding:
+    message = f"{title} has its run bit but cannot be executed: is it on a noexec mount?"
+    move = subject.visit.suggest_set(f"config_dir.{subject.agent.name}=DIRECTORY")
+    hint = f"mount it without noexec, or move to a place that allows programs with {move}"
+    return subject.finding("executable", "error", message, hint)
 
 
-def check_status_line(installation: Installation, facts: Facts, deploy_command: str) -> Iterator[Finding]:
-    item = installation.status_line
+def check_status_line(subject: Subject) -> Iterator[Finding]:
+    item, deploy_command = subject.installation.status_line, subject.visit.suggest("deploy")
     value = item.settings.get(KEY)
     faults = []
     if not item.actual.exists:
         faults.append(f"{item.path} has no {KEY}")
     elif not isinstance(value, dict):
         faults.append(f"{item.title} is not an object")
-    elif facts.script_run_by(command_in(item.actual)) is not installation.script:
+    elif subject.facts.scripts.run_by(command_in(item.actual)) is not subject.installation.script:
         command = json.dumps(without_values(str(value.get("command"))), ensure_ascii=False)
         faults.append(f"{item.title} runs another command: {command[:200]}")
     else:

@@ -29,10 +29,9 @@ def reminds(subject: Subject, project: Sequence[Source] = ()) -> bool:
 
 
 def _obstacles(subject: Subject, project: Sequence[Source]) -> _Obstacles:
-    agent, client, since = subject.agent, subject.client, subject.agent.plugins_since
-    if client and since and client.is_older_than(since):
-        cause = f"{agent.title} {client.version} is older than {since}"
-        yield "client", cause, f"upgrade {agent.title} on the host"
+    if subject.is_before(since := subject.agent.plugins_since):
+        cause = f"{subject.client_title} is older than {since}"
+        yield "client", cause, f"upgrade {subject.agent.title} on the host"
     for file in subject.installation.plugin:
         if file.name == MODULE and "in_linked_folder" in file.file.answer:
             cause = f"{file.path.rpartition('/')[0]} is a link, and the client follows none out of a plugin"

@@ -27,7 +27,7 @@ def ask_about_projects(subject: Subject) -> Iterator[Question]:
 
 
 def _judge(subject: Subject, answer: Answer) -> Iterator[Finding]:
-    """What these settings give rise to may take a further exchange."""
+    """A directory that sets PATH or a shell prefix takes a further exchange."""
     listed: list[Check] = []
     unlisted: list[Check] = []
     for directory in answer.split("directory"):
@@ -37,14 +37,15 @@ def _judge(subject: Subject, answer: Answer) -> Iterator[Finding]:
     found = list(findings_of(listed, reply))
     yield from found
     for each in (each for each in findings_of(unlisted, reply) if each not in found):
-        # The inventory promises nothing there. But a project's own line looks right, and names no host.
+        # Outside the inventory's projects a fault is only a warning. A project's own line stays an error,
+        # since it looks right and yet names no host.
         yield replace(each, level="warning") if each.level == "error" and each.check != "shadowed" else each
 
 
 def _sources_in(subject: Subject, directory: Answer) -> list[Source]:
     """The files that count when the client starts there."""
-    since, client = subject.agent.reads_checkout_settings_since, subject.client
-    with_checkout = since is not None and not (client and client.is_older_than(since))
+    since = subject.agent.reads_checkout_settings_since
+    with_checkout = since is not None and not subject.is_before(since)
     return [
         read_source(subject.facts.machine.shorten(each["file"]), each)
         for each in directory.split("file")

@@ -3,20 +3,16 @@
 import json
 from collections.abc import Iterator, Mapping
 
-from fleet.catalogue.agents import Agent
+from fleet.host.checks.check import Subject
 from fleet.host.checks.client import is_too_old_for, never_sends
 from fleet.host.outcome import Finding
-from fleet.inventory.model import Host
 from fleet.rendering.samples import full_payload
 
 _TYPES = {str: "string", int: "number", float: "number", bool: "boolean", list: "array", dict: "object"}
 
 
-def check_schema(
-    host: Host, agent: Agent, version: str | None, payload: Mapping[str, object]
-) -> Iterator[Finding]:
-    sent = dict(_fields(payload))
-    client = f"{agent.title} {version or ''}".strip()
+def check_schema(subject: Subject, payload: Mapping[str, object]) -> Iterator[Finding]:
+    host, client, sent = subject.visit.host, subject.client_title, dict(_fields(payload))
     for segment in host.segments:
         hint = f"upgrade fleet, or replace {segment.name} by a `field` segment that reads the new field"
         for field in segment.kind.fields:
@@ -24,27 +20,20 @@ def check_schema(
             if value is not None and (found := _TYPES[type(value)]) != field.type:
                 fault = f"sends {field.path} as {found}, not {field.type}"
             elif value is None and field.at_startup:
-                if is_too_old_for(segment, agent, version) or never_sends(agent, field.path):
+                if is_too_old_for(segment, subject) or never_sends(subject.agent, field.path):
                     continue
                 fault = f"no longer sends {field.path}"
             else:
                 continue
-            yield Finding(
-                "schema",
-                "error",
-                f"{client} {fault}, which the segment {segment.name} reads",
-                hint,
-                agent.name,
-            )
+            message = f"{client} {fault}, which the segment {segment.name} reads"
+            yield subject.finding("schema", "error", message, hint)
 
     known = {path for path, _ in _fields(full_payload("/"))}
     known |= {str(segment.options.get("field")) for segment in host.segments}
     for path, value in sent.items():
         if path not in known and not isinstance(value, dict):
             hint = f"to show it, add [segments.{path.rpartition('.')[2]}] with field = {json.dumps(path)}"
-            yield Finding(
-                "schema", "note", f"{client} sends {path}, which fleet does not know", hint, agent.name
-            )
+            yield subject.finding("schema", "note", f"{client} sends {path}, which fleet does not know", hint)
 
 
 def _fields(value: Mapping[str, object], prefix: str = "") -> Iterator[tuple[str, object]]:

@@ -70,7 +70,7 @@ def overruled_deploys(plan: Plan) -> list[Provenance]:
 def moved_colors(host: Host, facts: Facts) -> Iterator[tuple[Host, Color, Provenance]]:
     """Each host of the script to which "distinct" now gives another colour than a deploy from git did."""
     if other_owner_in(facts.state, host):
-        return  # as on a clone, the colour is another host's
+        return  # the files are another host's, as on a clone, and so is their colour
     for recipe, deploy in _deployed_recipes(facts):
         for each in _machines(host):
             color = parse_color(recipe.values_on(each.machine_name).get("color", ""))

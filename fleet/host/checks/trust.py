@@ -16,8 +16,7 @@ def ask_about_trust(subject: Subject) -> Iterator[Question]:
 
 
 def _judge(subject: Subject, answer: Answer) -> Iterator[Finding]:
-    agent, client, machine = subject.agent, subject.client, subject.facts.machine
-    trust_file = subject.installation.trust_file
+    agent, machine, trust_file = subject.agent, subject.facts.machine, subject.installation.trust_file
     if "absent" in answer:
         message = f"the project {machine.shorten(answer['absent'])} is not a directory on this host"
         yield Finding("trust", "note", message, "if it should be, check its path in the inventory")
@@ -31,7 +30,7 @@ def _judge(subject: Subject, answer: Answer) -> Iterator[Finding]:
         return
     trusted = [path.rstrip("/") for path in answer["trusted"].splitlines()]
     until = agent.repositories_inherit_trust_until
-    inherits = until is None or (client and client.is_older_than(until))
+    inherits = until is None or subject.is_before(until)
     if "repository" in answer and not inherits:
         trusted = [
             path

@@ -37,12 +37,12 @@ def ask_about_wrapped(subject: Subject) -> Iterator[Question]:
             yield Question(call, partial(_judge, subject, name, is_started), waits_for_files=True)
 
 
-def scripts_that_their_line_may_call(plan: Plan) -> Iterator[Finding]:
+def scripts_the_wrapped_line_may_call(plan: Plan) -> Iterator[Finding]:
     """A line that is wrapped for the first time may be a script that calls fleet's under its old name."""
     for each in plan.facts.installations:
         line = plan.step_for(each.status_line)
         for step in plan.steps if line and line.keeps is each.status_line.actual else ():
-            if step.item.kind == each.script.kind and step.restores and not step.after.exists:
+            if step.item.key in plan.facts.scripts and step.restores and not step.after.exists:
                 message = f"with wrap, {step.item.path} goes, and your line may call it"
                 hint = f"if it does, let it call {each.script.path}"
                 yield Finding("wrap", "warning", message, hint, step.item.agent)

@@ -83,7 +83,7 @@ def read_directory(host: Host, agent: Agent, answer: Answer, machine: Machine) -
     files = {name: files[host.script].absent_beside(name) for name in _script_names(host)} | files
     others = []
     for place in (each for each in _found(files) if each not in places):
-        with suppress(Failed):  # nothing is asked of it, and if it has a record, it is read again
+        with suppress(Failed):  # an unreadable one matters only if it has a record, which reads it again
             others.append(place.kind.read(agent.name, files[place.name], place.part))
     return Directory(agent, answer, asked_for, others)
 
@@ -93,7 +93,7 @@ def without_twins(directories: Sequence[Directory], *, refuse: bool) -> dict[str
     items = [item for each in directories for item in (*each.asked_for, *each.others)]
     asked_for = {item for each in directories for item in each.asked_for}
     by_real_key: dict[tuple[str, str], Item] = {}
-    # A shared folder is best known through the link, so that the folder itself is never removed.
+    # In a shared folder, prefer the path through the link: undoing then never removes the folder itself.
     for item in sorted(
         items, key=lambda item: not item.can_be_shared or item.file.real == item.file.absolute
     ):
@@ -121,6 +121,7 @@ def installations_in(
             by_name[next((name for name in free if name in by_name), host.script)],
             line,
             moved="moved" in directory.answer or line.directory != f"~/{directory.agent.folder}",
+            trust_file=directory.trust_file,
             wrapped=next(iter(_of_kind(WrappedFile, asked_for)), None),
             plugin=_of_kind(PluginFile, asked_for),
             has_plugin_folder="plugin_folder" in directory.answer,

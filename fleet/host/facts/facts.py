@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from fleet.catalogue.agents import Agent
-from fleet.host.facts.ownership import Ownership, script_run_by, scripts_by_path
+from fleet.host.facts.ownership import Ownership, ScriptsByPath
 from fleet.host.facts.sources import Managed
 from fleet.host.facts.variables import Variables
 from fleet.host.items.content import Content, Record
@@ -30,7 +30,7 @@ class Machine:
     programs: Mapping[str, str]  # where each of NEEDED_PROGRAMS is
     off_path: tuple[str, ...]  # those that an SSH command would not find by itself
     has_lock: bool  # a transaction is under way, or was killed
-    now: int = 0  # by its own clock
+    now: int = 0  # by its own clock, if that was observed
 
     @property
     def missing_programs(self) -> list[str]:
@@ -49,13 +49,6 @@ class Client:
     program: str
     version: str | None
 
-    def is_older_than(self, release: str) -> bool:
-        return self.version is not None and is_older(self.version, release)
-
-
-def is_older(version: str, than: str) -> bool:
-    return [int(part) for part in version.split(".")] < [int(part) for part in than.split(".")]
-
 
 @dataclass(frozen=True)
 class Installation:
@@ -65,6 +58,7 @@ class Installation:
     script: Script
     status_line: StatusLine
     moved: bool  # the client gets this directory from its variable
+    trust_file: str
     wrapped: WrappedFile | None
     plugin: tuple[PluginFile, ...]
     has_plugin_folder: bool  # with files in it, whoever's they are
@@ -81,10 +75,6 @@ class Installation:
     def directory(self) -> str:
         return self.status_line.directory
 
-    @property
-    def trust_file(self) -> str:
-        return self.agent.trust_file_for(self.directory, moved=self.moved)
-
 
 @dataclass(frozen=True, kw_only=True)
 class Facts:
@@ -95,6 +85,7 @@ class Facts:
     records: Mapping[str, Record]  # by key: the state's, corrected for a transaction that was cut off
     resuming: bool  # a deploy was cut off when partly done
     items: tuple[Item, ...]  # all that the inventory or the state names, or that has a name of fleet's
+    scripts: ScriptsByPath
     owners: Mapping[str, Ownership]  # by key
     files: Mapping[str, File]  # by path: the backups and programs that items name
     installations: tuple[Installation, ...]  # none for a command that undoes
@@ -117,9 +108,6 @@ class Facts:
     def is_unrecorded(self, item: Item) -> bool:
         """Whether it is fleet's by its content alone."""
         return self.ownership(item).owner == "fleet" and not self.intended(item)
-
-    def script_run_by(self, command: object) -> Script | None:
-        return script_run_by(command, self._scripts)
 
     def users_theme(self, installation: Installation) -> object:
         member, file = installation.theme, installation.theme_file
@@ -147,10 +135,6 @@ class Facts:
     def dropped(self) -> list[Item]:
         """Those that fleet holds, and the inventory no longer asks for."""
         return [item for item in self.undoable if item not in self.asked_for]
-
-    @cached_property
-    def _scripts(self) -> dict[str, Script]:
-        return scripts_by_path(self.items)
 
     @property
     def client_versions(self) -> dict[str, str]:

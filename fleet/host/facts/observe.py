@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 
 from fleet.host.facts.directories import (
     Directory,
@@ -12,7 +12,7 @@ from fleet.host.facts.directories import (
     without_twins,
 )
 from fleet.host.facts.facts import NEEDED_PROGRAMS, Client, Facts, Machine
-from fleet.host.facts.ownership import decide_ownership, scripts_by_path
+from fleet.host.facts.ownership import OwnershipDecider, ScriptsByPath
 from fleet.host.facts.sources import ask_for_managed, read_managed
 from fleet.host.facts.variables import ask_for_variables, read_variables
 from fleet.host.items import KINDS
@@ -32,7 +32,9 @@ VERSION_SECONDS = 10
 
 def observe(dialogue: Dialogue, host: Host, scope: Scope) -> Facts:
     """One exchange. A second is for items that only the state names, a third for files that items name."""
-    machine_call = Call("observe_machine", "shared" if host.shared_home else "")
+    machine_call = Call(
+        "observe_machine", "shared" if host.shared_home else "", "clock" if scope.clock else ""
+    )
     state_call, variables_call = ask_for_file(STATE_FILE), ask_for_variables()
     directory_calls = {
         ask_for_directory(host, setup.agent, directory): setup.agent
@@ -54,7 +56,7 @@ def observe(dialogue: Dialogue, host: Host, scope: Scope) -> Facts:
     directories: list[Directory] = []
     for call, agent in directory_calls.items():
         # The state says all that there is to undo. Without it, an unreadable file may hide fleet's work.
-        with suppress(*[Failed] * bool(scope.undoing and state)):
+        with suppress(Failed) if scope.undoing and state else nullcontext():
             directories.append(read_directory(host, agent, reply[call], machine))
     standing_for = without_twins(directories, refuse=not scope.undoing)
     items = list(dict.fromkeys(standing_for.values()))
@@ -77,7 +79,8 @@ def observe(dialogue: Dialogue, host: Host, scope: Scope) -> Facts:
     }
     reply |= dialogue.ask([*file_calls.values(), *theme_calls.values()])
     files = {path: File(path, reply[call]) for path, call in file_calls.items()}
-    owners = decide_ownership(items, records, files)
+    decider = OwnershipDecider(items, records, files)
+    owners = {item.key: decider.of(item) for item in items}
     return Facts(
         machine=machine,
         state_file=state_file,
@@ -86,6 +89,7 @@ def observe(dialogue: Dialogue, host: Host, scope: Scope) -> Facts:
         records=records,
         resuming=resuming,
         items=tuple(items),
+        scripts=ScriptsByPath(items),
         owners=owners,
         files=files,
         installations=tuple(installations_in(directories, host, standing_for, owners)),
@@ -159,7 +163,7 @@ def _files_named_by(
 ) -> Iterator[tuple[str, Call]]:
     """The program of each statusLine; and the backups and programs of what may have to come back."""
     asked_for = {item.key for each in directories for item in each.asked_for}
-    scripts = scripts_by_path(items)
+    scripts = ScriptsByPath(items)
     for item in items:
         record = records.get(item.key)
         is_line = item.kind == StatusLine.kind

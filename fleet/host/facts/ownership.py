@@ -36,28 +36,24 @@ class Ownership:
         return self.users_now or next(iter(self.users_earlier), None)
 
 
-def decide_ownership(
-    items: Sequence[Item], records: Mapping[str, Record], files: Mapping[str, File]
-) -> dict[str, Ownership]:
-    """By key. `files` are the backups and programs that were looked at; any other counts as usable."""
-    decider = _Decider(items, records, files)
-    return {item.key: decider.of(item) for item in items}
-
-
-def scripts_by_path(items: Iterable[Item]) -> dict[str, Script]:
+class ScriptsByPath(dict[str, Script]):
     """Under both of the spellings that a command may use."""
-    scripts = (item for item in items if isinstance(item, Script))
-    return {path: script for script in scripts for path in (script.path, script.file.absolute)}
+
+    def __init__(self, items: Iterable[Item]) -> None:
+        scripts = (item for item in items if isinstance(item, Script))
+        super().__init__((path, script) for script in scripts for path in (script.path, script.file.absolute))
+
+    def run_by(self, command: object) -> Script | None:
+        """The script that is the whole of that command, whether it now has fleet's content or the user's."""
+        invocation = plain_invocation(command)
+        return self.get(invocation.program) if invocation else None
 
 
-def script_run_by(command: object, scripts: Mapping[str, Script]) -> Script | None:
-    """The script item that it runs and nothing else, whoever's content that has now."""
-    invocation = plain_invocation(command)
-    return scripts.get(invocation.program) if invocation else None
+class OwnershipDecider:
+    """A record says what is fleet's. Without one, only the content can tell.
 
-
-class _Decider:
-    """A record says what is fleet's. Without one, only the content can tell."""
+    `files` are the backups and programs that were looked at; any other counts as usable.
+    """
 
     def __init__(
         self, items: Sequence[Item], records: Mapping[str, Record], files: Mapping[str, File]
@@ -65,7 +61,7 @@ class _Decider:
         self._items, self._files = {item.key: item for item in items}, files
         self._records = {key: record for key, record in records.items() if record.intended}
         self._as_left = {key: record.intended or record.original for key, record in records.items()}
-        self._scripts = scripts_by_path(items)
+        self._scripts = ScriptsByPath(items)
 
     def of(self, item: Item) -> Ownership:
         match item:
@@ -130,7 +126,7 @@ class _Decider:
         return self._ownership(item, "fleet" if self._has_only_fleets_work(item) else "export")
 
     def _of_wrapped_file(self, item: Item) -> Ownership:
-        """It may be any text, so it is known by the statusLine that wraps it."""
+        """The file bears no mark of fleet's, so it counts as fleet's if the statusLine wraps it."""
         text, line = item.file.text or "", self._items.get(f"{item.directory}/{SETTINGS}#{StatusLine.kind}")
         if any(was_exported_with(item.name, text, each.file.excerpt) for each in self._scripts_beside(item)):
             return self._ownership(item, "export")
@@ -157,26 +153,26 @@ class _Decider:
 
     def _users_line_in(self, line: StatusLine, *, runs_fleets: bool) -> Content | None:
         command, record = command_in(line.actual), self._records.get(line.key)
-        invocation, script = plain_invocation(command), script_run_by(command, self._scripts)
+        invocation, script = plain_invocation(command), self._scripts.run_by(command)
         if not (invocation and runs_fleets):
-            if invocation and script and invocation.wrapped:  # they have put their script in fleet's place
+            if invocation and script and invocation.wrapped:  # the user has overwritten fleet's script
                 return with_command(line.actual, invocation.before_wrap)
             return line.actual if isinstance(command, str) else None
         if wrapped := invocation.wrapped:
             is_known = runs_wrapped_file(wrapped) or (record and wrapped == wrapped_in(record.intended))
             return None if is_known else with_command(line.actual, wrapped)
-        # fleet may have replaced their script, and not come to their statusLine yet.
+        # fleet may have replaced the user's script, and not yet the statusLine that ran it.
         return line.actual if script and not record and self.of(script).users_latest else None
 
     def _program_of(self, command: object) -> File | None:
-        if script := script_run_by(command, self._scripts):
+        if script := self._scripts.run_by(command):
             return script.file
         invocation = plain_invocation(command)
         return self._files.get(invocation.program) if invocation else None
 
     def _runs_fleets_script(self, command: object) -> bool:
-        """And nothing else, however that is spelled and wherever it lies."""
-        if script := script_run_by(command, self._scripts):
+        """Whether the command runs a script that fleet rendered, at any path, and nothing else."""
+        if script := self._scripts.run_by(command):
             return self.of(script).users_now is None
         program, invocation = self._program_of(command), plain_invocation(command)
         if not (program and invocation):
@@ -186,7 +182,7 @@ class _Decider:
 
     def _can_run(self, line: Content) -> bool:
         """Whether a line of the user's would still show their own program."""
-        if script := script_run_by(command_in(line), self._scripts):
+        if script := self._scripts.run_by(command_in(line)):
             return self.of(script).users_latest is not None
         invocation = invocation_in(command_in(line))
         program = invocation and self._files.get(invocation.program)

@@ -35,7 +35,7 @@ class Content:
     no_file: bool = False
     blank_file: str | None = None
     no_parents: int = 0  # where a rule was absent: 1 if its list was too, and 2 if `permissions` was as well
-    # Of what fleet wrote.
+    # Only a content that fleet wrote has these.
     private: bool = False  # it may hold a secret, so it is never shown, and comes back for its owner alone
     recipe: Recipe | None = None
     provenance: Provenance | None = None  # None for an inventory outside git

@@ -28,15 +28,14 @@ class Write:
 
 @dataclass(frozen=True, eq=False)
 class Item(ABC):
-    """A kind of item reads itself, writes itself, describes a change, and names the kinds that it needs."""
+    """A kind of item reads itself, writes itself, and describes a change. It knows no other item."""
 
     kind: ClassVar[str]  # its name in the state
     feature: ClassVar[str]  # what people know it as. The items of a feature are reported together
     check: ClassVar[str]  # the heading of its findings
     follows_links: ClassVar[bool]
-    # The client acts on it, so it goes in after the items that it needs, and is undone before them.
+    # The client acts on it, so it goes in after the files that it switches on, and is undone before them.
     switches_on: ClassVar[bool] = False
-    needs: ClassVar[tuple[str, ...]] = ()
     can_be_wrapped: ClassVar[bool] = False  # `wrap = "existing"` would keep the user's own content
     can_be_shared: ClassVar[bool] = False  # by config directories, through a link
 
@@ -72,6 +71,11 @@ class Item(ABC):
     def title(self) -> str:
         return self.path
 
+    @property
+    def rule(self) -> str:
+        """The permission rule that it is; empty for any other item."""
+        return ""
+
     @classmethod
     def split_key(cls, key: str) -> tuple[str, str]:
         """Its path and its part."""
@@ -79,14 +83,19 @@ class Item(ABC):
 
     @classmethod
     def read(cls, agent: str, file: File, part: str = "") -> Self:
-        if problem := file.unreadable_because:
-            message = f"{file.path} cannot be read: {problem[0]}"
-            raise Failed(Finding(cls.check, "error", message, problem[1], agent))
-        return cls(agent, file, cls.content_of(agent, file, part), part)
+        if problem := cls.why_unusable(file):
+            raise Failed(Finding(cls.check, "error", *problem, agent))
+        return cls(agent, file, cls.content_of(file, part), part)
+
+    @classmethod
+    def why_unusable(cls, file: File) -> tuple[str, str] | None:
+        """The message and the hint."""
+        problem = file.unreadable_because
+        return problem and (f"{file.path} cannot be read: {problem[0]}", problem[1])
 
     @classmethod
     @abstractmethod
-    def content_of(cls, agent: str, file: File, part: str) -> Content: ...
+    def content_of(cls, file: File, part: str) -> Content: ...
 
     @classmethod
     @abstractmethod

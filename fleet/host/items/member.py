@@ -7,7 +7,7 @@ from fleet.host.items.content import Content, digest
 from fleet.host.items.file import FILE_LIMIT, File, staged_path
 from fleet.host.items.item import Backups, Changes, Item, Write
 from fleet.host.items.json_text import MOST_LEVELS, InvalidJson, JsonText, TooDeep, parse_value
-from fleet.host.outcome import Failed, Finding
+from fleet.host.outcome import Finding
 from fleet.host.remote.dialogue import Call, to_bytes
 
 SETTINGS = "settings.json"
@@ -43,15 +43,13 @@ class Member(Item):
         return f"{directory}/{SETTINGS}", part
 
     @classmethod
-    def content_of(cls, agent: str, file: File, part: str) -> Content:
-        absent = cls.absent_from(agent, file)
-        return absent if (text := file.json.spelling_of(cls.kind)) is None else cls.spelled(text)
+    def why_unusable(cls, file: File) -> tuple[str, str] | None:
+        problem = _why_not_settings(file)
+        return super().why_unusable(file) or (problem and (f"{file.path} {problem[0]}", problem[1]))
 
     @classmethod
-    def absent_from(cls, agent: str, file: File) -> Content:
-        if problem := _why_unusable(file):
-            raise Failed(Finding(cls.check, "error", f"{file.path} {problem[0]}", problem[1], agent))
-        return Content(no_file=file.text is None, blank_file=file.text if file.json.blank else None)
+    def content_of(cls, file: File, part: str) -> Content:
+        return absent_from(file) if (text := file.json.spelling_of(cls.kind)) is None else cls.spelled(text)
 
     @classmethod
     def matches_its_hash(cls, content: Content) -> bool:
@@ -125,12 +123,16 @@ class Member(Item):
         return text
 
 
+def absent_from(file: File) -> Content:
+    return Content(no_file=file.text is None, blank_file=file.text if file.json.blank else None)
+
+
 def _by_kind(changes: Changes) -> dict[type[Member], Changes]:
     kinds = dict.fromkeys(type(item) for item in changes if isinstance(item, Member))
     return {kind: {item: changes[item] for item in changes if type(item) is kind} for kind in kinds}
 
 
-def _why_unusable(file: File) -> tuple[str, str] | None:
+def _why_not_settings(file: File) -> tuple[str, str] | None:
     """The cause and the fix."""
     if file.link is not None:
         return "is a link that leads round in a circle", "point the link at a file, or remove it"

@@ -50,7 +50,6 @@ class PluginManifest(PluginFile):
 
     kind = "manifest"
     switches_on = True
-    needs = (PluginFile.kind,)
 
     def _folders(self) -> list[str]:
         """The client makes one for each plugin's data."""

@@ -2,13 +2,14 @@
 
 import json
 from collections.abc import Mapping
+from dataclasses import replace
 
 from fleet.host.items.content import Content
 from fleet.host.items.file import File
 from fleet.host.items.item import Changes
 from fleet.host.items.json_text import JsonText
-from fleet.host.items.member import Member
-from fleet.host.outcome import Failed, Finding
+from fleet.host.items.member import Member, absent_from
+from fleet.host.outcome import Finding
 
 PERMISSIONS, ASK = "permissions", "ask"
 _PREFIX = f"{PERMISSIONS}.{ASK}:"
@@ -31,17 +32,24 @@ class Rule(Member):
         return f"the rule {self.rule} in {self.path}"
 
     @classmethod
-    def content_of(cls, agent: str, file: File, part: str) -> Content:
-        absent = cls.absent_from(agent, file)
+    def why_unusable(cls, file: File) -> tuple[str, str] | None:
+        if problem := super().why_unusable(file):
+            return problem
+        if not isinstance(permissions := file.json.values.get(PERMISSIONS, {}), dict):
+            fault = f"{PERMISSIONS} in {file.path} must be an object"
+        elif not isinstance(permissions.get(ASK, []), list):
+            fault = f"{PERMISSIONS}.{ASK} in {file.path} must be a list"
+        else:
+            return None
+        return f"{fault}, so the client skips the whole file and its rules", "mend it there"
+
+    @classmethod
+    def content_of(cls, file: File, part: str) -> Content:
         permissions = file.json.values.get(PERMISSIONS, {})
-        if not isinstance(permissions, dict):
-            raise _wrong_type(agent, file, PERMISSIONS, "an object")
-        if not isinstance(ask := permissions.get(ASK, []), list):
-            raise _wrong_type(agent, file, f"{PERMISSIONS}.{ASK}", "a list")
-        if (rule := part.removeprefix(_PREFIX)) in ask:
+        if (rule := part.removeprefix(_PREFIX)) in permissions.get(ASK, []):
             return cls.spelled(json.dumps(rule))
         lacking = (PERMISSIONS not in file.json.values) + (ASK not in permissions)
-        return Content(no_file=absent.no_file, blank_file=absent.blank_file, no_parents=lacking)
+        return replace(absent_from(file), no_parents=lacking)
 
     @classmethod
     def spliced(cls, settings: JsonText, changes: Changes) -> str:
@@ -83,10 +91,5 @@ def ask_entries(settings: Mapping[str, object]) -> object:
 
 
 def _added_and_removed(changes: Changes) -> tuple[list[str], list[str]]:
-    rules = {item.part.removeprefix(_PREFIX): content.exists for item, content in changes.items()}
+    rules = {item.rule: content.exists for item, content in changes.items()}
     return [rule for rule in rules if rules[rule]], [rule for rule in rules if not rules[rule]]
-
-
-def _wrong_type(agent: str, file: File, key: str, wanted: str) -> Failed:
-    message = f"{key} in {file.path} must be {wanted}, so the client skips the whole file and its rules"
-    return Failed(Finding(Rule.check, "error", message, "mend it there", agent))

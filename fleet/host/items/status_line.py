@@ -8,14 +8,13 @@ from fleet.host.items.item import Backups
 from fleet.host.items.json_text import JsonText, parse_value
 from fleet.host.items.member import Member
 from fleet.host.items.recipe import Recipe, what_changed
-from fleet.host.items.script import Script, WrappedFile
+from fleet.host.items.script import Script
 from fleet.rendering.command import KEY, plain_invocation, without_values
 
 
 class StatusLine(Member):
     kind = KEY
     feature = Script.feature
-    needs = (Script.kind, WrappedFile.kind)
     can_be_wrapped = True
 
     def shown(self, content: Content, backups: Backups) -> str:

@@ -22,7 +22,6 @@ class ThemeFile(FileInFolder):
 class Theme(Member):
     kind = "theme"
     feature = ThemeFile.feature
-    needs = (ThemeFile.kind,)
 
     @property
     def names_fleets_theme(self) -> bool:

@@ -16,7 +16,7 @@ class WholeFile(Item):
         return Content(digest(text), text, mode)
 
     @classmethod
-    def content_of(cls, agent: str, file: File, part: str) -> Content:
+    def content_of(cls, file: File, part: str) -> Content:
         """Without its text: someone's own file is kept in a backup, and not in the state."""
         if file.link is not None:
             return Content(digest(f"\0link to {file.link}"))
@@ -58,7 +58,7 @@ class WholeFile(Item):
         if content.sha256 == self.actual.sha256:
             return self.file
         backup = backups.get(content.backup or "")
-        if backup and self.content_of(self.agent, backup, "").sha256 == content.sha256:
+        if backup and self.content_of(backup, "").sha256 == content.sha256:
             return backup
         message = f"{self.path} cannot be brought back: its backup {content.backup} is gone or was changed"
         hint = "restore that backup; or put the files right by hand and delete fleet's state.json"

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator
 from functools import partial
 
-from fleet.host.checks.check import Check, Subject
+from fleet.host.checks.check import Check, subjects_of
 from fleet.host.checks.identity import note_hostname
 from fleet.host.checks.whole_host import check_whole_host
-from fleet.host.checks.wrapped import scripts_that_their_line_may_call
+from fleet.host.checks.wrapped import scripts_the_wrapped_line_may_call
 from fleet.host.facts.facts import Facts
 from fleet.host.items.item import Item
 from fleet.host.operations.packages import install_programs, missing_programs
@@ -39,13 +39,13 @@ def plan_for(visit: Visit, facts: Facts, items: Iterable[Item], *, gives_back: b
     part = {item.key: wanted[item.key] for item in items if item.key in wanted}
     revision = checkout.revision if checkout else None
     plan = plan_deploy(facts, part, visit.signature, revision, gives_back=gives_back, wraps=bool(host.wrap))
-    plan.findings += scripts_that_their_line_may_call(plan)
+    plan.findings += scripts_the_wrapped_line_may_call(plan)
     return plan
 
 
 def closing_checks(visit: Visit, plan: Plan) -> Iterator[Check]:
     """A note, such as that the client cannot be asked, comes only with a deploy that writes the settings."""
-    for subject in (Subject(visit, plan, each) for each in plan.facts.installations):
+    for subject in subjects_of(visit, plan):
         for check in check_whole_host(subject):
             if subject.settings_step or not (isinstance(check, Finding) and check.level == "note"):
                 yield check

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from fleet.host.facts.facts import Machine
 from fleet.host.operations.privilege import (
@@ -12,7 +11,7 @@ from fleet.host.operations.privilege import (
     try_sudo,
     why_refused,
 )
-from fleet.host.outcome import Finding, Level
+from fleet.host.outcome import Finding
 from fleet.host.remote.dialogue import Answer, Call
 from fleet.host.remote.library import remote_program
 from fleet.host.visit import Visit
@@ -47,33 +46,24 @@ def install_programs(visit: Visit, packages: list[str]) -> Answer:
     return answer
 
 
-@dataclass(frozen=True)
-class Remedy:
-    """How a missing program can be had."""
-
-    obstacle: str  # why a deploy does not install it; empty if it does
-    hint: str
-
-    def finding(self, name: str, level: Level, message: str) -> Finding:
-        return Finding(name, level, f"{message}; {self.obstacle}" if self.obstacle else message, self.hint)
-
-
 def missing_programs(visit: Visit, machine: Machine, attempt: Answer | None = None) -> Iterator[Finding]:
     """An error for each; `attempt` is the install that failed to bring them."""
     for name in machine.missing_programs:
+        obstacle, hint = remedy_for(visit, name, attempt)
         message = f"{name} is not installed, so {_CONSEQUENCES[name]}"
-        yield remedy_for(visit, name, attempt).finding(name, "error", message)
+        yield Finding(name, "error", f"{message}; {obstacle}" if obstacle else message, hint)
 
 
-def remedy_for(visit: Visit, name: str, attempt: Answer | None = None) -> Remedy:
+def remedy_for(visit: Visit, name: str, attempt: Answer | None = None) -> tuple[str, str]:
+    """Why a deploy does not install it, which is empty if it does, and the hint."""
     answer = attempt or visit.dialogue.ask_one(Call("name_package_manager"))
     if "manager" not in answer:
-        return Remedy("the host has no package manager that fleet knows", f"install {name} on the host")
+        return "the host has no package manager that fleet knows", f"install {name} on the host"
     if attempt:
-        return Remedy(*_why_not_installed(attempt, name))
+        return _why_not_installed(attempt, name)
     if not visit.host.install_jq:
-        return Remedy("install_jq is false", _by_hand(answer["manager"], name))
-    return Remedy("", f"{visit.suggest('deploy')} installs it")
+        return "install_jq is false", _by_hand(answer["manager"], name)
+    return "", f"{visit.suggest('deploy')} installs it"
 
 
 def _why_not_installed(attempt: Answer, name: str) -> tuple[str, str]:

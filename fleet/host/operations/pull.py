@@ -8,9 +8,10 @@ from fleet.errors import InputError, Mistake
 from fleet.host.facts.facts import Facts
 from fleet.host.items.file import File, ask_for_file
 from fleet.host.items.status_line import command_in
-from fleet.host.outcome import Failed, Finding, OwnLine
+from fleet.host.operations.shared import learn_facts
+from fleet.host.outcome import Failed, Finding, Outcome, OwnLine
 from fleet.host.remote.dialogue import Dialogue, to_bytes
-from fleet.inventory.model import Host
+from fleet.host.visit import Visit
 from fleet.inventory.reading.wraps import MOST_SCRIPT_BYTES
 from fleet.local_files import write_file
 from fleet.rendering.command import Invocation, invocation_in
@@ -19,18 +20,16 @@ from fleet.rendering.command import Invocation, invocation_in
 _ENDINGS = (".bash", ".cjs", ".fish", ".js", ".lua", ".mjs", ".php", ".pl", ".py", ".rb", ".ts", ".zsh")
 
 
-def pull_own_line(dialogue: Dialogue, facts: Facts, host: Host) -> tuple[OwnLine, list[Finding]]:
-    command, script, ending, invocation = _fetch(dialogue, facts)
+def pull(visit: Visit, outcome: Outcome) -> None:
+    host = visit.host
+    command, script, ending, invocation = _fetch(visit.dialogue, learn_facts(visit, outcome))
     name = f"lines/{host.name.replace('/', '_')}{ending}"
     _save((host.origin.path.parent if host.origin else Path()) / name, to_bytes(script))
-    findings = []
+    outcome.own_line = OwnLine(command, name, is_script=invocation is not None)
     interpreter = posixpath.basename(invocation.interpreter or "") if invocation else ""
     if interpreter not in script.partition("\n")[0]:
         message = f"the host ran it with {interpreter}, but its first line names another program"
-        findings.append(
-            Finding("wrap", "warning", message, f"start {name} with #!/usr/bin/env {interpreter}")
-        )
-    return OwnLine(command, name, is_script=invocation is not None), findings
+        outcome.add(Finding("wrap", "warning", message, f"start {name} with #!/usr/bin/env {interpreter}"))
 
 
 def _fetch(dialogue: Dialogue, facts: Facts) -> tuple[str, str, str, Invocation | None]:
@@ -44,7 +43,7 @@ def _fetch(dialogue: Dialogue, facts: Facts) -> tuple[str, str, str, Invocation 
     command = str(command_in(line))
     invocation = invocation_in(command)
     if invocation and invocation.is_path and invocation.is_whole_command and not invocation.wrapped:
-        tracked = facts.script_run_by(command)
+        tracked = facts.scripts.run_by(command)
         replaced = facts.ownership(tracked).users_latest if tracked else None
         path = replaced.backup if replaced and replaced.backup else invocation.program
         if (text := _text_of(dialogue, path, invocation)) is not None:

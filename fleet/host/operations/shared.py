@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
-from fleet.host.checks.check import Check, calls_of, findings_of
-from fleet.host.checks.degradation import DegradationTest, Verdict, degradation_test_of
+from fleet.host.checks.check import Check, calls_of, findings_of, subjects_of
+from fleet.host.checks.degradation import DegradationTest, line_in
 from fleet.host.checks.identity import check_identity, identity_of, other_owner_in, taken_from
 from fleet.host.checks.stale import judge_checkout
 from fleet.host.facts.facts import Facts
@@ -14,7 +14,8 @@ from fleet.host.planning.changes import changes_in, obstacles
 from fleet.host.planning.guards import taken_off, what_stays_or_waits
 from fleet.host.planning.plan import Plan
 from fleet.host.planning.replacing import after_replacing, files_in_repositories
-from fleet.host.planning.transaction import Applied, apply, expect_unchanged
+from fleet.host.planning.transaction import apply, expect_unchanged
+from fleet.host.remote.dialogue import Reply
 from fleet.host.state.state import State
 from fleet.host.visit import Visit
 from fleet.ssh.shell import Unreachable
@@ -53,23 +54,23 @@ def add_planned(outcome: Outcome, plan: Plan) -> None:
     outcome.taken_off = taken_off(plan, plan.steps)
 
 
-def add_verdict(outcome: Outcome, verdict: Verdict) -> None:
-    outcome.add(*verdict.findings)
-    for agent, line in verdict.lines.items():
-        outcome.lines.setdefault(agent, line)
+def add_verdicts(outcome: Outcome, tests: Iterable[DegradationTest], reply: Reply) -> None:
+    for test in tests:
+        outcome.add(*test.judge(answer := reply[test.call]))
+        if answer.succeeded:
+            outcome.lines.setdefault(test.subject.agent.name, line_in(answer))
 
 
-def test_installed_scripts(visit: Visit, outcome: Outcome, plan: Plan, checks: Sequence[Check]) -> bool:
-    """False if another deploy has begun meanwhile. This takes no lock, so it may have tested their script."""
+def test_installed_scripts(visit: Visit, outcome: Outcome, plan: Plan, checks: Sequence[Check]) -> str | None:
+    """Returns the state's path if another deploy changed it, since their script may have been tested."""
     tests, unchanged = _tests(visit, plan), expect_unchanged(plan.facts.state_file)
     calls = [*(test.call for test in tests), *calls_of(checks, waiting_for_files=True), unchanged]
     reply = visit.dialogue.ask(calls if tests else [], meanwhile=calls_of(checks))
     if tests and not reply[unchanged].succeeded:
-        return False
-    for test in tests:
-        add_verdict(outcome, test.judge(reply[test.call], plan.facts.machine))
+        return plan.facts.state_file.path
+    add_verdicts(outcome, tests, reply)
     outcome.add(*findings_of(checks, reply))
-    return True
+    return None
 
 
 def carry_out(
@@ -87,13 +88,10 @@ def carry_out(
         plan = planner(learn_facts(visit, outcome) if attempt else facts)
         stop_before(visit, outcome, plan)
         checks = list(checks_for(plan))
-        if not (plan.has_work or _takes_over(visit, plan.facts)):
-            # Test the installed script even when nothing changed, so that the reported line is real.
-            changed = (
-                None if test_installed_scripts(visit, outcome, plan, checks) else plan.facts.state_file.path
-            )
-        else:
-            changed = _apply(visit, outcome, plan, checks).changed_meanwhile
+        if plan.has_work or _takes_over(visit, plan.facts):
+            changed = _apply(visit, outcome, plan, checks)
+        else:  # test the installed script even when nothing changed, so that the reported line is real
+            changed = test_installed_scripts(visit, outcome, plan, checks)
         if not changed:
             break
     else:
@@ -103,8 +101,8 @@ def carry_out(
     return plan
 
 
-def _apply(visit: Visit, outcome: Outcome, plan: Plan, checks: Sequence[Check]) -> Applied:
-    """Raises for every ending but two: it finished, or a file changed meanwhile."""
+def _apply(visit: Visit, outcome: Outcome, plan: Plan, checks: Sequence[Check]) -> str | None:
+    """Returns the path of a file that changed meanwhile, or None once finished. A failure is raised."""
     tests, state = _tests(visit, plan), _state_after(visit, plan)
     calls, afterwards = [test.call for test in tests], calls_of(checks, waiting_for_files=True)
     try:
@@ -121,13 +119,8 @@ def _apply(visit: Visit, outcome: Outcome, plan: Plan, checks: Sequence[Check]) 
             outcome.add(
                 after_replacing(step, plan, visit.suggest("rollback"), visit.suggest_set("wrap=existing"))
             )
-    machine = plan.facts.machine
-    verdicts = [
-        test.judge(applied.answers[test.call], machine) for test in tests if test.call in applied.answers
-    ]
     if applied.finished:
-        for verdict in verdicts:
-            add_verdict(outcome, verdict)
+        add_verdicts(outcome, tests, applied.answers)
         outcome.add(*findings_of(checks, applied.answers))
         if not applied.made:
             outcome.add(
@@ -139,14 +132,15 @@ def _apply(visit: Visit, outcome: Outcome, plan: Plan, checks: Sequence[Check]) 
         outcome.marks.add("changed")
         outcome.deployed = state.deployed if state.items else None
     elif not applied.changed_meanwhile:
-        test_findings = [finding for verdict in verdicts for finding in verdict.findings]
+        reached = (test for test in tests if applied.answers[test.call].records)
+        test_findings = (finding for test in reached for finding in test.judge(applied.answers[test.call]))
         raise Failed(*test_findings, *filter(None, [applied.write_failure]))
-    return applied
+    return applied.changed_meanwhile
 
 
 def _tests(visit: Visit, plan: Plan) -> list[DegradationTest]:
     """Only scripts that fleet wrote are run, never someone else's."""
-    return [degradation_test_of(visit, plan, each) for each in plan.facts.installations]
+    return list(map(DegradationTest, subjects_of(visit, plan)))
 
 
 def _state_after(visit: Visit, plan: Plan) -> State:

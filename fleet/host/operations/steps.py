@@ -4,13 +4,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
+from fleet.host.checks.check import subjects_of
 from fleet.host.checks.own_files import as_deployed, check_script
 from fleet.host.facts.facts import Facts
 from fleet.host.items.item import Item
 from fleet.host.operations.deploying import closing_checks, install_missing_programs, plan_for
 from fleet.host.operations.packages import missing_programs
 from fleet.host.operations.shared import carry_out, learn_facts, stop_for, test_installed_scripts
-from fleet.host.outcome import Finding, Outcome
+from fleet.host.outcome import Failed, Finding, Outcome
 from fleet.host.planning.deploy import plan_deploy
 from fleet.host.planning.plan import Plan, Wanted, no_change
 from fleet.host.planning.wanted import wanted_contents
@@ -35,9 +36,8 @@ def chmod_script(visit: Visit, outcome: Outcome) -> None:
             intended = facts.intended(script)
             if intended is None or intended.sha256 != script.actual.sha256:
                 message = f"{script.path} is not the script that fleet wrote, so its mode was left alone"
-                stop_for([Finding("script", "error", message, "run fab push-script", script.agent)])
-            else:
-                wanted[script.key] = Wanted(replace(intended, text=script.file.text))
+                raise Failed(Finding("script", "error", message, "run fab push-script", script.agent))
+            wanted[script.key] = Wanted(replace(intended, text=script.file.text))
         return replace(plan_deploy(facts, wanted, visit.signature, gives_back=False), wanted={})
 
     carry_out(visit, outcome, _facts_with_bash(visit, outcome), plan)
@@ -62,8 +62,8 @@ def degradation_test(visit: Visit, outcome: Outcome) -> None:
     ]
     facts = replace(facts, installations=tuple(tested))
     _require_scripts(visit, facts)
-    if not test_installed_scripts(visit, outcome, no_change(facts, visit.signature, wanted), checks=()):
-        stop_for([Finding("write", "error", "another deploy changed the host meanwhile", "try again")])
+    if test_installed_scripts(visit, outcome, no_change(facts, visit.signature, wanted), checks=()):
+        raise Failed(Finding("write", "error", "another deploy changed the host meanwhile", "try again"))
 
 
 def _facts_with_bash(visit: Visit, outcome: Outcome) -> Facts:
@@ -81,15 +81,12 @@ def _files(facts: Facts) -> list[Item]:
 
 
 def _require_scripts(visit: Visit, facts: Facts) -> None:
-    stop_for(
-        fault for each in facts.installations for fault in check_script(visit, each, facts, "fab push-script")
-    )
+    subjects = subjects_of(visit, no_change(facts, visit.signature))
+    stop_for(fault for each in subjects for fault in check_script(each, "fab push-script"))
 
 
 def _not_pushed(facts: Facts) -> Iterator[Finding]:
-    for each in facts.installations:
-        needed = {kind for item in each.items for kind in item.needs}
-        for item in each.items:
-            if item.kind in needed and not (facts.intended(item) and item.actual.exists):
-                message = f"fleet has not put {item.path} in place, so it switched nothing on"
-                yield Finding(item.check, "error", message, "run fab push-script", item.agent)
+    for item in _files(facts):
+        if not (facts.intended(item) and item.actual.exists):
+            message = f"fleet has not put {item.path} in place, so it switched nothing on"
+            yield Finding(item.check, "error", message, "run fab push-script", item.agent)

@@ -41,15 +41,8 @@ def changes_in(plan: Plan, steps: Iterable[Step], *, made: bool) -> Iterator[Cha
             hand_edit_in(step, plan),
             step.restores,
             summaries[item.feature],
+            is_rule=bool(item.rule),
         )
-
-
-def _reason_for(step: Step, plan: Plan) -> str:
-    return (
-        step.item.describe_change(None, step.after)
-        if step.restores
-        else what_the_inventory_changed(step, plan)
-    )
 
 
 def _action_of(step: Step, plan: Plan) -> Action:
@@ -69,9 +62,9 @@ def _summary(feature: str, reasons: Mapping[Step, str], plan: Plan) -> str:
         verb = "added"
     else:
         verb = "rolled back" if plan.signature.command == "rollback" else "changed"
-    # Where the whole feature comes or goes, a rule needs no sign.
-    signs = "+-" if verb in ("added", "removed") else ""
-    details = list(dict.fromkeys(reasons[each].lstrip(signs) for each in steps if reasons[each]))
+    comes_or_goes = verb in ("added", "removed")  # then a rule needs no sign
+    said = (step.item.rule if comes_or_goes else reasons[step] for step in steps)
+    details = list(dict.fromkeys(filter(None, said)))
     return f"{verb} {feature}: {listed(details, most=3)}" if details else f"{verb} {feature}"
 
 
@@ -137,23 +130,23 @@ def _differences_of(item: Item, plan: Plan, deploy: str, wrap: str) -> Iterator[
             yield status, before_replacing(step, plan, f"{item.title} was not written by fleet", deploy, wrap)
 
 
-def what_the_inventory_changed(step: Step, plan: Plan) -> str:
+def _reason_for(step: Step, plan: Plan) -> str:
     """A renamed item has no record yet, so it is compared with the one whose place it takes."""
     item, facts = step.item, plan.facts
-    renamed = [each for each in facts.dropped if _place(each) == _place(item)]
+    if step.restores:
+        return item.describe_change(None, step.after)
+    renamed = [
+        each for each in facts.dropped if type(each) is type(item) and each.directory == item.directory
+    ]
     old = next(filter(None, map(facts.intended, (item, *renamed))), None)
     return item.describe_change(old, step.after)
-
-
-def _place(item: Item) -> tuple[str, str]:
-    return item.kind, item.directory
 
 
 def _what_moved_on(step: Step, plan: Plan) -> str:
     item, facts = step.item, plan.facts
     if cause := plan.wanted[item.key].cause:
         return cause
-    if _has(item.feature, facts.records) and (changed := what_the_inventory_changed(step, plan)):
+    if _has(item.feature, facts.records) and (changed := _reason_for(step, plan)):
         return f"the inventory has changed: {changed}"
     if not facts.intended(item):
         return f"the inventory now asks for {_subject(item, facts.records)}"

@@ -27,9 +27,9 @@ def plan_deploy(
     plan = no_change(facts, signature, wanted)
     touched: dict[str, Record] = {}
     for item in (item for item in facts.items if item.key in wanted):
-        content, keeps, _ = wanted[item.key]
+        content = wanted[item.key].content
         if not (content.same_as(facts.intended(item)) and content.same_as(item.actual)):
-            touched[item.key] = _record_of(plan.add_step(item, content, keeps=keeps), facts)
+            touched[item.key] = _record_of(plan.add_step(item, content), facts)
     undoing = Undoing(plan)
     for item in in_undoing_order(facts.dropped if gives_back else ()):
         # A wrapped line may run a script that is given back, so that must be the user's latest.
@@ -43,7 +43,7 @@ def plan_deploy(
             )
         else:
             plan.records.pop(item.key, None)
-    # A deploy that was cut off has taken the signature of the one before, which so can no longer be undone.
+    # A deploy that was cut off has overwritten the signature of the one before, so that cannot be undone.
     if touched or (facts.state and facts.state.unfinished and facts.state.deployed.command == "deploy"):
         plan.records = _with_one_step_back(plan.records, touched, resuming=facts.resuming)
         _refresh_records(plan, Provenance(signature, revision) if revision else None)
@@ -58,7 +58,7 @@ def _record_of(step: Step, facts: Facts) -> Record:
 
 
 def _earlier_intention(item: Item, facts: Facts) -> Content | None:
-    """Without its text where the kind allows: `previous` has that, and the state need not hold it twice."""
+    """What fleet last wrote, without the text where it can do without: `previous` holds that already."""
     intended = facts.intended(item)
     bare = intended and replace(intended, text=None)
     return bare if bare and item.matches_its_hash(bare) else intended

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from fleet.host.items.plugin import PluginFile
 from fleet.host.items.recipe import protections_lost
-from fleet.host.items.rule import Rule, ask_entries
+from fleet.host.items.rule import ask_entries
 from fleet.host.outcome import Finding
 from fleet.host.planning.plan import Plan, Step
 from fleet.inventory.wording import listed
@@ -16,26 +16,28 @@ def taken_off(plan: Plan, steps: Sequence[Step]) -> list[str]:
     # By agent, since a script that is renamed takes its badge along.
     after = {
         each.agent: each.intended.recipe
-        for each in plan.records.values()
-        if each.kind == "script" and each.intended
+        for key, each in plan.records.items()
+        if key in facts.scripts and each.intended
     }
     badges = (
         badge
         for step in steps
-        if step.item.kind == "script" and (deployed := facts.intended(step.item))
+        if step.item.key in facts.scripts and (deployed := facts.intended(step.item))
         for badge in protections_lost(deployed.recipe, after.get(step.item.agent))
     )
-    gone = (step for step in _of(Rule.feature, steps) if step.before.exists and not step.after.exists)
-    rules = (f"the rule {_rule(step)}" for step in gone)
+    gone = (step.item.rule for step in steps if step.before.exists and not step.after.exists)
+    rules = (f"the rule {rule}" for rule in gone if rule)
     return list(dict.fromkeys((*badges, *rules)))
 
 
 def what_stays_or_waits(plan: Plan) -> Iterator[Finding]:
     facts, command = plan.facts, plan.signature.command
     hint = "if they should go, delete them from permissions.ask on the host"
-    staying = [step for step in _of(Rule.feature, plan.steps) if step.restores and step.after.exists]
+    staying = [
+        step.item.rule for step in plan.steps if step.item.rule and step.restores and step.after.exists
+    ]
     if staying and command != "rollback":
-        rules = listed([_rule(step) for step in staying], most=3)
+        rules = listed(staying, most=3)
         yield Finding("confirm", "warning", f"fleet has no record of adding {rules}, so it leaves them", hint)
     for line in facts.status_lines if command == "remove" and plan.steps and not facts.state else ():
         if ask_entries(line.settings):
@@ -43,13 +45,5 @@ def what_stays_or_waits(plan: Plan) -> Iterator[Finding]:
                 f"without its state fleet cannot tell its rules from yours, so {line.path} keeps them all"
             )
             yield Finding("confirm", "warning", message, hint, line.agent)
-    if command != "remove" and any(step.changes_file for step in _of(PluginFile.feature, plan.steps)):
+    if command != "remove" and any(step.item.feature == PluginFile.feature for step in plan.writes):
         yield Finding("plugin", "note", "sessions that are open get the change of remind at their next start")
-
-
-def _of(feature: str, steps: Sequence[Step]) -> list[Step]:
-    return [step for step in steps if step.item.feature == feature]
-
-
-def _rule(step: Step) -> str:
-    return step.item.part.partition(":")[2]

@@ -17,7 +17,7 @@ from fleet.host.state.state import BACKUP_DIR
 class Wanted(NamedTuple):
     content: Content
     keeps: Content | None = None  # what is there now and lives on in it; `remove` then brings that back
-    cause: str = ""  # why it differs from the last deploy, where that lies on the host
+    cause: str = ""  # for a difference from the last deploy that the host caused, and not the inventory
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,9 +42,9 @@ class Plan:
     signature: Signature
     records: dict[str, Record]  # the state's, once it is done
     wanted: Mapping[str, Wanted] = field(default_factory=dict)  # by key; empty for a plan that undoes
-    steps: list[Step] = field(default_factory=list)  # one may change only the record of its item
+    steps: list[Step] = field(default_factory=list)  # some leave the file alone, and change only a record
     findings: list[Finding] = field(default_factory=list)
-    clears_leftovers: bool = False  # of a killed run or a rollback, which any transaction does
+    clears_leftovers: bool = False  # a killed run's lock or a rollback's state is there to be deleted
 
     @property
     def has_work(self) -> bool:
@@ -71,14 +71,13 @@ class Plan:
         step = self.step_for(item)
         return step.after if step else item.actual
 
-    def add_step(
-        self, item: Item, after: Content, *, restores: bool = False, keeps: Content | None = None
-    ) -> Step:
+    def add_step(self, item: Item, after: Content, *, restores: bool = False) -> Step:
+        keeps = None if restores else self.wanted[item.key].keeps
         self.steps.append(Step(item, self._restorable(item, after), after, restores, keeps))
         return self.steps[-1]
 
     def _rank(self, step: Step) -> int:
-        """So that nothing is ever switched on that is not there."""
+        """New files, then the settings, then files that go: so no setting ever names a missing file."""
         record = self.records.get(step.item.key)
         return 1 if step.item.switches_on else 0 if record and record.intended else 2
 

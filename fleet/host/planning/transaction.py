@@ -19,7 +19,7 @@ class Applied:
     """How far a transaction got. It stops at the first test, write or comparison that fails."""
 
     made: Sequence[Step]
-    answers: Reply  # of the tests, only those that were reached
+    answers: Reply  # that of a test which was not reached has no records
     finished: bool = False
     write_failure: Finding | None = None
     changed_meanwhile: str | None = None  # a file that is no longer as observed, so the plan is void
@@ -43,12 +43,8 @@ def apply(
     reply = dialogue.ask([*calls, *afterwards], stop_at_failure=True, meanwhile=meanwhile)
 
     failed = next((call for call in calls if not reply[call].succeeded), None)
-    reached = calls[: calls.index(failed) + 1] if failed else calls
-    applied = Applied(
-        made=[step for step, write in plan.writes.items() if reply[write.commit].succeeded],
-        answers={call: reply[call] for call in (*reached, *meanwhile, *afterwards)},
-        finished=failed is None,
-    )
+    made = [step for step, write in plan.writes.items() if reply[write.commit].succeeded]
+    applied = Applied(made, reply, finished=failed is None)
     if failed is None or failed in tests:
         return applied
     if "changed" in reply[failed]:

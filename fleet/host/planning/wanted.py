@@ -50,14 +50,14 @@ def _line(host: Host, text: str, installation: Installation, facts: Facts) -> _W
 
     kept_members = members_of(kept) if kept else {}
     if host.padding is None and (padding := whole_number(kept_members.get("padding"), least=0)) is not None:
-        # The layout that stands in for their line must fit the same width.
+        # The layout that stands in for the user's line must fit the same width.
         spec = replace(spec, padding=padding)
         text = text.replace(
             f"$((COLUMNS - {client_margin(None)}))", f"$((COLUMNS - {client_margin(padding)}))"
         )
     if host.check_identity and not host.shared_home:
         text = with_hostname(text, facts.machine.hostname)
-    deployed = facts.script_run_by(command_in(facts.intended(line)))
+    deployed = facts.scripts.run_by(command_in(facts.intended(line)))
     has_moved = deployed and deployed is not script and facts.ownership(deployed).users_now
     cause = f"fleet's script moves to {script.path}" if has_moved and not facts.intended(script) else ""
     yield script, Wanted(replace(script.holding(text, "755"), recipe=recipe_of(host)), cause=cause)
@@ -65,7 +65,7 @@ def _line(host: Host, text: str, installation: Installation, facts: Facts) -> _W
     command = command_for(script.path, wrapped)
     members = status_line_members(spec, host.refresh_interval, command, kept_members if wrapped else None)
     content = line.holding(members)
-    # In their own spelling where possible, so that taking the wrap off gives back their bytes.
+    # Keep the user's spelling where possible, so that taking the wrap off gives back the same bytes.
     if kept and content.same_as(respelled := with_command(kept, command)):
         content = respelled
     is_new = kept and wrapped != wrapped_in(line.actual)
@@ -76,7 +76,7 @@ def _line_to_keep(host: Host, installation: Installation, facts: Facts) -> Conte
     if not (host.wrap and host.wrap.existing):
         return None
     line, script = facts.ownership(installation.status_line).users_latest, installation.script
-    if line and facts.script_run_by(command_in(line)) is script:
+    if line and facts.scripts.run_by(command_in(line)) is script:
         message = f"the line to wrap is {script.path}, which is also where fleet's script would go"
         hint = "remove script from the inventory, or give it another name"
         raise Failed(Finding("wrap", "error", message, hint, script.agent))
@@ -114,7 +114,7 @@ def _frame(host: Host, installation: Installation, facts: Facts) -> _Wishes:
 
 
 def _rules(installation: Installation, facts: Facts) -> _Wishes:
-    """Each new rule inherits the knowledge that fleet made the list, since any of them may be its last."""
+    """Each new rule records that fleet made the list, so that whichever goes last takes the list along."""
     same_file = (each for each in facts.items if each.file is installation.status_line.file)
     made = max((each.original.no_parents for each in map(facts.record_of, same_file) if each), default=0)
     for rule in installation.rules:
