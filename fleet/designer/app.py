@@ -1,4 +1,4 @@
-"""The designer's routes. Each answers one question of the page, in JSON."""
+"""The designer's routes. Each answers one question of the page, in JSON, or refuses it in plain text."""
 
 from collections.abc import Callable
 
@@ -68,9 +68,10 @@ def _asked() -> Question:
         raise InputError(Mistake(f"The request's {place or 'body'}", problem["msg"])) from None
 
 
-def _mistaken(error: InputError) -> tuple[Response, int]:
-    status = 409 if isinstance(error, ChangedMeanwhile) else 422
-    return jsonify(mistakes=error.mistakes), status
+def _mistaken(error: InputError) -> Response:
+    said = ((each.place, "; ".join(filter(None, (each.message, each.hint)))) for each in error.mistakes)
+    text = " ".join(f"{place}: {words}." if place else f"{words}." for place, words in said)
+    return Response(text, 409 if isinstance(error, ChangedMeanwhile) else 422, mimetype="text/plain")
 
 
 def _refused(error: HTTPException) -> Response:

@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from threading import Lock
-from typing import Any, NamedTuple
+from typing import Any
 
 from fleet.catalogue import CUSTOM_KINDS
 from fleet.designer.questions import Question
 from fleet.designer.scopes import Places
 from fleet.errors import InputError, Keys, Mistake
 from fleet.importers.starter import Found, starter_text
-from fleet.inventory.load import from_document, parse, read_document
+from fleet.inventory.load import from_document, read_document
 from fleet.inventory.model import Inventory
 from fleet.inventory.places import LOCAL_INVENTORY, find_inventory
 from fleet.inventory.wording import shown
@@ -38,32 +38,31 @@ class Draft:
         return Places(self.document, self.inventory)
 
 
-class _Version(NamedTuple):
-    file: InventoryFile
-    saved: Draft
-
-
 class Drafts:
     def __init__(self, named: Path | None) -> None:
         self.named = named  # the path given with -i, if any
         self.path = named or find_inventory() or LOCAL_INVENTORY
         # The browser keeps its work under this. An editor may replace a link, so that is not followed.
         self.identity = self.path.parent.resolve() / self.path.name
-        self.opened = _loaded_version(InventoryFile.open(self.path))  # the latest that loads
+        self._open(InventoryFile.open(self.path))
         self._latest: tuple[str, Draft] | None = None
         self._lock = Lock()
+
+    def _open(self, file: InventoryFile) -> None:
+        """`opened` is the latest version that loads. It is one pair, because other threads read it."""
+        self.opened = file, _loaded(read_document(_text(file), file.path), {}, file.path, ())
 
     def follow(self) -> tuple[Mistake, ...]:
         """Open the file again if it has changed, or say why it cannot be followed."""
         with self._lock:
             try:
-                file = InventoryFile.open(self.path)
+                known, file = self.opened[0], InventoryFile.open(self.path)
                 # An editor may take the file away for a moment as it saves.
-                if self.opened.file.text.strip() and not file.text.strip():
+                if known.text.strip() and not file.text.strip():
                     hint = "put it back, or start fleet design again for a new one"
                     return (Mistake(str(self.path), "is gone or empty", hint),)
-                if file != self.opened.file:
-                    self.opened = _loaded_version(file)
+                if file != known:
+                    self._open(file)
             except InputError as error:
                 return error.mistakes
         return ()
@@ -71,7 +70,7 @@ class Drafts:
     def draft(self, question: Question) -> Draft:
         """The latest draft is cached, because the page sends several requests after each edit."""
         asked = json.dumps([question.version, question.new_names, list(question.changes.items())])
-        saved = self._version(question).saved
+        _, saved = self.version(question)
         with self._lock:
             if not self._latest or self._latest[0] != asked:
                 self._latest = asked, _drafted(saved, question)
@@ -79,30 +78,25 @@ class Drafts:
 
     def mistakes(self, question: Question) -> list[Mistake]:
         """Also a new name that is a host's and a group's. The file would load, but no command could tell."""
-        draft = self.draft(question)
-        inventories = draft.inventory, self._version(question).saved.inventory
-        now, before = (each.layers.keys() & set(each.groups) for each in inventories)
+        draft, (_, saved) = self.draft(question), self.version(question)
+        now, before = (each.layers.keys() & set(each.groups) for each in (draft.inventory, saved.inventory))
         messages = (f"a host and a group would both be {shown(name)}" for name in now - before)
         return [*draft.mistakes, *(Mistake("", message, "pick another name") for message in messages)]
 
-    def texts(self, question: Question) -> tuple[str, str]:
-        """The file's, and what saving would make of it."""
-        file = self._version(question).file
-        text = edit(_text(file), question.changes, self.path, question.new_names)
-        parse(text, self.path)
-        return file.text, text
-
     def save(self, question: Question) -> None:
-        self._version(question).file.save(self.texts(question)[1])
+        file, _ = self.version(question)
+        file.save(edited_text(file, question))
 
-    def _version(self, question: Question) -> _Version:
-        if (opened := self.opened).file.version != question.version:
+    def version(self, question: Question) -> tuple[InventoryFile, Draft]:
+        """The file that the question is about, and what it holds."""
+        file, saved = self.opened
+        if file.version != question.version:
             raise ChangedMeanwhile(Mistake(str(self.path), "has changed on disk since this page read it"))
-        return opened
+        return file, saved
 
 
-def _loaded_version(file: InventoryFile) -> _Version:
-    return _Version(file, _loaded(read_document(_text(file), file.path), {}, file.path, ()))
+def edited_text(file: InventoryFile, question: Question) -> str:
+    return edit(_text(file), question.changes, file.path, question.new_names)
 
 
 def _text(file: InventoryFile) -> str:

@@ -26,9 +26,9 @@ def settings(subject: Subject, members: list[Place]) -> dict[str, object]:
         """The value, and the table that it comes from."""
         if origin := place.origin(key, before=scope):
             return subject.places.tables[origin][key], origin
-        return (
-            (True, place.origin("confirm")) if key == "remind" and place.host.confirm else (_UNSET[key], None)
-        )
+        if key == "remind" and place.host.confirm:
+            return True, place.origin("confirm")
+        return _UNSET[key], None
 
     def setting(key: str) -> dict[str, object]:
         value, origin = inherited(subject.place, key)
@@ -41,15 +41,20 @@ def settings(subject: Subject, members: list[Place]) -> dict[str, object]:
             "inherited": value,
             "origin": origin,
             "exempt": host_list(place for place, later_keys in overridden if key in later_keys),
-            "unsupported": host_list(each for each in members if not _is_supported(key, each)),
+            "ignoredBy": _ignored_by(key, members),
             "others": [{"origin": each, "hosts": host_list(places)} for each, places in others.items()],
         }
 
     return {key: setting(key) for key in SETTINGS}
 
 
-def _is_supported(key: str, place: Place) -> bool:
-    return key not in _SUPPORT or any(getattr(each.agent, _SUPPORT[key]) for each in place.host.agents)
+def _ignored_by(key: str, members: list[Place]) -> list[dict[str, object]]:
+    """Each agent that lacks the key, with the hosts that run that agent."""
+    users: dict[str, list[Place]] = defaultdict(list)
+    for place in members if key in _SUPPORT else ():
+        for agent in (each.agent for each in place.host.agents if not getattr(each.agent, _SUPPORT[key])):
+            users[agent.title].append(place)
+    return [{"agent": title, "hosts": host_list(places)} for title, places in users.items()]
 
 
 def inherited_rules(subject: Subject, members: list[Place]) -> list[dict[str, object]]:

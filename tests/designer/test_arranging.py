@@ -10,6 +10,9 @@ SEARCHES = {
     "directory": "dir",
     "5-hour": "five_hour",
     "rate limit": "five_hour",
+    "limit": "five_hour",
+    "quota": "five_hour",
+    "weekly limit": "seven_day",
     "usage": "context",
     "date": "clock",
 }
@@ -109,6 +112,7 @@ def test_on_a_phone_it_fits_and_works_by_touch(inventory, open_designer):
     expect(page.get_by_text("Added cost2 to row 1")).to_be_in_viewport(ratio=1)
     page.locator("#wall").scroll_into_view_if_needed()
     expect(designer.button("Undo")).to_be_in_viewport(ratio=1)
+    expect(page.locator("#save")).to_be_in_viewport(ratio=1)
     assert designer.words() == ["web-01 PROD ~/api $1.27", "Opus $1.27"]
     assert page.evaluate("document.documentElement.scrollWidth") == 375
 

@@ -80,6 +80,57 @@ def test_a_layout_that_is_kept_comes_back_on_its_hosts(designer, inventory):
     assert tomllib.loads(inventory.read_text()) == tomllib.loads(INVENTORY.replace("dir >", "dir cost >"))
 
 
+def test_a_layout_that_has_lost_its_hosts_says_so(designer, inventory):
+    designer.design_for("dev-01")
+    designer.offer("cost").click()
+    designer.button("Change it for all").click()
+    expect(designer.chip("cost")).to_be_visible()
+    inventory.write_text(INVENTORY.replace('layout = "review"\n', "").replace("> model", "> clock"))
+
+    expect(designer.dialog).to_contain_text("No host in the file uses this layout now.")
+    designer.keep("Mine")
+
+    designer.save()
+    assert tomllib.loads(inventory.read_text()) == tomllib.loads(INVENTORY.replace("dir >", "dir cost >"))
+
+
+def test_only_the_user_answers_a_question_and_undo_keeps_the_other_answer(designer, inventory):
+    designer.design_for("prod")
+    designer.textbox("badge").fill("M")
+    designer.textbox("confirm").fill("Read")
+    inventory.write_text(edited := INVENTORY.replace("PROD", "E"))
+    expect(mine := designer.dialog.get_by_role("radio", name="Mine")).to_be_visible()
+    designer.page.keyboard.type("\nBash(rm *)\n")
+
+    mine.check()
+    first = designer.dialog.element_handle()
+    inventory.write_text(edited + "[hosts.new]\n")
+    first.wait_for_element_state("hidden")
+    expect(mine).to_be_checked()
+
+    designer.keep("The file's")
+    expect(designer.textbox("badge")).to_have_value("E")
+    inventory.write_text(INVENTORY.replace("PROD", "F"))
+    expect(designer.textbox("badge")).to_have_value("F")
+    designer.button("Undo").click()
+    expect(designer.textbox("badge")).to_have_value("M")
+
+
+def test_an_edit_and_its_history_outlast_a_branch_that_has_it_too(designer, inventory):
+    designer.design_for("prod")
+    designer.button("Reset badge").click()
+    inventory.write_text(INVENTORY.replace('badge = "PROD"\n', ""))
+    expect(designer.page.locator("#save")).to_have_text("Saved")
+    designer.page.reload()
+    designer.settle()
+
+    inventory.write_text(INVENTORY)
+
+    expect(designer.page.locator("#save")).to_have_text("Save 1 change")
+    designer.button("Undo").click()
+    expect(designer.textbox("badge")).to_have_value("PROD")
+
+
 def test_edits_wait_while_the_file_is_gone_or_mistaken(designer, inventory):
     designer.design_for("web-02")
     designer.button("Delete the host").click()

@@ -37,8 +37,7 @@ def test_tabs_share_one_draft_and_its_history_outlasts_a_reload(designer, open_d
         tab.offer(segment).click()
     second.button("Change it for all").click()
     expect(designer.page.locator("#save")).to_have_text("Save 1 change")
-    designer.button("Change it for all").click()
-    expect(designer.page.get_by_text("so make your change again")).to_be_visible()
+    expect(designer.page.get_by_text("Closed the question")).to_be_visible()
     assert designer.words() == ["dev-01 ~/api high Opus"]
 
 
@@ -71,16 +70,18 @@ def test_work_outlasts_the_server_and_a_dead_tab_brings_nothing_back(inventory, 
     }
 
 
-def test_a_tab_that_saves_what_another_has_saved_says_saved(designer, open_designer, inventory):
+def test_a_review_closes_when_another_tab_edits_or_saves(designer, open_designer):
     designer.button("minimal").click()
     second = open_designer(server=designer.server, context=designer.page.context)
-    second.page.locator("#save").click()
-    expect(second.dialog).to_contain_text("minimal")
-    designer.save()
 
-    second.dialog.locator(".primary").click()
+    for act in designer.button("block").click, designer.save:
+        second.page.locator("#save").click()
+        expect(second.dialog).to_contain_text("minimal")
+        act()
+        expect(second.dialog).to_have_count(0)
 
-    expect(second.dialog.get_by_role("heading")).to_have_text("Saved")
+    expect(second.page.locator("#save")).to_have_text("Saved")
+    expect(second.button("Undo")).to_be_disabled()
 
 
 def test_work_outlasts_a_replaced_link(inventory, open_designer):
@@ -113,8 +114,7 @@ def test_another_tabs_change_is_its_own_undo_step_and_is_seen_after_a_question(d
     designer.button("Delete the host").click()
     second.rename("host", "app")
     expect(designer.page.locator("#save")).to_have_text("Save 3 changes")
-    designer.button("Delete it").click()
-    expect(designer.page.get_by_text("has been renamed or deleted meanwhile")).to_be_visible()
+    expect(designer.dialog).to_have_count(0)
 
 
 def test_comments_stay_with_their_row_and_their_renamed_table(inventory, open_designer):

@@ -99,7 +99,7 @@ def test_any_renames_and_deletions_are_saved_as_the_page_shows_them(page):
     check()
 
 
-REAPPLY = """async ([seen, steps, file, keepsMine]) => {
+REAPPLY = """async ([seen, steps, files, keepsMine]) => {
   const { reapplied } = await import("./model/reapply.js");
   const { deleted, renamed, tablesOf } = await import("./model/names.js");
   const { put } = await import("./model/tables.js");
@@ -109,9 +109,12 @@ REAPPLY = """async ([seen, steps, file, keepsMine]) => {
     if (value?.[0] === ">") draft = renamed(draft, { keys, name: value.slice(1) });
     else draft = value === "delete" ? deleted(draft, keys) : put(draft, keys, value);
   }
-  const asked = new Set();
-  const result = reapplied(seen, draft, file, ({ keys }) => asked.add(keys.join(".")) && keepsMine);
-  return [[...asked], tablesOf(result)];
+  const asked = [];
+  for (const file of files) {
+    draft = reapplied(seen, draft, file, ({ keys }) => asked.push(keys.join(".")) && keepsMine);
+    seen = file;
+  }
+  return [asked.filter((each, at) => each !== asked[at - 1]), tablesOf(draft)];
 }"""
 
 
@@ -121,6 +124,10 @@ def rows(*written):
 
 def rules(letters):
     return f"defaults.confirm = {list(letters)}\n"
+
+
+def joined(letters):
+    return f"hosts.h.groups = {list(letters)}\n"
 
 
 def grouped(group="g", badge="G", host="h"):
@@ -149,6 +156,9 @@ NO_QUESTION = [
     (rules("AB"), {"defaults.confirm": ["A", "B", "C"]}, rules("BD"), rules("BDC")),
     (rules("AB"), {"defaults.confirm": ["A"]}, rules("B"), ""),  # an empty list would drop inherited rules
     ("hosts.h.groups = 'a'", {"hosts.h.groups": ["a", "b"]}, BARE_H, "hosts.h.groups = ['b']"),
+    (joined("b"), {"hosts.h.groups": ["a", "b"]}, joined("bc"), joined("abc")),
+    (joined("ab"), {"hosts.h.groups": ["b", "a"]}, joined("abc"), joined("bac")),
+    (joined("ab"), {"hosts.h.groups": ["a", "b", "c"]}, joined("ba"), joined("bac")),
 ]
 # The same, then the key that is asked about, and the result if mine is kept. Otherwise it is the file.
 ONE_QUESTION = [
@@ -170,6 +180,14 @@ ONE_QUESTION = [
         "groups.g",
         grouped("g", "M", "") + "hosts.h.groups = ['x', 'g']",
     ),
+    (
+        "groups.g = {}\n" + joined("fgh"),
+        {"groups.g.port": 1},
+        joined("fh"),
+        "groups.g",
+        "groups.g.port = 1\n" + joined("fgh"),
+    ),
+    (rows("a") + ON_H, {"layouts.l.rows": ["b"]}, rows("a") + BARE_H, "layouts.l", rows("b") + ON_H),
     (rows("a") + ON_H, {"layouts.l.rows": ["b"]}, BARE_H, "layouts.l", rows("b") + ON_H),
     (grouped(), {"groups.g": "delete"}, grouped(badge="F"), "groups.g", BARE_H),
     (grouped(), {"groups.g": ">m", "groups.m.badge": "M"}, BARE_H, "groups.g", grouped("m", "M")),
@@ -185,9 +203,9 @@ ONE_QUESTION = [
 ]
 
 
-def reapplied(page, seen, edits, file, keeps_mine):
-    steps = [list(each) for each in edits.items()]
-    asked, result = page.evaluate(REAPPLY, [tomllib.loads(seen), steps, tomllib.loads(file), keeps_mine])
+def reapplied(page, seen, edits, file, keeps_mine, later=()):
+    steps, files = [list(each) for each in edits.items()], list(map(tomllib.loads, [file, *later]))
+    asked, result = page.evaluate(REAPPLY, [tomllib.loads(seen), steps, files, keeps_mine])
     return asked, without_empty_sections(result)
 
 
@@ -197,6 +215,29 @@ def test_each_edit_is_applied_by_its_key_and_only_a_conflict_is_asked(page):
     for *case, key, mine in ONE_QUESTION:
         assert reapplied(page, *case, True) == ([key], tomllib.loads(mine)), case
         assert reapplied(page, *case, False) == ([key], tomllib.loads(case[-1])), case
+
+
+# The file, my edits, and a branch that has some or all of them.
+BRANCHES = [
+    (grouped(), {"groups.g.badge": "M"}, grouped(badge="M")),
+    (grouped(), {"groups.g.badge": None}, "groups.g = {}\n" + joined("g")),
+    (grouped(), {"groups.g.badge": None}, BARE_H),
+    (grouped(), {"groups.g": "delete"}, BARE_H),
+    (grouped(), {"groups.g": ">m"}, grouped("m")),
+    (grouped(), {"groups.g": ">m", "groups.m.badge": "M"}, grouped(badge="M")),
+    (rules("A"), {"defaults.confirm": ["A", "B"]}, rules("AB")),
+    (rules("A"), {"defaults.confirm": ["A", "B", "C"]}, rules("ABD")),
+    (rules("AB"), {"defaults.confirm": ["B", "C"]}, rules("B")),
+    (rules("AB"), {"defaults.confirm": ["B"]}, ""),
+    (BARE_H, {"layouts.l.rows": ["a"], "hosts.h.layout": "l"}, rows("a") + ON_H),
+]
+
+
+def test_an_edit_outlasts_a_branch_that_has_it_too(page):
+    for main, edits, branch in BRANCHES:
+        later = [branch + "hosts.other = {}", main]
+        wanted = reapplied(page, main, edits, main, False)
+        assert reapplied(page, main, edits, branch, False, later) == wanted, (edits, branch)
 
 
 BESIDE = """async ([seen, changes, file]) => {

@@ -69,14 +69,17 @@ def test_a_file_that_changed_on_disk_is_not_overwritten(designer, inventory):
     designer.button("minimal").click()
     designer.page.locator("#save").click()
     expect(designer.dialog).to_contain_text("minimal")
-    inventory.write_text(theirs := INVENTORY + "\n[hosts.theirs]\n")
+    theirs = INVENTORY + "\n[hosts.theirs]\n"
+    designer.page.route(
+        "**/api/save", lambda route: inventory.write_text(theirs) and route.continue_(), times=1
+    )
 
     designer.dialog.get_by_role("button", name="Save").click()
 
-    expect(designer.dialog).to_contain_text("nothing was saved")
+    expect(designer.dialog).to_contain_text("Nothing was saved")
     assert inventory.read_text() == theirs
-    designer.dialog.get_by_role("button", name="Save").click()
-    expect(designer.dialog.get_by_role("heading")).to_have_text("Saved")
+    designer.button("OK").click()
+    designer.save()
     assert inventory.read_text() == theirs.replace("one each\n", 'one each\nlayout = "minimal"\n')
 
 

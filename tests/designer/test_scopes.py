@@ -69,12 +69,13 @@ def test_a_click_on_the_wall_opens_the_host_and_no_edit_goes_to_the_table_before
     designer.textbox("confirm").press_sequentially("Read\nWrite")
     designer.settle()
     designer.field("remind").get_by_role("switch").uncheck()
-    designer.field("frame").get_by_role("switch").check()
+    designer.textbox("frame").press_sequentially("true")
     expect(page.locator(".prompt")).to_have_css("border-top-color", "rgb(17, 168, 205)")
     page.locator("#save").click()
     # No colour is locked yet, so the pin on web-02 moves that of dev-01.
     expect(designer.dialog.locator(".reached")).to_have_text(
-        "Changes 3 status lines: web-01, web-02, dev-01."
+        "Changes 2 status lines: web-02, dev-01."
+        "Changes the approvals or the frame of 2 hosts: web-01, web-02."
     )
     designer.dialog.locator(".primary").click()
     designer.button("Done").click()
@@ -86,14 +87,15 @@ def test_a_click_on_the_wall_opens_the_host_and_no_edit_goes_to_the_table_before
 
 def test_rules_add_up_and_a_frame_takes_a_colour(inventory, open_designer):
     text = MIXED.replace("[groups.prod]", 'confirm = "Read"\n[groups.prod]\nconfirm = ["Edit"]')
-    inventory.write_text(text + 'agents = ["verboo"]\n')
+    inventory.write_text(text + 'agents = ["claude", "verboo"]\n')
     designer = open_designer()
     designer.design_for("db")
     rules = designer.field("confirm").locator(".rule")
     expect(rules).to_have_text(["Read from [defaults]", "Edit from [groups.prod], for db-01"])
     expect(designer.field("remind").get_by_role("switch")).to_be_checked()
-    expect(designer.field("remind")).to_contain_text("From [groups.prod].")
-    expect(designer.field("frame")).to_contain_text("It does nothing for db-02")
+    expect(designer.field("remind")).to_contain_text("From confirm in [groups.prod].")
+    for key in "frame", "remind", "confirm", "reaches":
+        expect(designer.field(key)).to_contain_text("Verboo Code ignores it, on db-02.")
 
     designer.textbox("confirm").fill("WebFetch")
     designer.textbox("frame").press_sequentially("196")

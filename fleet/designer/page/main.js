@@ -1,5 +1,6 @@
 // Starts the page. model/ holds the draft and talks to the server; each of parts/ draws one area from it.
 
+import { closeOutdated } from "./dialogs/dialog.js";
 import { byId, h } from "./dom.js";
 import { focusKeeper } from "./focus.js";
 import { openSession } from "./model/session.js";
@@ -22,6 +23,7 @@ try {
   for (const [id, part] of Object.entries(parts)) subscribe(part(byId(id)));
   subscribe(() => main.setAttribute("aria-busy", String(state.waiting)));
   subscribe(holdEdits);
+  subscribe(closeOutdated);
   subscribe(focusKeeper());
 } catch (error) {
   const reason = error instanceof Error ? error.message : String(error);

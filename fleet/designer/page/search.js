@@ -3,7 +3,7 @@
 // What people call things that the catalogue names otherwise.
 export const SEGMENT_SYNONYMS = new Map(
   Object.entries({
-    ...{ 5: "five", 7: "seven", week: "seven", quota: "limit", rate: "subscription", date: "clock" },
+    ...{ 5: "five", 7: "seven", week: "seven", limit: "five", quota: "subscription", rate: "subscription", date: "clock" },
     ...{ directory: "dir", path: "dir", cwd: "dir", pwd: "dir", cpu: "load", ram: "memory", price: "cost", money: "cost" },
   }),
 );

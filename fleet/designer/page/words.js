@@ -4,14 +4,16 @@
 import { byId, fill, h } from "./dom.js";
 
 const TOAST_MILLISECONDS = 6000;
+export const SIDES = ["left", "right"];
 
 /** @param {number} count @param {string} noun */
 export function counted(count, noun) {
   return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 }
 
-/** @param {HostList} hosts */
-export function named({ count, names }, most = 3) {
+/** @param {HostList | string[]} list */
+export function named(list, most = 3) {
+  const { count, names } = Array.isArray(list) ? { count: list.length, names: list } : list;
   const shown = names.slice(0, count === most + 1 ? count : most);
   const rest = count > shown.length ? [counted(count - shown.length, "other")] : [];
   return new Intl.ListFormat("en-GB").format([...shown, ...rest]);
@@ -37,6 +39,17 @@ export function scopeName(scope) {
 /** As in "Copy it for …". @param {Keys} scope */
 export function scopeOwner(scope) {
   return scope.length === 1 ? "the defaults" : scopeName(scope);
+}
+
+/** The scope's name, in the letters that the name of a layout or a segment may have. @param {Keys} scope */
+export function scopeWord(scope) {
+  const name = projectOf(scope)?.split("/").findLast(Boolean) ?? scope[1] ?? "";
+  return (name.split(".")[0].match(/[A-Za-z0-9]+/g) ?? ["custom"]).join("-").slice(0, 24);
+}
+
+/** @param {import("./model/rows.js").Position} at */
+export function described({ row, side, index }) {
+  return `row ${row + 1}, ${SIDES[side]} side, place ${index + 1}`;
 }
 
 /** The table's header, as the inventory has it. @param {Keys} keys */

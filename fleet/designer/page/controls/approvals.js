@@ -5,7 +5,7 @@ import { button, h } from "../dom.js";
 import { change, state } from "../model/state.js";
 import { get, put, same } from "../model/tables.js";
 import { named } from "../words.js";
-import { switchControl } from "./basic.js";
+import { asSwitch, switchControl } from "./basic.js";
 import { colorControl } from "./color.js";
 import { exceptions, tableLink } from "./setting.js";
 
@@ -13,7 +13,9 @@ import { exceptions, tableLink } from "./setting.js";
 export function frameControl(wiring) {
   const on = switchControl(wiring);
   const aria = { "aria-label": "Frame colour" };
-  const color = colorControl({ ...wiring, aria, set: (value, typed) => wiring.set(value ?? true, typed) });
+  /** @type {Wiring["set"]} */
+  const set = (value, typed) => wiring.set(asSwitch(value) ?? value ?? true, typed);
+  const color = colorControl({ ...wiring, aria, set });
   /** @param {unknown} value */
   function show(value) {
     on.show(value);

@@ -36,6 +36,17 @@ export function textInput(attributes) {
   return h("input", { type: "text", ...VERBATIM, ...attributes });
 }
 
+/** Enter takes the best match. @param {string} label @param {() => void} oninput @param {HTMLElement} [matches] */
+export function searchBox(label, oninput, matches) {
+  const box = textInput({ type: "search", placeholder: label, "aria-label": label, "data-id": "search", oninput });
+  box.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" || !box.value) return;
+    event.preventDefault();
+    matches?.querySelector("button")?.click();
+  });
+  return box;
+}
+
 /** @param {Record<string, unknown>} attributes */
 export function textArea(attributes) {
   return h("textarea", { ...VERBATIM, ...attributes });
@@ -50,7 +61,13 @@ export function showText(input, value) {
 /** @param {Wiring} wiring @returns {Control} */
 export function switchControl({ aria, set }) {
   const element = h("input", { type: "checkbox", role: "switch", ...aria, onchange: () => set(element.checked) });
-  return { element, show: (value) => (element.checked = !/^(false|no|off|0)$/i.test(String(value ?? false))) };
+  return { element, show: (value) => (element.checked = asSwitch(value ?? false) ?? String(value) !== "0") };
+}
+
+/** Undefined unless it is one of an inventory's words for on and off. @param {unknown} value */
+export function asSwitch(value) {
+  const word = String(value).trim().toLowerCase();
+  return /^(true|yes|on|false|no|off)$/.test(word) ? /^(true|yes|on)$/.test(word) : undefined;
 }
 
 /** @param {Wiring} wiring @returns {Control} */

@@ -25,10 +25,10 @@ export function settingField(field, options = {}) {
   /** @type {NonNullable<Options["note"]>} */
   function note() {
     const own = has(state.draft, keys());
-    const source = () => (wrapped() ? ["The wrapped line shows here. A layout would replace it."] : inheritance(setting()));
+    const fixed = own ? "Set here." : wrapped() && "The wrapped line shows here. A layout would replace it.";
     return [
-      [setting(), own, wrapped(), state.view.subject.title],
-      () => [...(own ? ["Set here."] : source()), ...exceptions(setting())],
+      [setting(), fixed, state.view.subject.title],
+      () => [...(fixed ? [fixed] : inheritance(setting(), field.key)), ...exceptions(setting())],
     ];
   }
 
@@ -41,19 +41,21 @@ export function tableLink(table) {
 }
 
 /** The hosts that the scope's value does not reach. @param {Setting} setting */
-export function exceptions({ exempt, unsupported }) {
-  const text = unsupported.count > 0 && ` It does nothing for ${named(unsupported, 1)}, whose agent lacks it.`;
-  return [exempt.count > 0 && ` Overridden for ${named(exempt, 1)}.`, text && h("span", { class: "caution" }, text)];
+export function exceptions({ exempt, ignoredBy }) {
+  const ignored = ignoredBy.map(({ agent, hosts }) => ` ${agent} ignores it, on ${named(hosts, 1)}.`).join("");
+  return [exempt.count > 0 && ` Overridden for ${named(exempt, 1)}.`, h("span", { class: "caution" }, ignored)];
 }
 
-/** @param {Setting} setting */
-function inheritance({ origin, others }) {
+/** @param {Setting} setting @param {string} key */
+function inheritance({ origin, others }, key) {
+  /** Rules turn `remind` on, in a table that does not set it. @param {string[]} table */
+  const source = (table) => [key === "remind" && !has(state.draft, [...table, key]) && "confirm in ", tableLink(table)];
   return [
-    ...(origin ? ["From ", tableLink(origin)] : ["The default"]),
+    ...(origin ? ["From ", ...source(origin)] : ["The default"]),
     others.length ? `, for ${state.view.subject.title}.` : ".",
     ...others.flatMap(({ origin, hosts }) => [
       ` For ${named(hosts, 1)} it is `,
-      ...(origin ? ["another, from ", tableLink(origin), "."] : ["the default."]),
+      ...(origin ? ["another, from ", ...source(origin), "."] : ["the default."]),
     ]),
   ];
 }

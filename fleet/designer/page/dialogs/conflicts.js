@@ -2,10 +2,10 @@
 
 /** @import { Conflict } from "../model/reapply.js" */
 /** @import { Keys } from "../model/types.js" */
-import { h, newId } from "../dom.js";
+import { button, h } from "../dom.js";
 import { isNamedTable, isTable } from "../model/tables.js";
 import { header, named } from "../words.js";
-import { openForm } from "./form.js";
+import { openDialog } from "./dialog.js";
 
 /**
  * For each, whether the user keeps their own. Closing the question keeps the file's.
@@ -14,24 +14,27 @@ import { openForm } from "./form.js";
 export async function askAbout(conflicts, withdrawn) {
   const choices = conflicts.map(choice);
   const text = h("p", {}, "The file has changed where you have an unsaved change. Your other changes are kept.");
-  const dialog = openForm("Choose what to keep", [text, ...choices.map(({ element }) => element)], "Keep these");
+  const keep = button("Keep these", () => dialog.close("chosen"), { class: "primary" });
+  const dialog = openDialog("Choose what to keep", [text, ...choices.map(({ element }) => element)], [keep]);
   withdrawn.addEventListener("abort", () => dialog.close());
   await new Promise((resolve) => dialog.addEventListener("close", resolve));
   return choices.map(({ mine }) => Boolean(dialog.returnValue) && mine.checked);
 }
 
 /** @param {Conflict} conflict */
-function choice({ keys, wanted, inFile, rename, mentions = [] }) {
-  const name = newId();
-  const [file, mine] = [true, false].map((checked) => h("input", { type: "radio", name, checked }));
-  const places = { count: mentions.length, names: mentions.map(placeOf) };
+function choice({ keys, wanted, inFile, rename, mentions }) {
+  // The question that this one replaces is still in the page, and a choice about the same values stands.
+  const name = JSON.stringify([keys, wanted, inFile]);
+  const isMine = Boolean(document.getElementsByName(name)[1]?.matches(":checked"));
+  const [file, mine] = [!isMine, isMine].map((checked) => h("input", { type: "radio", name, checked }));
   const element = h(
     "fieldset",
     { class: "conflict" },
     h("legend", { class: "code" }, placeOf(rename?.keys ?? keys), rename && `, renamed to ${rename.name}`),
     h("label", {}, file, h("span", {}, "The file's"), shown(inFile, keys)),
     h("label", {}, mine, h("span", {}, "Mine"), shown(wanted, keys)),
-    places.count > 0 && h("p", { class: "note" }, `Mine also puts it back in ${named(places, 5)}.`),
+    mentions && inFile !== undefined && h("p", { class: "note caution" }, "No host in the file uses this layout now."),
+    mentions?.[0] && h("p", { class: "note" }, `Mine also puts it back in ${named(mentions.map(placeOf), 5)}.`),
   );
   return { element, mine };
 }

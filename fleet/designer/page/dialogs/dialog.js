@@ -3,7 +3,8 @@
 /** @import { Child } from "../dom.js" */
 import { button, h, newId } from "../dom.js";
 import { icon, iconButton } from "../icons.js";
-import { withCode } from "../words.js";
+import { state } from "../model/state.js";
+import { toast, withCode } from "../words.js";
 
 /** @param {string} title @param {Child[]} body @param {Child[]} actions */
 export function openDialog(title, body, actions = [], style = "") {
@@ -11,14 +12,35 @@ export function openDialog(title, body, actions = [], style = "") {
   /** @type {HTMLDialogElement} */
   const dialog = h(
     "dialog",
-    { class: style, "aria-labelledby": heading.id, onclose: () => dialog.remove() },
+    { class: style, tabindex: -1, "aria-labelledby": heading.id, onclose: () => dialog.remove() },
     h("div", { class: "dialog-head" }, heading, iconButton("close", "Close", () => dialog.close())),
     h("div", { class: "dialog-body" }, body),
     actions.length > 0 && h("div", { class: "dialog-actions" }, actions),
   );
+  const isTyping = document.activeElement?.matches("input[type=text], textarea");
   document.body.append(dialog);
   dialog.showModal();
+  // On a button, the next space or Enter that is typed would answer a question unread.
+  if (!dialog.querySelector(isTyping ? ":not(button)[autofocus]" : "[autofocus]")) dialog.focus();
   return dialog;
+}
+
+let lastDraft = state.draft;
+
+/** A dialog of the style `about-draft` holds only until the file or another tab changes the draft. */
+export function closeOutdated() {
+  const dialog = document.querySelector("dialog.about-draft[open]");
+  if (lastDraft !== state.draft && dialog instanceof HTMLDialogElement) {
+    dialog.close();
+    toast("Closed the question, because the file or another tab has changed what it was about.");
+  }
+  lastDraft = state.draft;
+}
+
+/** @param {string} title @param {string} text @param {Child[]} more */
+export function inform(title, text, more = [], answer = "OK") {
+  const close = button(answer, () => dialog.close(), { class: "primary", autofocus: true });
+  const dialog = openDialog(title, [h("p", {}, withCode(text)), ...more], [close]);
 }
 
 /**
@@ -30,13 +52,7 @@ export async function choose(title, text, answers) {
     const safe = index === answers.length - 1;
     return button(answer, () => dialog.close(String(index)), { class: safe && "primary", autofocus: safe });
   });
-  const isTyping = document.activeElement?.matches("input[type=text], textarea");
-  const dialog = openDialog(title, [h("p", {}, withCode(text))], buttons);
-  if (isTyping) {
-    // On a button, the next space that is typed would answer the question.
-    dialog.tabIndex = -1;
-    dialog.focus();
-  }
+  const dialog = openDialog(title, [h("p", {}, withCode(text))], buttons, "about-draft");
   await new Promise((resolve) => dialog.addEventListener("close", resolve));
   return dialog.returnValue ? Number(dialog.returnValue) : null;
 }

@@ -2,13 +2,13 @@
 
 /** @import { Edit } from "../model/types.js" */
 import { buttonsControl, textArea } from "../controls/basic.js";
-import { button, h } from "../dom.js";
+import { h } from "../dom.js";
 import { showsWrappedLine } from "../model/layouts.js";
 import { about, ask, reasonOf } from "../model/server.js";
 import { change, state } from "../model/state.js";
 import { applied, put } from "../model/tables.js";
 import { scopeOwner, toast, withCode } from "../words.js";
-import { copyButton, labelled, openDialog } from "./dialog.js";
+import { copyButton, inform, labelled, openDialog } from "./dialog.js";
 import { openForm } from "./form.js";
 
 export function importLine() {
@@ -26,9 +26,7 @@ export function importLine() {
       change(put(applied(state.draft, edits), [...scope, "layout"], layout), { selected: null });
       const done = `Made the layout “${layout}” for ${scopeOwner(scope)}.`;
       if (!notes.length) return toast(done);
-      const list = h("ul", {}, notes.map((note) => h("li", {}, note)));
-      const close = button("Done", () => dialog.close(), { class: "primary", autofocus: true });
-      const dialog = openDialog("Imported, with differences", [h("p", {}, done), list], [close]);
+      inform("Imported, with differences", done, [h("ul", {}, notes.map((note) => h("li", {}, note)))], "Done");
     };
   }
 }

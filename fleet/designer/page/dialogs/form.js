@@ -10,18 +10,16 @@ import { explained, header } from "../words.js";
 import { openDialog } from "./dialog.js";
 
 /**
- * The dialog. It has a `returnValue` if it closes by its action.
  * @param {string} title @param {Child[]} fields @param {string} action
  * @param {() => Promise<(() => unknown) | void>} submit throws a Refusal to keep the dialog open; what it returns
  *   runs once the dialog has closed
  */
-export function openForm(title, fields, action, submit = async () => {}, style = "") {
+export function openForm(title, fields, action, submit, style = "") {
   const mistake = h("p", { class: "mistake", role: "alert" });
   const form = h("form", { id: newId(), class: "stack loose", onsubmit }, fields, mistake);
   const go = h("button", { class: "primary", form: form.id }, action);
   const dialog = openDialog(title, [form], [go], style);
   /** @type {HTMLElement | null} */ (form.querySelector("input, textarea"))?.focus();
-  return dialog;
 
   /** @param {Event} event */
   async function onsubmit(event) {
@@ -30,7 +28,7 @@ export function openForm(title, fields, action, submit = async () => {}, style =
     try {
       const then = await submit();
       if (!dialog.open) return;
-      dialog.close(action);
+      dialog.close();
       then?.();
     } catch (error) {
       mistake.textContent = reasonOf(error);

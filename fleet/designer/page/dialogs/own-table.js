@@ -1,6 +1,6 @@
 // Renames or deletes one of the inventory's own layouts, segments, hosts, groups or projects.
 
-/** @import { HostList, Keys } from "../model/types.js" */
+/** @import { Keys } from "../model/types.js" */
 import { textInput } from "../controls/basic.js";
 import { button, h } from "../dom.js";
 import { deleted, newKeys, renamed } from "../model/names.js";
@@ -54,7 +54,6 @@ export async function deleteTable(table) {
   const [what, name] = [kindOf(table), table.at(-1)];
   const warning = warningFor(table);
   if (warning && (await choose(`Delete the ${what} “${name}”?`, warning, ["Delete it", "Keep it"])) !== 0) return;
-  if (!has(state.draft, table)) return toast(`“${name}” has been renamed or deleted meanwhile.`);
   const draft = deleted(state.draft, table);
   change(draft, { selected: null, scope: has(draft, state.scope) ? state.scope : ["defaults"] });
   toast(`Deleted the ${what} “${name}”.`);
@@ -63,14 +62,12 @@ export async function deleteTable(table) {
 /** @param {Keys} table */
 function warningFor(table) {
   const { layouts, segments, members } = state.view;
-  /** @param {{name: string, sharers: HostList}[]} known */
-  const sharers = (known) => known.find(({ name }) => name === table[1])?.sharers;
   const what = kindOf(table);
   if (what === "host") {
     return `fleet will no longer know ${named(members)}. To take a deployed line off, run \`fleet remove\` first.`;
   }
   if (what === "group") return members.count && `${named(members, 5)} will lose all that it sets, also how to connect.`;
-  const others = { layout: sharers(layouts), segment: sharers(segments) }[what];
+  const others = { layouts, segments }[table[0]]?.find(({ name }) => name === table[1])?.sharers;
   return others?.count && `That also reaches ${named(others, 5)}.`;
 }
 

@@ -1,7 +1,7 @@
 // Chooses whom to design for, and adds a host, a group or a project.
 
 /** @import { Keys } from "../model/types.js" */
-import { textInput } from "../controls/basic.js";
+import { searchBox, textInput } from "../controls/basic.js";
 import { button, fill, h } from "../dom.js";
 import { icon } from "../icons.js";
 import { change, goTo, state } from "../model/state.js";
@@ -15,22 +15,12 @@ const MOST_LISTED = 100;
 
 export function chooseScope() {
   const list = h("div", { class: "scope-list" });
-  const search = textInput({
-    type: "search",
-    placeholder: "Find a group, host or project",
-    "aria-label": "Find a group, host or project",
-    autofocus: true,
-    oninput: draw,
-    onkeydown: (/** @type {KeyboardEvent} */ event) => {
-      if (event.key !== "Enter") return;
-      event.preventDefault();
-      list.querySelector("button")?.click();
-    },
-  });
+  const search = searchBox("Find a group, host or project", draw, list);
   const adders = Object.entries({ Group: addGroup, Host: addHost, Project: addProject }).map(([what, add]) =>
     button([icon("plus"), what], () => leave(add), { "aria-label": `Add a ${what.toLowerCase()}` }),
   );
   const dialog = openDialog("Design for", [search, list], adders);
+  search.focus();
   const hosts = state.view.wall.filter(({ scope }) => !projectOf(scope));
   const byTable = Map.groupBy(hosts, ({ scope }) => String(scope));
   /** @param {Keys} scope */

@@ -19,7 +19,7 @@ let refused = false;
 /** Takes over the stored work, with the version of the file that it started from. */
 export function restore() {
   kept = { text: "", file: state.file, draft: state.draft };
-  const outlook = JSON.parse(read("sessionStorage", outlookKey()) || "{}");
+  const outlook = JSON.parse(stored(() => sessionStorage.getItem(outlookKey())) || "{}");
   update({ scope: outlook.scope ?? state.scope, terminal: { ...state.terminal, ...outlook.terminal } });
   takeOver();
   for (const event of ["storage", "focus"]) addEventListener(event, takeOver); // a frozen tab misses the first
@@ -32,7 +32,7 @@ export function keepFromNowOn() {
 }
 
 export function takeOver() {
-  const text = read("localStorage", workKey());
+  const text = stored(() => localStorage.getItem(workKey()));
   if (!text || text === kept.text) return;
   const { version, document = state.file.document, past = [], future = [], ...changes } = JSON.parse(text);
   /** @param {Changes & {scope: Keys}} step */
@@ -48,7 +48,7 @@ function keepWork() {
   const packed = (step) => ({ ...unsaved(step.draft), scope: step.scope });
   const history = { past: state.past.map(packed), future: state.future.map(packed) };
   const text = JSON.stringify({ version: file.version, document: file.document, ...unsaved(), ...history });
-  refused = !write("localStorage", workKey(), text);
+  refused = stored(() => localStorage.setItem(workKey(), text)) === false;
   kept = { text: refused ? kept.text : text, file, draft };
   if (refused && changeCount()) toast("This browser will not store your changes, so a reload would lose them.");
 }
@@ -56,23 +56,14 @@ function keepWork() {
 /** What this tab looks at, for after a reload. */
 function keepOutlook() {
   const { width, light, scenario } = state.terminal;
-  write("sessionStorage", outlookKey(), JSON.stringify({ scope: state.scope, terminal: { width, light, scenario } }));
+  const text = JSON.stringify({ scope: state.scope, terminal: { width, light, scenario } });
+  stored(() => sessionStorage.setItem(outlookKey(), text));
 }
 
-/** Empty where storage is switched off. @param {"localStorage" | "sessionStorage"} storage @param {string} key */
-function read(storage, key) {
+/** False where storage is full or switched off. @template Result @param {() => Result} use */
+function stored(use) {
   try {
-    return window[storage].getItem(key) ?? "";
-  } catch {
-    return "";
-  }
-}
-
-/** @param {"localStorage" | "sessionStorage"} storage @param {string} key @param {string} text */
-function write(storage, key, text) {
-  try {
-    window[storage].setItem(key, text);
-    return true;
+    return use();
   } catch {
     return false;
   }

@@ -3,11 +3,11 @@
 /** @import { Table } from "./types.js" */
 /** @import { Position, Row } from "./rows.js" */
 import { choose } from "../dialogs/dialog.js";
-import { named, projectOf, scopeOwner, toast } from "../words.js";
+import { described, named, scopeOwner, scopeWord, toast } from "../words.js";
 import { isMentioned } from "./names.js";
-import { arranged, described, markOf, parseRows, positionsOf, withoutEmptyRows, writeRows } from "./rows.js";
-import { agreeToChange, change, mayChange, savedValue, setting, state } from "./state.js";
-import { freeName, has, meant, put, same, startsWith, tableAt } from "./tables.js";
+import { arranged, markOf, parseRows, positionsOf, withoutEmptyRows, writeRows } from "./rows.js";
+import { agreeToChange, change, mayChange, savedValue, state, update } from "./state.js";
+import { freeName, get, has, meant, put, same, startsWith, tableAt } from "./tables.js";
 
 export function layoutNames() {
   const own = Object.keys(tableAt(state.draft, ["layouts"]));
@@ -15,7 +15,8 @@ export function layoutNames() {
 }
 
 export function layoutName() {
-  return meant(setting("layout"), layoutNames());
+  const { scope, settings } = state.view;
+  return meant(get(state.draft, [...scope, "layout"]) ?? settings.layout.inherited, layoutNames());
 }
 
 /** @returns {Table} */
@@ -39,6 +40,11 @@ export function selectedAt() {
   return twins[selected?.nth ?? 0] ?? twins[0] ?? null;
 }
 
+/** @param {Position | null | undefined} at */
+export function select(at) {
+  update({ selected: at ? markOf(currentRows(), at) : null });
+}
+
 /** Whether the scope is a project that shows its host's wrapped line, as it has no layout of its own. */
 export function showsWrappedLine() {
   return state.view.unwraps.count > 0 && !has(state.draft, [...state.view.scope, "layout"]);
@@ -50,13 +56,6 @@ export function segmentNamed(name) {
   return [name, name.toLowerCase()].map((each) => segments.find((segment) => segment.name === each)).find(Boolean);
 }
 
-/** The scope's name, in the letters that the name of a layout or a segment may have. */
-export function scopeWord() {
-  const { scope } = state.view;
-  const name = projectOf(scope)?.split("/").findLast(Boolean) ?? scope[1] ?? "";
-  return (name.split(".")[0].match(/[A-Za-z0-9]+/g) ?? ["custom"]).join("-").slice(0, 24);
-}
-
 /**
  * The draft with this key of the layout changed, or null if the user backs out. A preset is copied first, and
  * so is a layout that others share, unless the user wants them changed too.
@@ -64,7 +63,6 @@ export function scopeWord() {
  */
 export async function withLayoutKey(key, value) {
   const { scope, layouts, unwraps } = state.view;
-  const before = state.draft;
   const name = layoutName();
   const table = ["layouts", name];
   const sharers = layouts.find((layout) => layout.name === name)?.sharers;
@@ -84,15 +82,11 @@ export async function withLayoutKey(key, value) {
     copy = answer === 1;
     if (!copy) agreeToChange(table);
   }
-  if (state.draft !== before) {
-    toast("The inventory changed while this question was open, so make your change again.");
-    return null;
-  }
   if (!copy) {
     const changed = put(tableAt(state.draft, table), [key], value);
     return put(state.draft, table, Object.keys(changed).length ? changed : null);
   }
-  const copyName = freeName(scopeWord(), layoutNames());
+  const copyName = freeName(scopeWord(scope), layoutNames());
   toast(`Made the layout “${copyName}” from “${name}”.`);
   const draft = put(state.draft, ["layouts", copyName], put(layoutTable(), [key], value));
   return put(draft, [...scope, "layout"], copyName);

@@ -1,9 +1,9 @@
 // Renames and deletes the tables that have a name, together with every mention of that name.
 //
 // Beside its tables, a draft holds a list of its `renames`. Without it a rename would be saved as a deletion and
-// a new table, which has neither the comments nor the place of the old one.
+// a new table, which has neither the comments nor the place of the old one. reapply.js explains its `matched`.
 
-/** @import { Changes, Keys, Rename, Table } from "./types.js" */
+/** @import { Changes, Edit, Keys, Rename, Table } from "./types.js" */
 import { parseRows, withoutEmptyRows, writeRows } from "./rows.js";
 import { applied, editsBetween, get, has, meant, put, same, scopesOf, tableAt } from "./tables.js";
 
@@ -14,7 +14,7 @@ function renamesOf(draft) {
 
 /** @param {Table} draft */
 export function tablesOf(draft) {
-  return put(draft, ["renames"], null);
+  return put(put(draft, ["renames"], null), ["matched"], null);
 }
 
 /** @param {Rename} rename */
@@ -36,6 +36,12 @@ export function respelled(draft, rename) {
   return moved(withMentions(draft, rename.keys, rename.name), rename);
 }
 
+/** With the names from before these renames. @param {Table} draft @param {Rename[]} renames */
+export function unrenamed(draft, renames) {
+  const backwards = renames.map((each) => ({ keys: newKeys(each), name: each.keys[each.keys.length - 1] }));
+  return backwards.reduceRight(respelled, draft);
+}
+
 /** @param {Table} draft @param {Keys} table */
 export function deleted(draft, table) {
   return put(withMentions(draft, table, null), table, null);
@@ -54,12 +60,13 @@ export function changesBetween(document, draft) {
     renames.push(rename);
     document = moved(document, rename);
   }
-  return { renames, edits: editsBetween(document, tablesOf(draft)) };
+  return { renames, edits: editsBetween(document, tablesOf(draft)), matched: /** @type {Edit[]} */ (draft.matched ?? []) };
 }
 
 /** @param {Table} document @param {Changes} changes */
-export function draftFrom(document, { renames = [], edits }) {
-  return put(applied(renames.reduce(moved, document), edits), ["renames"], renames.length ? renames : null);
+export function draftFrom(document, { renames = [], edits, matched = [] }) {
+  const lists = Object.entries({ renames, matched }).filter(([, list]) => list.length);
+  return { ...applied(renames.reduce(moved, document), edits), ...Object.fromEntries(lists) };
 }
 
 /** @param {Table} draft @param {Rename} rename */

@@ -11,8 +11,6 @@
 
 import { same } from "./tables.js";
 
-export const SIDES = ["left", "right"];
-
 /** @param {string[]} written as in the inventory @returns {Row[]} */
 export function parseRows(written) {
   /** @param {string} side */
@@ -92,9 +90,4 @@ export function step(rows, at, direction) {
     case "down":
       return row && row === rows.length - 1 && rows[row].flat().length === 1 ? null : { ...at, row: row + 1 };
   }
-}
-
-/** @param {Position} at */
-export function described({ row, side, index }) {
-  return `row ${row + 1}, ${SIDES[side]} side, place ${index + 1}`;
 }

@@ -1,7 +1,6 @@
 // Asks the server. The page's own address holds the secret, so every relative one does too.
 
-/** @import { Mistake } from "./types.js" */
-import { explained, toast } from "../words.js";
+import { toast } from "../words.js";
 import { state, unsaved, update } from "./state.js";
 
 export class Refusal extends Error {
@@ -12,7 +11,7 @@ export class Refusal extends Error {
   }
 }
 
-export const FILE_CHANGED = 409;
+const FILE_CHANGED = 409;
 const FORBIDDEN = 403;
 
 /** @param {string} route @param {object} [question] @returns {Promise<any>} */
@@ -25,11 +24,7 @@ export async function ask(route, question) {
   if (serverGone !== state.serverGone) update({ serverGone });
   if (serverGone) throw new Refusal(0, "The designer has stopped.");
   if (response.ok) return JSON.parse(text);
-  if (response.headers.get("Content-Type") !== "application/json") throw new Refusal(response.status, text);
-  /** @type {{mistakes: Mistake[]}} */
-  const { mistakes } = JSON.parse(text);
-  const sentences = mistakes.map((mistake) => `${[mistake.place, explained(mistake)].filter(Boolean).join(": ")}.`);
-  throw new Refusal(response.status, sentences.join(" "));
+  throw new Refusal(response.status, text.trim());
 }
 
 /** What every question about a draft starts with. */

@@ -1,15 +1,14 @@
 // Loads the inventory, follows the file as it changes, and keeps the view up to date.
 
 /** @import { Conflict } from "./reapply.js" */
-/** @import { Step } from "./state.js" */
-/** @import { InventoryFile, Table } from "./types.js" */
+/** @import { InventoryFile } from "./types.js" */
 import { askAbout } from "../dialogs/conflicts.js";
 import { counted, toast } from "../words.js";
 import { keepFromNowOn, restore, takeOver } from "./keeping.js";
-import { hasEveryEdit, reapplied } from "./reapply.js";
+import { reapplied } from "./reapply.js";
 import { about, ask, follow, reasonOf } from "./server.js";
 import { change, changeCount, state, subscribe, update } from "./state.js";
-import { equal, has, same } from "./tables.js";
+import { has, same } from "./tables.js";
 
 const WATCH_MILLISECONDS = 1000;
 
@@ -23,14 +22,13 @@ export async function openSession() {
   setInterval(() => document.hidden || followFile(), WATCH_MILLISECONDS);
   while (await followFile());
   if (changeCount()) toast(`Restored ${counted(changeCount(), "unsaved change")}.`);
-  const question = viewQuestion();
-  const view = await ask("view", question).catch((error) => {
+  const view = await ask("view", viewQuestion()).catch((error) => {
     if (state.serverGone || !changeCount()) throw error;
     toast(`The work that this browser had kept could not be restored. ${reasonOf(error)}`);
     change(state.file.document);
     return ask("view", viewQuestion());
   });
-  receiveView(view, question);
+  receiveView(view, viewQuestion());
   keepFromNowOn();
   subscribe(follow("view", viewQuestion, receiveView, (waiting) => update({ waiting })));
 }
@@ -55,41 +53,32 @@ export async function followFile() {
 
 /** @param {InventoryFile} file @param {AbortSignal} withdrawn */
 async function moveOnTo(file, withdrawn) {
-  const { draft, scope, file: seen } = state;
+  const { draft, file: seen } = state;
   if (file.version === seen.version) return;
-  if (changeCount() && hasEveryEdit(file.document, seen.document, draft)) {
-    return update({ file, draft: file.document, past: [], future: [] });
-  }
   /** By the conflict's keys. @type {Map<string, boolean>} */
   const keepsMine = new Map();
-  /** @param {Table} old @param {Conflict[]} unanswered */
-  const carried = (old, unanswered = []) =>
-    reapplied(seen.document, old, file.document, (conflict) => {
-      const id = String(conflict.keys);
-      if (!keepsMine.has(id) && !unanswered.some(({ keys }) => String(keys) === id)) unanswered.push(conflict);
-      return keepsMine.get(id) ?? false;
-    });
-  for (;;) {
-    /** @type {Conflict[]} */
-    const conflicts = [];
-    carried(draft, conflicts);
-    if (!conflicts.length) break;
-    const answers = await askAbout(conflicts, withdrawn);
+  /** @type {Map<string, Conflict>} */
+  const unanswered = new Map();
+  /** @param {Conflict} conflict */
+  function answerTo(conflict) {
+    const id = String(conflict.keys);
+    if (!keepsMine.has(id) && !unanswered.has(id)) unanswered.set(id, conflict);
+    return keepsMine.get(id) ?? false;
+  }
+  let chosen = reapplied(seen.document, draft, file.document, answerTo);
+  while (unanswered.size) {
+    const answers = await askAbout([...unanswered.values()], withdrawn);
     if (withdrawn.aborted || draft !== state.draft) return;
-    conflicts.forEach(({ keys }, at) => keepsMine.set(String(keys), answers[at]));
+    [...unanswered.keys()].forEach((id, at) => keepsMine.set(id, answers[at]));
+    unanswered.clear();
+    chosen = reapplied(seen.document, draft, file.document, answerTo);
   }
-  const now = carried(draft);
-  /** Without the steps that no longer change anything. @param {Step[]} steps */
-  const history = (steps) =>
-    steps
-      .map((step) => ({ ...step, draft: carried(step.draft) }))
-      .filter((step, at, all) => !equal(step.draft, all[at + 1]?.draft ?? now));
-  const [past, future] = [state.past, state.future].map(history);
-  if ([...keepsMine.values()].includes(false)) {
-    past.push({ draft: reapplied(seen.document, draft, file.document, () => true), scope });
-    toast("Kept the file's. Undo brings yours back.");
+  // The history keeps all that was mine, and to keep the file's is one more step in it.
+  for (const step of [...state.past, ...state.future, state]) {
+    step.draft = reapplied(seen.document, step.draft, file.document, () => true);
   }
-  update({ file, draft: now, past, future });
+  if ([...keepsMine.values()].includes(false)) toast("Kept the file's. Undo brings yours back.");
+  change(chosen, { file });
 }
 
 function viewQuestion() {

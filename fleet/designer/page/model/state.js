@@ -118,7 +118,7 @@ export function withValue(draft, keys, value, fallback) {
 
 /** What the file has there. @param {Keys} keys as the draft names them */
 export function savedValue(keys) {
-  return get(draftFrom(state.file.document, { renames: unsaved().renames, edits: [] }), keys);
+  return get(draftFrom(state.file.document, { ...unsaved(), edits: [] }), keys);
 }
 
 /** Many parts ask after every update. A new version of the file makes new drafts. @type {WeakMap<Table, Changes>} */
@@ -132,11 +132,6 @@ export function unsaved(draft = state.draft) {
 
 export function changeCount() {
   return unsaved().renames.length + unsaved().edits.length;
-}
-
-/** What the scope's key comes to: its own value, else the one that it inherits. @param {string} key */
-export function setting(key) {
-  return get(state.draft, [...state.view.scope, key]) ?? state.view.settings[key]?.inherited;
 }
 
 /** Whether the table is the scope's to change: nobody else uses it, or the user has agreed. */

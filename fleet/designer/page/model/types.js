@@ -5,7 +5,7 @@
  * @typedef {{[key: string]: unknown}} Table
  * @typedef {{keys: Keys, value: unknown}} Edit a value of null deletes
  * @typedef {{keys: Keys, name: string}} Rename
- * @typedef {{renames: Rename[], edits: Edit[]}} Changes the edits use the names after the renames
+ * @typedef {{renames: Rename[], edits: Edit[], matched: Edit[]}} Changes the edits use the names after the renames
  * @typedef {{place: string, message: string, hint: string, keys: Keys}} Mistake
  * @typedef {{count: number, names: string[]}} HostList some hosts, the first few by name
  *
@@ -62,7 +62,7 @@
  * @property {unknown} inherited by the subject
  * @property {Keys | null} origin of that
  * @property {HostList} exempt for whom a later table decides
- * @property {HostList} unsupported whose agents ignore the key
+ * @property {{agent: string, hosts: HostList}[]} ignoredBy
  * @property {{origin: Keys | null, hosts: HostList}[]} others who inherit another value than the subject
  *
  * @typedef {object} Subject the host that stands for the scope

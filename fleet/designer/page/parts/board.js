@@ -6,10 +6,10 @@ import { settingField } from "../controls/setting.js";
 import { tableTools } from "../dialogs/own-table.js";
 import { button, byId, fill, focusOn, h, redraw } from "../dom.js";
 import { icon, iconButton } from "../icons.js";
-import { currentRows, layoutName, layoutNames, segmentNamed, selectedAt, setRows } from "../model/layouts.js";
-import { SIDES, described, markOf } from "../model/rows.js";
+import { currentRows, layoutName, layoutNames, segmentNamed, select, selectedAt, setRows } from "../model/layouts.js";
 import { state, update } from "../model/state.js";
 import { same } from "../model/tables.js";
+import { SIDES, described } from "../words.js";
 import { chipId, onChipKey } from "./chip-keys.js";
 import { draggable } from "./drag.js";
 
@@ -104,7 +104,7 @@ function chip(name, at, shown) {
 
 /** @param {Position | null} at */
 function openOptions(at) {
-  update({ selected: at && markOf(currentRows(), at) });
+  select(at);
   if (at) focusOn(byId("segment"), "heading");
 }
 

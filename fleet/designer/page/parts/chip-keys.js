@@ -7,7 +7,7 @@ import { markOf, positions, step } from "../model/rows.js";
 import { same } from "../model/tables.js";
 
 /** @type {Record<string, Direction>} */
-const DIRECTIONS = { ArrowLeft: "left", ArrowRight: "right", ArrowUp: "up", ArrowDown: "down" };
+export const DIRECTIONS = { ArrowLeft: "left", ArrowRight: "right", ArrowUp: "up", ArrowDown: "down" };
 
 /** By its segment, so that the focus follows that. @param {Position} at */
 export function chipId(at) {

@@ -1,31 +1,25 @@
 // Every segment that can be added, with its example.
 
 /** @import { Segment } from "../model/types.js" */
-import { textInput } from "../controls/basic.js";
+import { searchBox } from "../controls/basic.js";
 import { addOwnSegment } from "../dialogs/own-segment.js";
 import { deleteTable } from "../dialogs/own-table.js";
 import { button, fill, h, redraw } from "../dom.js";
 import { icon, iconButton } from "../icons.js";
 import { currentRows } from "../model/layouts.js";
-import { SIDES } from "../model/rows.js";
 import { addSegment, isOwn } from "../model/segments.js";
 import { state } from "../model/state.js";
 import { SEGMENT_SYNONYMS, matching } from "../search.js";
+import { SIDES } from "../words.js";
 import { draggable } from "./drag.js";
 
 /** @param {HTMLElement} root */
 export function palette(root) {
-  const search = textInput({
-    type: "search",
-    placeholder: "Search segments",
-    "aria-label": "Search segments",
-    "data-id": "search",
-    oninput: draw,
-    onkeydown,
-  });
   let usedBefore = 0;
   const target = h("span", { class: "note" });
-  const list = h("div", { class: "offers", onkeydown: walk });
+  const list = h("div", { class: "offers" });
+  const search = searchBox("Search segments", draw, list);
+  for (const each of [search, list]) each.onkeydown = walk;
   const makers = state.catalogue.kinds
     .filter((kind) => kind.custom)
     .map((kind) =>
@@ -39,15 +33,6 @@ export function palette(root) {
 
   /** @param {Segment} segment */
   const describe = ({ name, group, example, summary }) => ({ names: [name], texts: [group, example, summary] });
-
-  /** @param {KeyboardEvent} event */
-  function onkeydown(event) {
-    const best = list.querySelector("button");
-    if (event.key === "ArrowDown") best?.focus();
-    else if (event.key === "Enter" && search.value) best?.click();
-    else return;
-    event.preventDefault();
-  }
 
   /** The list is one stop for Tab; the arrow keys move inside it. @param {KeyboardEvent} event */
   function walk(event) {

@@ -5,9 +5,9 @@
 import { buttonsControl } from "../controls/basic.js";
 import { pastePayload } from "../dialogs/payload.js";
 import { fill, h, picture, redraw } from "../dom.js";
-import { currentRows, segmentNamed, selectedAt } from "../model/layouts.js";
-import { markOf, nameAt, positions } from "../model/rows.js";
-import { setTerminal, state, update } from "../model/state.js";
+import { currentRows, segmentNamed, select, selectedAt } from "../model/layouts.js";
+import { nameAt, positions } from "../model/rows.js";
+import { setTerminal, state } from "../model/state.js";
 import { same } from "../model/tables.js";
 import { explained, labelOf, named, projectOf } from "../words.js";
 
@@ -44,7 +44,7 @@ function remarks() {
   const { subject } = state.view;
   const { payload, scenario } = state.terminal;
   const decides = payload === null ? scenario === "empty" && projectOf(state.view.scope) : subject.hasProjects;
-  const own = new Intl.ListFormat("en-GB").format(subject.overrides.map((key) => labelOf(key).toLowerCase()));
+  const own = named(subject.overrides.map((key) => labelOf(key).toLowerCase()), Infinity);
   return [
     own && `Overridden for ${subject.title}: ${own}.`,
     subject.colorFrom && `${subject.host} has the colour that ${subject.colorFrom} pins, since they share a label.`,
@@ -62,7 +62,7 @@ function cautions() {
   const [shade, remedy] = state.terminal.light ? ["light", "the “light” theme or a darker"] : ["dark", "a lighter"];
   return [
     cutOff && `At ${drawing?.width} columns the ${cutOff} is cut off: set a shorter label.`,
-    faint.length && `Faint on a ${shade} terminal: ${named({ count: faint.length, names: faint })}. Try ${remedy} colour.`,
+    faint.length && `Faint on a ${shade} terminal: ${named(faint)}. Try ${remedy} colour.`,
   ].filter(Boolean);
 }
 
@@ -96,11 +96,6 @@ export function line({ svg, rows, width }) {
 function positionOf({ segment, nth }) {
   const rows = currentRows();
   return positions(rows).filter((each) => segmentNamed(nameAt(rows, each) ?? "")?.name === segment)[nth];
-}
-
-/** @param {Position | undefined} at */
-function select(at) {
-  update({ selected: at ? markOf(currentRows(), at) : null });
 }
 
 function terminalControls() {

@@ -1,20 +1,17 @@
 // The selected segment's options.
 
 /** @import { Kind } from "../model/types.js" */
-/** @import { Direction, Position } from "../model/rows.js" */
+/** @import { Position } from "../model/rows.js" */
 import { formField } from "../controls/field.js";
 import { tableTools } from "../dialogs/own-table.js";
-import { button, fill, focusOn, h, redraw } from "../dom.js";
+import { button, fill, h, redraw } from "../dom.js";
 import { icon, iconButton } from "../icons.js";
-import { currentRows, scopeWord, segmentNamed, selectedAt, setRows } from "../model/layouts.js";
+import { currentRows, segmentNamed, select, selectedAt, setRows } from "../model/layouts.js";
 import { positionsOf } from "../model/rows.js";
 import { isOwn, kindOf, twinOf } from "../model/segments.js";
-import { agreeToChange, mayChange, state, update } from "../model/state.js";
-import { named, scopeOwner, withCode } from "../words.js";
-import { focusChip, move, remove } from "./chip-keys.js";
-
-/** @type {Direction[]} */
-const DIRECTIONS = ["left", "right", "up", "down"];
+import { agreeToChange, mayChange, state } from "../model/state.js";
+import { named, scopeOwner, scopeWord, withCode } from "../words.js";
+import { DIRECTIONS, focusChip, move, remove } from "./chip-keys.js";
 
 /** @param {HTMLElement} root */
 export function segmentPanel(root) {
@@ -36,7 +33,7 @@ export function segmentPanel(root) {
 
 function close() {
   const at = selectedAt();
-  update({ selected: null });
+  select(null);
   focusChip(at);
 }
 
@@ -57,7 +54,7 @@ function build(root, name, kind) {
     "div",
     { class: "banner" },
     h("p", {}, "It is in the rows more than once, with the same options."),
-    button("Give this one its own", thenOptions(() => copy(name, name))),
+    button("Give this one its own", () => copy(name, name)),
   );
   fill(
     root,
@@ -71,7 +68,7 @@ function build(root, name, kind) {
     h(
       "div",
       { class: "mover" },
-      DIRECTIONS.map((way) =>
+      Object.values(DIRECTIONS).map((way) =>
         iconButton(way, `Move ${way}`, () => move(name, at(), way), { class: "square", repeats: true }),
       ),
       button([icon("trash"), "Remove"], () => remove(name, at())),
@@ -82,27 +79,19 @@ function build(root, name, kind) {
     options,
   );
 
-  /** @param {() => unknown} decide */
-  function thenOptions(decide) {
-    return async () => {
-      await decide();
-      focusOn(root, "heading");
-    };
-  }
-
   return () => {
     const sharers = segmentNamed(name)?.sharers ?? { count: 0, names: [] };
     options.disabled = !mayChange(table, sharers);
     twins.hidden = options.disabled || positionsOf(currentRows(), name).length < 2;
-    const forScope = `${name.slice(0, 32)}_${scopeWord().replaceAll("-", "_")}`;
+    const forScope = `${name.slice(0, 32)}_${scopeWord(state.view.scope).replaceAll("-", "_")}`;
     redraw(warning, [options.disabled, sharers, state.view.scope], () =>
       options.disabled &&
       h(
         "div",
         { class: "banner caution" },
         h("p", {}, `Its options also reach ${named(sharers)}.`),
-        button(`Copy it for ${scopeOwner(state.view.scope)}`, thenOptions(() => copy(name, forScope))),
-        button("Change it for all", thenOptions(() => agreeToChange(table))),
+        button(`Copy it for ${scopeOwner(state.view.scope)}`, () => copy(name, forScope)),
+        button("Change it for all", () => agreeToChange(table)),
       ),
     );
     for (const field of fields) field.update();

@@ -15,21 +15,10 @@ export function toolbar(root) {
   const redo = iconButton("redo", "Redo", () => travel("future"), { repeats: true });
   const save = button(null, () => review(), { class: "primary", id: "save" });
   const file = h("span", { class: "file", title: state.file.path }, state.file.path.split("/").at(-1));
-  fill(
-    root,
-    h("h1", {}, h("img", { src: "icon.svg", alt: "" }), "fleet ", h("span", {}, "design")),
-    scope,
-    file,
-    h(
-      "div",
-      { class: "actions" },
-      undo,
-      redo,
-      button("Import", importLine, { class: "quiet" }),
-      button("Copy", exportLine, { class: "quiet" }),
-    ),
-    save,
-  );
+  const title = h("h1", {}, h("img", { src: "icon.svg", alt: "" }), "fleet ", h("span", {}, "design"));
+  const history = h("div", { class: "history" }, undo, redo);
+  const exchange = [button("Import", importLine, { class: "quiet" }), button("Copy", exportLine, { class: "quiet" })];
+  fill(root, title, scope, file, history, h("div", { class: "exchange" }, exchange), save);
 
   addEventListener("keydown", (event) => {
     const key = event.key.toLowerCase();

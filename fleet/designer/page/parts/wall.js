@@ -1,7 +1,7 @@
 // Every host's line. Only those in view are in the page, and only their scripts are run.
 
 /** @import { Drawing, Edit, WallEntry } from "../model/types.js" */
-import { textInput } from "../controls/basic.js";
+import { searchBox } from "../controls/basic.js";
 import { button, fill, h, redraw } from "../dom.js";
 import { icon } from "../icons.js";
 import { about, ask, follow, reasonOf } from "../model/server.js";
@@ -27,11 +27,10 @@ export function wall(root) {
   let drawings = new Map();
   let timer = 0;
 
-  const search = textInput({ type: "search", placeholder: "Find hosts", "aria-label": "Find hosts" });
-  search.oninput = () => {
+  const search = searchBox("Find hosts", () => {
     scroller.scrollTop = 0;
     refresh();
-  };
+  });
   const count = h("span", { class: "note", role: "status" });
   const pin = button([icon("warning"), "Pin colours apart"], pinApart, { class: "caution", hidden: true });
   const nothing = h("p", { class: "note", hidden: true });
