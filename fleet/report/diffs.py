@@ -36,7 +36,7 @@ def _worth_reading(change: Change) -> list[str]:
     if change.path.endswith("/settings.json") and change.action == "update":
         lines = [line for line in change.diff.split("\n") if line[:1] in ("+", "-") and line[:4] != "+++ "]
         # The first header names the member; a rule is one line that needs none.
-        lines = lines[1:] if change.reason.startswith(("+", "-")) else lines
+        lines = lines[1:] if change.is_rule else lines
     return lines
 
 

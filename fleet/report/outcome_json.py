@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import asdict
 
-from fleet.host.outcome import Outcome, worst_first
+from fleet.host.outcome import Change, Outcome, worst_first
 from fleet.report.text import plain
 
 
@@ -21,7 +21,7 @@ def host_record(outcome: Outcome) -> dict[str, object]:
         "name": outcome.name,
         "status": outcome.status,
         "lines": _plain_lines(outcome.lines),
-        "changes": [asdict(change) for change in outcome.changes],
+        "changes": [_change_record(change) for change in outcome.changes],
         "findings": [asdict(finding) for finding in worst_first(outcome.findings)],
         "clients": outcome.clients,
         "deployed": outcome.deployed and asdict(outcome.deployed),
@@ -29,6 +29,10 @@ def host_record(outcome: Outcome) -> dict[str, object]:
         **{name: value for name, value in only_some_have.items() if value},
         **({} if outcome.payload is None else {"payload": outcome.payload}),
     }
+
+
+def _change_record(change: Change) -> dict[str, object]:
+    return {name: value for name, value in asdict(change).items() if name != "is_rule"}
 
 
 def _plain_lines(lines: Mapping[str, str]) -> dict[str, str]:

@@ -46,25 +46,21 @@ ask_bash_env() {
   say bash_env_prints "$output$errors"
 }
 
+# try_hidden_commands [SEGMENT SECONDS CODE]...
 # The script hides a command segment that fails or is slow, and keeps quiet about why.
 try_hidden_commands() {
   while (($#)); do
     if [[ $reports == *$'\037'"custom_$1="$'\n'* ]]; then
       say hidden "$1"
-      try_command "$3" "$2"
+      # shellcheck disable=SC2016 # for the inner shell
+      FLEET_COMMAND=$3 run_limited "$2" 'bash --norc -c "$FLEET_COMMAND" </dev/null' ''
+      say code "$code"
+      say output "$output"
+      say errors "$errors"
+      say elapsed "$elapsed"
     fi
     shift 3
   done
-}
-
-# try_command CODE SECONDS
-try_command() {
-  # shellcheck disable=SC2016 # for the inner shell
-  FLEET_COMMAND=$1 run_limited "$2" 'bash --norc -c "$FLEET_COMMAND" </dev/null' ''
-  say code "$code"
-  say output "$output"
-  say errors "$errors"
-  say elapsed "$elapsed"
 }
 
 # judge_run INPUT MODEL_NAME. If the run passes, it moves on to the next.

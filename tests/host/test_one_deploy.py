@@ -7,6 +7,7 @@ import time
 import pytest
 
 from fleet.api import Fleet, InputError
+from fleet.host.commands import COMMANDS
 from fleet.host.outcome import LastDeploy, Outcome, Signature
 from fleet.report.outcomes import show_result
 from fleet.rollout import Result
@@ -228,3 +229,11 @@ def test_what_comes_off_a_shared_home_is_said_of_that_home(lab):
     lab.fleet("deploy", "n1")
 
     assert lab.fleet("remove", "-q", "n1").out == "warning: took the rule Write off the shared home nfs\n"
+
+
+def test_only_commands_that_sign_or_order_deploys_read_the_clock():
+    with_clock = {name for name, command in COMMANDS.items() if command.observes.clock}
+
+    assert with_clock == {name for name, command in COMMANDS.items() if command.signs_as} | {
+        "find_last_deploy"
+    }
