@@ -24,9 +24,7 @@ def request(rows, more="", agent=CLAUDE):
 )
 def test_each_segment_is_described_with_the_fields_that_it_reads(kind):
     text = request([kind.name])
-    assert [
-        words for words in (kind.summary, *(each.path for each in kind.fields)) if words not in text
-    ] == []
+    assert [words for words in (kind.summary, *kind.fields) if words not in text] == []
 
 
 def test_a_request_has_the_rows_in_order_and_what_the_inventory_changed():

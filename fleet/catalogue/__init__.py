@@ -4,19 +4,9 @@ from collections.abc import Mapping
 
 from fleet.catalogue import custom, directory, server, session, usage
 from fleet.catalogue.bundled import PRESETS, THEMES
-from fleet.catalogue.kinds import Option, OptionValue, PayloadField, SegmentKind
+from fleet.catalogue.kinds import Option, OptionValue, SegmentKind
 
-__all__ = [
-    "CUSTOM_KINDS",
-    "GROUPS",
-    "PRESETS",
-    "SEGMENTS",
-    "THEMES",
-    "Option",
-    "OptionValue",
-    "PayloadField",
-    "SegmentKind",
-]
+__all__ = ["CUSTOM_KINDS", "GROUPS", "PRESETS", "SEGMENTS", "THEMES", "Option", "OptionValue", "SegmentKind"]
 
 GROUPS: Mapping[str, tuple[SegmentKind, ...]] = {
     "The server": server.KINDS,

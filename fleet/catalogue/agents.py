@@ -26,6 +26,9 @@ class Agent:
     plugins_since: str | None  # with modules, from its `skills` folder; None if it takes no plugin of fleet's
     themes_since: str | None  # custom ones, chosen in its settings
 
+    def sends(self, path: str) -> bool:
+        return not any(f"{path}.".startswith(f"{missing}.") for missing in self.missing_fields)
+
     def trust_file_for(self, directory: str, *, moved: bool) -> str:
         """`moved` says that its variable names the config directory."""
         in_home = self.trust_file_in_home and not moved and directory == f"~/{self.folder}"

@@ -1,8 +1,8 @@
 """Segments about where the agent works."""
 
-from fleet.catalogue.kinds import JOB, MAX_WIDTH, Option, PayloadField, SegmentKind
+from fleet.catalogue.kinds import JOB, MAX_WIDTH, Option, SegmentKind
 
-_CURRENT_DIR = (PayloadField("workspace.current_dir", "string", at_startup=True),)
+_CURRENT_DIR = ("workspace.current_dir",)
 
 KINDS = (
     SegmentKind(
@@ -17,7 +17,7 @@ KINDS = (
         "project",
         "The last part of the directory in which the session started.",
         55,
-        (PayloadField("workspace.project_dir", "string", at_startup=True),),
+        ("workspace.project_dir",),
         MAX_WIDTH,
         example="api",
     ),
@@ -25,7 +25,7 @@ KINDS = (
         "added_dirs",
         "How many directories were added to the session.",
         20,
-        (PayloadField("workspace.added_dirs", "array"),),
+        ("workspace.added_dirs",),
         example="+2 dirs",
     ),
     SegmentKind("branch", "The git branch, or `detached`.", 80, _CURRENT_DIR, MAX_WIDTH, example="main"),
@@ -52,7 +52,7 @@ KINDS = (
         "worktree",
         "The linked git worktree's name.",
         45,
-        (PayloadField("worktree.name", "string"), PayloadField("workspace.git_worktree", "string")),
+        ("worktree.name", "workspace.git_worktree"),
         MAX_WIDTH,
         prefix="wt ",
         example="wt login-fix",
@@ -61,7 +61,7 @@ KINDS = (
         "repo",
         "The owner and name of the `origin` remote.",
         35,
-        (PayloadField("workspace.repo.owner", "string"), PayloadField("workspace.repo.name", "string")),
+        ("workspace.repo.owner", "workspace.repo.name"),
         MAX_WIDTH,
         example="acme/api",
     ),
@@ -69,12 +69,7 @@ KINDS = (
         "pr",
         "The branch's pull request (`MR !42` on GitLab) and its review state.",
         48,
-        (
-            PayloadField("pr.number", "number"),
-            PayloadField("pr.kind", "string"),
-            PayloadField("pr.review_state", "string"),
-            PayloadField("pr.url", "string"),
-        ),
+        ("pr.number", "pr.kind", "pr.review_state", "pr.url"),
         {"link": Option(False, "Make it a link (OSC 8), which tmux may strip.")},
         example="PR #42 approved",
     ),

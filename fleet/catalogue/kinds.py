@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal
 
 OptionValue = bool | int | str
 
@@ -19,20 +18,11 @@ class Option:
 
 
 @dataclass(frozen=True)
-class PayloadField:
-    """A part of the client's payload that a segment reads."""
-
-    path: str
-    type: Literal["string", "number", "boolean", "array", "object"]
-    at_startup: bool = False  # every session has it, not null, before the first reply
-
-
-@dataclass(frozen=True)
 class SegmentKind:
     name: str
     summary: str
     priority: int  # the lowest is dropped first from a row that is too wide
-    fields: tuple[PayloadField, ...] = ()
+    fields: tuple[str, ...] = ()  # the paths that it reads in the client's payload
     options: Mapping[str, Option] = field(default_factory=dict)
     counts_time: bool = False  # it changes with time alone
     since: str | None = None  # the first Claude Code release that sends its fields

@@ -1,40 +1,31 @@
 """Segments about the model and the session."""
 
-from fleet.catalogue.kinds import JOB, MAX_WIDTH, PayloadField, SegmentKind
+from fleet.catalogue.kinds import JOB, MAX_WIDTH, SegmentKind
 
 KINDS = (
     SegmentKind(
         "model",
         "The model's name; where the payload has none, the agent's.",
         60,
-        (PayloadField("model.display_name", "string", at_startup=True),),
+        ("model.display_name",),
         MAX_WIDTH,
         example="Opus",
     ),
-    SegmentKind(
-        "effort",
-        "The effort level.",
-        30,
-        (PayloadField("effort.level", "string"),),
-        since="2.1.119",
-        example="high",
-    ),
+    SegmentKind("effort", "The effort level.", 30, ("effort.level",), since="2.1.119", example="high"),
     SegmentKind(
         "thinking",
         "Shown while extended thinking is on.",
         22,
-        (PayloadField("thinking.enabled", "boolean", at_startup=True),),
+        ("thinking.enabled",),
         since="2.1.119",
         example="thinking",
     ),
-    SegmentKind(
-        "fast", "Shown while fast mode is on.", 32, (PayloadField("fast_mode", "boolean"),), example="fast"
-    ),
+    SegmentKind("fast", "Shown while fast mode is on.", 32, ("fast_mode",), example="fast"),
     SegmentKind(
         "agent",
         "The agent that the session was started with.",
         38,
-        (PayloadField("agent.name", "string"),),
+        ("agent.name",),
         MAX_WIDTH,
         prefix="@",
         example="@reviewer",
@@ -43,21 +34,17 @@ KINDS = (
         "output_style",
         "The output style, unless it is the default.",
         18,
-        (PayloadField("output_style.name", "string", at_startup=True),),
+        ("output_style.name",),
         example="Explanatory",
     ),
     SegmentKind(
-        "vim",
-        "The vim mode, in place of the client's own indicator.",
-        72,
-        (PayloadField("vim.mode", "string"),),
-        example="NORMAL",
+        "vim", "The vim mode, in place of the client's own indicator.", 72, ("vim.mode",), example="NORMAL"
     ),
     SegmentKind(
         "session",
         "The session's name, once it has one.",
         28,
-        (PayloadField("session_name", "string"),),
+        ("session_name",),
         MAX_WIDTH,
         example="fix the login",
     ),
@@ -74,7 +61,7 @@ KINDS = (
         "version",
         "The client's version. Hidden in Verboo Code, which sends a fixed number.",
         10,
-        (PayloadField("version", "string", at_startup=True),),
+        ("version",),
         prefix="v",
         example="v2.1.358",
     ),

@@ -1,6 +1,6 @@
 """Segments about what the session has used."""
 
-from fleet.catalogue.kinds import JOB, Option, PayloadField, SegmentKind, gauge
+from fleet.catalogue.kinds import JOB, Option, SegmentKind, gauge
 
 _RESET = {
     "countdown": Option(True, "Show when the limit resets."),
@@ -19,10 +19,7 @@ def _limit(name: str, window: str, summary: str, priority: int, prefix: str, exa
         name,
         f"{summary}, and the time to its reset.",
         priority,
-        (
-            PayloadField(f"rate_limits.{window}.used_percentage", "number"),
-            PayloadField(f"rate_limits.{window}.resets_at", "number"),
-        ),
+        (f"rate_limits.{window}.used_percentage", f"rate_limits.{window}.resets_at"),
         gauge(70, 90) | _RESET | ({} if name == "spend" else _PACE),
         counts_time=True,
         prefix=prefix,
@@ -35,7 +32,7 @@ KINDS = (
         "context",
         "How full the context window is, as the client reports it.",
         70,
-        (PayloadField("context_window.used_percentage", "number"),),
+        ("context_window.used_percentage",),
         gauge(70, 90),
         since="2.1.6",
         prefix="ctx ",
@@ -46,10 +43,10 @@ KINDS = (
         "Tokens in the context, and the window's size.",
         34,
         (
-            PayloadField("context_window.current_usage.input_tokens", "number"),
-            PayloadField("context_window.current_usage.cache_creation_input_tokens", "number"),
-            PayloadField("context_window.current_usage.cache_read_input_tokens", "number"),
-            PayloadField("context_window.context_window_size", "number", at_startup=True),
+            "context_window.current_usage.input_tokens",
+            "context_window.current_usage.cache_creation_input_tokens",
+            "context_window.current_usage.cache_read_input_tokens",
+            "context_window.context_window_size",
         ),
         example="85k/200k",
     ),
@@ -57,25 +54,18 @@ KINDS = (
         "cost",
         "The client's estimate of the session's cost.",
         46,
-        (PayloadField("cost.total_cost_usd", "number", at_startup=True),),
+        ("cost.total_cost_usd",),
         prefix="$",
         example="$1.27",
     ),
     SegmentKind(
-        "duration",
-        "How long the session has run.",
-        24,
-        (PayloadField("cost.total_duration_ms", "number", at_startup=True),),
-        example="1h05m",
+        "duration", "How long the session has run.", 24, ("cost.total_duration_ms",), example="1h05m"
     ),
     SegmentKind(
         "lines",
         "Lines added and removed, once there are any.",
         26,
-        (
-            PayloadField("cost.total_lines_added", "number", at_startup=True),
-            PayloadField("cost.total_lines_removed", "number", at_startup=True),
-        ),
+        ("cost.total_lines_added", "cost.total_lines_removed"),
         example="+156 -23",
     ),
     _limit("five_hour", "five_hour", "Use of a subscription's five-hour limit", 58, "5h ", "24% (2h10m)"),
@@ -86,10 +76,10 @@ KINDS = (
         "The prompt cache's hit ratio and the time until it expires, or `cold`.",
         21,
         (
-            PayloadField("prompt_cache.warm", "boolean"),
-            PayloadField("prompt_cache.caching_observed", "boolean"),
-            PayloadField("prompt_cache.hit_ratio", "number"),
-            PayloadField("prompt_cache.expires_at", "number"),
+            "prompt_cache.warm",
+            "prompt_cache.caching_observed",
+            "prompt_cache.hit_ratio",
+            "prompt_cache.expires_at",
         ),
         counts_time=True,
         since="2.1.251",
@@ -100,7 +90,7 @@ KINDS = (
         "compactions",
         "How often the session was compacted, once it has been.",
         23,
-        (PayloadField("transcript_path", "string", at_startup=True),),
+        ("transcript_path",),
         JOB,
         prefix="compactions ",
         example="compactions 2",

@@ -7,6 +7,13 @@ from fleet.catalogue.agents import Agent
 
 _MINUTE, _HOUR, _DAY = 60, 3600, 86400
 
+# Of the fields that segments read, those that every session has, not null, before the first reply.
+AT_STARTUP = (
+    *("version", "transcript_path", "workspace.current_dir", "workspace.project_dir"),
+    *("model.display_name", "thinking.enabled", "output_style.name", "context_window.context_window_size"),
+    *("cost.total_cost_usd", "cost.total_duration_ms", "cost.total_lines_added", "cost.total_lines_removed"),
+)
+
 
 def payload_for(agent: Agent, directory: str) -> dict[str, Any]:
     """Every field that this agent sends."""

@@ -93,13 +93,9 @@ def _rows_for(agent: Agent, look: Look) -> list[Row]:
 def _shows(segment: Segment, agent: Agent) -> bool:
     if segment.kind.name == "version":
         return agent.shares_release_numbers
-    paths = [field.path for field in segment.kind.fields]
+    paths = list(segment.kind.fields)
     paths += [str(segment.options["field"])] if segment.kind.name == "field" else []
-    return not paths or any(_sends(agent, path) for path in paths)
-
-
-def _sends(agent: Agent, path: str) -> bool:
-    return not any(f"{path}.".startswith(f"{missing}.") for missing in agent.missing_fields)
+    return not paths or any(map(agent.sends, paths))
 
 
 def _described(look: Look, host: Host | None, agent: Agent) -> str:
@@ -125,7 +121,7 @@ def _sentences(segment: Segment, look: Look, host: Host | None, agent: Agent) ->
             yield f"Then the badge {quoted(look.badge)}, as a filled block{filling}."
         return
     yield kind.summary
-    if paths := [f"`{field.path}`" for field in kind.fields if _sends(agent, field.path)]:
+    if paths := [f"`{path}`" for path in kind.fields if agent.sends(path)]:
         yield f"Read {', '.join(paths)}."
     yield from _options(segment)
     prefix = segment.shown_prefix

@@ -33,7 +33,7 @@ def names(words):
 
 def reads(kind):
     since = f"; {kind.since}" if kind.since else ""
-    return f" ({names(field.path for field in kind.fields)}{since})" if kind.fields else ""
+    return f" ({names(kind.fields)}{since})" if kind.fields else ""
 
 
 def options():

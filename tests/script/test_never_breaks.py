@@ -54,7 +54,7 @@ HOSTILE = [
 texts = st.sampled_from(HOSTILE) | st.text(max_size=30)
 scalars = st.none() | st.booleans() | st.integers() | st.floats() | texts
 values = st.recursive(scalars, lambda inner: st.lists(inner) | st.dictionaries(texts, inner), max_leaves=4)
-LEAVES = {field.path for kind in SEGMENTS.values() for field in kind.fields} | {"cwd", "session_id"}
+LEAVES = {path for kind in SEGMENTS.values() for path in kind.fields} | {"cwd", "session_id"}
 PATHS = sorted(LEAVES | {path.split(".")[0] for path in LEAVES})
 
 

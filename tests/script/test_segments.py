@@ -12,6 +12,7 @@ import pytest
 
 from fleet.catalogue import SEGMENTS
 from fleet.catalogue.agents import VERBOO
+from fleet.rendering.samples import AT_STARTUP
 from tests.script.harness import plain, repository, stand_in
 from tests.support.needs import PAYLOADS, need_program
 from tests.support.results import write
@@ -36,7 +37,7 @@ def test_each_example_in_the_reference_is_what_the_segment_shows(make_on_each_jq
 def test_a_segment_reads_the_fields_that_the_catalogue_says(make, name):
     query = make(rows=[name]).text.split("query='")[1].split("\n'\n")[0]
     read = set(re.findall(r"(?<![\w\"])\.([a-z_]+(?:\.[a-z_]+)*)", query))
-    assert read == {"workspace.current_dir", "cwd", *(field.path for field in SEGMENTS[name].fields)} | (
+    assert read == {"workspace.current_dir", "cwd", *SEGMENTS[name].fields} | (
         {"session_id"} if "cache" in SEGMENTS[name].options else set()
     )
 
@@ -65,11 +66,11 @@ def test_real_payloads(make_on_each_jq, capture, shown):
 
 def test_fields_promised_at_startup_are_in_a_real_first_payload():
     payload = json.loads((PAYLOADS / "2.1.358-start.json").read_text())
-    for field in (field for kind in SEGMENTS.values() for field in kind.fields if field.at_startup):
+    for path in AT_STARTUP:
         value = payload
-        for key in field.path.split("."):
+        for key in path.split("."):
             value = value[key]
-        assert value is not None, field.path
+        assert value is not None, path
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from fleet.catalogue.agents import Agent
 from fleet.host.checks.check import Subject
 from fleet.host.checks.live_passes import has_passed
 from fleet.host.outcome import Finding
@@ -11,10 +10,6 @@ from fleet.inventory.model import Segment
 
 def is_too_old_for(segment: Segment, subject: Subject) -> bool:
     return subject.agent.shares_release_numbers and subject.is_before(segment.kind.since)
-
-
-def never_sends(agent: Agent, path: str) -> bool:
-    return any(f"{path}.".startswith(f"{missing}.") for missing in agent.missing_fields)
 
 
 def check_client(subject: Subject) -> Iterator[Finding]:
@@ -48,9 +43,7 @@ def check_segments(subject: Subject) -> Iterator[Finding]:
         message = f"{subject.client_title} is too old for part of the line: {', '.join(needs)}"
         yield subject.finding("client", "warning", message, f"upgrade {agent.title} on the host")
     blind = [
-        each.name
-        for each in segments
-        if each.kind.fields and all(never_sends(agent, field.path) for field in each.kind.fields)
+        each.name for each in segments if each.kind.fields and not any(map(agent.sends, each.kind.fields))
     ]
     if blind:
         message = f"{agent.title} sends nothing for these segments, so they stay hidden: {', '.join(blind)}"
