@@ -112,7 +112,7 @@ def _notes(hosts: Sequence[Host], unlisted: Host, wrap: Wrap | None) -> Iterator
         expected, left_out = held_once(unlisted)[key], without if key == "remind" else ()
         differing = [host.name for host in hosts if held_once(host)[key] != expected]
         if differing := [name for name in differing if name not in left_out]:
-            yield f"the files hold one {key} for all; a deploy gives {listed(differing, most=5)} their own"
+            yield f"the files hold one {key} for all; a deploy sets it for {listed(differing, most=5)}"
 
 
 def _earlier_output(folder: Path, wanted: Collection[str]) -> set[str]:

@@ -86,7 +86,7 @@ def _ending(revised: Revised, deploy: str) -> Iterator[str]:
     elif revised.new_text == revised.old_text:
         yield f"nothing to change in {after.path}"
     else:
-        yield f"saved {after.path}; the change makes no difference to any host yet"
+        yield f"saved {after.path}"
 
 
 def _changed_hosts(revised: Revised) -> list[str]:

@@ -37,7 +37,7 @@ def test_tabs_share_one_draft_and_its_history_outlasts_a_reload(designer, open_d
         tab.offer(segment).click()
     second.button("Change it for all").click()
     expect(designer.page.locator("#save")).to_have_text("Save 1 change")
-    expect(designer.page.get_by_text("Closed the question")).to_be_visible()
+    expect(designer.page.get_by_text("Closed an earlier dialog")).to_be_visible()
     assert designer.words() == ["dev-01 ~/api high Opus"]
 
 

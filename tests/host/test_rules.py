@@ -119,7 +119,7 @@ def test_a_rule_of_the_users_stays_theirs_until_they_delete_it_and_fleet_adds_it
     home.deploy(confirm("Bash(a)"))
     plan = home.deploy("")
     assert (ask(home), taken_off(plan, plan.steps)) == (["Bash(a)"], [])
-    assert ["no record of adding Bash(a)" in each.message for each in what_stays_or_waits(plan)] == [True]
+    assert ["no record of adding: Bash(a)" in each.message for each in what_stays_or_waits(plan)] == [True]
 
     home.deploy(confirm("Bash(a)"))
     save(home, ask=[])
@@ -160,14 +160,15 @@ def test_what_a_command_takes_off(undo, expected):
     assert taken_off(plan, plan.steps) == expected
 
 
-def test_without_its_state_remove_leaves_the_rules_and_says_so():
+@pytest.mark.parametrize("command", [PaperHome.remove, lambda home: home.deploy("")])
+def test_without_its_state_fleet_leaves_the_rules_and_says_so(command):
     home = PaperHome()
     home.deploy(confirm("Bash(a)"))
     home.lose_state()
 
-    [finding] = what_stays_or_waits(home.remove())
+    [finding] = what_stays_or_waits(command(home))
 
-    assert (home.settings, finding.level) == ({"permissions": {"ask": ["Bash(a)"]}}, "warning")
+    assert (ask(home), finding.level) == (["Bash(a)"], "warning")
     assert "cannot tell its rules from yours" in finding.message
 
 
@@ -179,7 +180,7 @@ def test_rules_that_a_deploy_found_after_the_state_was_lost_are_named_when_they_
 
     [finding] = what_stays_or_waits(home.remove())
 
-    assert (ask(home), "no record of adding Bash(a)" in finding.message) == (["Bash(a)"], True)
+    assert (ask(home), "no record of adding: Bash(a)" in finding.message) == (["Bash(a)"], True)
 
 
 @pytest.mark.parametrize("permissions", [None, [], {"ask": "Bash"}, {"ask": None}])
@@ -251,14 +252,17 @@ def test_an_export_warns_of_a_host_whose_badge_it_has_but_not_its_rules(lab, arg
 @pytest.mark.parametrize(
     ("version", "named"),
     [
-        ("2.1.177", ["mcp__db__query(sql:a), Skill(skill:a)", "mcp__db__dr*, Agent(subagent_type:a)"]),
+        (
+            "2.1.177",
+            ["mcp__db__query(sql:a), Skill(skill:a)", "mcp__db__dr*, mcp__*, Agent(subagent_type:a)"],
+        ),
         ("2.1.178", ["mcp__db__query(sql:a), Skill(skill:a)"]),
         ("2.1.358", []),
     ],
 )
 def test_a_rule_that_is_too_new_for_the_client_is_an_error(lab, web, version, named):
     web.stand_in("claude", results.client_of(version))
-    new = "mcp__db__query(sql:a)", "Skill(skill:a)", "mcp__db__dr*", "Agent(subagent_type:a)"
+    new = "mcp__db__query(sql:a)", "Skill(skill:a)", "mcp__db__dr*", "mcp__*", "Agent(subagent_type:a)"
     lab.inventory(f"[hosts.web-01]\n{confirm('Bash(a *)', 'mcp__db', 'mcp__ops__*', 'Agent', *new)}")
 
     errors = [each["message"] for each in report(lab, "deploy").findings if each["level"] == "error"]

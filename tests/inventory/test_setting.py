@@ -73,7 +73,7 @@ def said(path, target, *words, project=None):
         ("accept+=shadowed agents+=verboo", {"accept": ["jq", "shadowed"], "agents": ["claude", "verboo"]}),
         ("accept-=jq", {"accept": []}),
         ("accept+=jq", {}),
-        ("groups+=prod 'confirm+=Bash(a,b *)'", {"groups": ["prod"], "confirm": ["Bash(a,b *)"]}),
+        ("groups+=prod 'confirm+=Edit(a,b/*)'", {"groups": ["prod"], "confirm": ["Edit(a,b/*)"]}),
         ("confirm=[] reaches=[dw]*", {"confirm": [], "reaches": ["[dw]*"]}),
     ],
 )
@@ -143,6 +143,7 @@ def test_an_inherited_rule_stays_and_the_hint_names_its_table(path):
             "prod confirm=Bash(x)",
             "the rule Bash(*migrate*) off db; confirm= replaces the list, and confirm+=",
         ),
+        ("db agents=verboo", "take the rule Bash(*migrate*) and the rule Bash(*drop*) off db"),
         ("db groups=", "take the rule Bash(*migrate*) off db; groups= replaces"),
         (
             "db badge=EU confirm=[]",
@@ -201,7 +202,7 @@ def test_it_mends_a_typo_but_saves_nothing_that_still_has_one(path):
 def test_a_change_that_no_host_feels_is_reported_as_saved(path):
     out = run_fleet("set", "--defaults", "layout=standard", "-i", path).out
 
-    assert out.endswith(f"saved {path}; the change makes no difference to any host yet\n")
+    assert out.endswith(f"saved {path}\n")
 
 
 def test_it_prints_each_line_before_and_after_and_how_to_reach_a_host_with_its_own_value(path):

@@ -9,7 +9,7 @@ from fleet.host.outcome import Finding
 from fleet.inventory.wording import listed
 
 # Kinds of rule that older clients take without a word and never ask for, and the oldest seen to ask.
-_ASKS_SINCE = {r"mcp__.*\(|Skill\([^*]": "2.1.358", r"mcp__.*(\*.|(?<!__)\*$)|Agent\([^*]": "2.1.178"}
+_ASKS_SINCE = {r"mcp__.*\(|Skill\([^*]": "2.1.358", r"(?!mcp__[\w-]+__\*$)mcp__.*\*|Agent\([^*]": "2.1.178"}
 
 
 def check_confirm(subject: Subject) -> Iterator[Finding]:

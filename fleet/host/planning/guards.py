@@ -32,14 +32,14 @@ def taken_off(plan: Plan, steps: Sequence[Step]) -> list[str]:
 
 def what_stays_or_waits(plan: Plan) -> Iterator[Finding]:
     facts, command = plan.facts, plan.signature.command
-    hint = "if they should go, delete them from permissions.ask on the host"
+    hint = "delete any that should go from permissions.ask on the host"
     staying = [
         step.item.rule for step in plan.steps if step.item.rule and step.restores and step.after.exists
     ]
     if staying and command != "rollback":
         rules = listed(staying, most=3)
-        yield Finding("confirm", "warning", f"fleet has no record of adding {rules}, so it leaves them", hint)
-    for line in facts.status_lines if command == "remove" and plan.steps and not facts.state else ():
+        yield Finding("confirm", "warning", f"fleet leaves what it has no record of adding: {rules}", hint)
+    for line in facts.status_lines if facts.undoable and not facts.state else ():
         if ask_entries(line.settings):
             message = (
                 f"without its state fleet cannot tell its rules from yours, so {line.path} keeps them all"

@@ -51,6 +51,8 @@ _SLIPS_IN_A_PATH: tuple[_Slip, ...] = (
     (r":\*", "*", 'only a command takes ":*"'),
 )
 _CHOICE = re.compile(r"\{([^{},\s\"']*(?:,[^{},\s\"']*)+)\}|\((\w+(?:\|\w+)+)\)")
+# What other pattern languages use for a choice. fleet cannot tell if it is meant as text, so refuses it.
+_NOT_PLAIN = r",|\[[^][]*\]|\{[^{}]+\}"
 _QUOTED = re.compile(r""""[^"]*("|$)|'[^']*('|$)""")
 
 
@@ -89,9 +91,11 @@ def _advice(tool: str, pattern: str) -> str:
     if pattern == "*" and tool in TOOLS:
         return ""
     if tool in _COMMAND_TOOLS:
-        # After a quote or a star, a comma may lie within an argument, such as an SQL statement.
-        comma = r",\s+" if re.match(r"""[^"'*{]*,\s""", pattern) else r"(?<=\*),\s*"
-        return _respelled(tool, pattern, _SLIPS_IN_A_COMMAND, comma) or _compound(tool, pattern)
+        return (
+            _respelled(tool, pattern, _SLIPS_IN_A_COMMAND, r"(?<=\*),\s*")
+            or _compound(tool, pattern)
+            or _not_plain(tool, pattern, _NOT_PLAIN)
+        )
     if tool in _FILE_TOOLS:
         if pattern.startswith("!"):
             return "a rule cannot leave files out: name those that it should ask for"
@@ -101,9 +105,10 @@ def _advice(tool: str, pattern: str) -> str:
         if tool == "WebFetch":
             wanted = re.sub(r"^\w+://|[:/].*", "", wanted)
         right = f"{parameter}:{wanted or 'NAME'}"
-        return "" if pattern == right else f"write {quoted(f'{tool}({right})')}"
-    if re.fullmatch(r"mcp__[\w-]+__[\w-]+\(\w+:.+\)", f"{tool}({pattern})"):
-        return ""
+        if pattern != right:
+            return f"write {quoted(f'{tool}({right})')}"
+    if parameter or re.fullmatch(r"mcp__[\w-]+__[\w-]+\(\w+:.+\)", f"{tool}({pattern})"):
+        return _not_plain(tool, pattern, rf"{_NOT_PLAIN}|\.[*+]|[|^]")
     for_one = ', or "mcp__SERVER__TOOL(ARGUMENT:VALUE)" for some' if tool not in TOOLS else ""
     return f'write "{tool}" for every call{for_one}'
 
@@ -132,6 +137,16 @@ def _compound(tool: str, pattern: str) -> str:
     return (
         "it sees each command of a line alone, without its redirections: name one command, as in "
         f"{quoted(f'{tool}({example})')}, and write * for a |, ;, &, < or > inside an argument"
+    )
+
+
+def _not_plain(tool: str, pattern: str, signs: str) -> str:
+    """A star in the place of such a sign matches whatever was meant, unless that was a list."""
+    if not re.search(signs, _QUOTED.sub("", pattern)):
+        return ""
+    starred = re.sub(rf"\*?(?:{signs})\*?", "*", pattern)
+    return (
+        f"a pattern is plain text and *: write a rule for each choice, or else {quoted(f'{tool}({starred})')}"
     )
 
 

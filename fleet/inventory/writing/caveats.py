@@ -56,8 +56,9 @@ def overruled(
     for (key, table), winners in missing.items():
         later = next(iter(winners.values())).keys
         message = f"the {key} of {header(*table)} does not reach {listed(winners, most=5)}"
-        command = set_command(later, ["--unset", key], path)
-        yield Caveat(message, f"{header(*later)} has its own; to drop that, run {command}")
+        # To overrule the defaults is what other tables are for, so there nothing advises dropping a value.
+        advice = f"; to drop that, run {set_command(later, ['--unset', key], path)}"
+        yield Caveat(message, f"{header(*later)} has its own{'' if table == ('defaults',) else advice}")
 
 
 def _winner_over(layer: Layer, layers: Sequence[Layer], key: str) -> Layer | None:
@@ -80,7 +81,11 @@ def _lost(old: Host, new: Host) -> Iterator[str]:
     for each in old.projects:
         if each.look.badge not in ("", old.look.badge, badges.get(each.path, new.look.badge)):
             yield f"the badge {each.look.badge} of {each.path}"
-    yield from (f"the rule {rule}" for rule in old.confirm if rule not in new.confirm)
+    yield from (f"the rule {rule}" for rule in _in_force(old) if rule not in _in_force(new))
+
+
+def _in_force(host: Host) -> tuple[str, ...]:
+    return host.confirm if any(each.agent.asks_by_rule for each in host.agents) else ()
 
 
 def _of_machine(host: Host) -> tuple[object, ...]:

@@ -58,7 +58,10 @@ class _Setting:
             hint = "if you typed ~, your shell replaced it; for the home on the host, quote it: '~/PATH'"
             caveats.append(Caveat(f"{project} is in your home on this machine", hint))
         replaced = {each.key[0] for each in self.changes if each.operator == "="} & {"confirm", "groups"}
-        hint = "; ".join(f"{key}= replaces the list, and {key}+= adds to it" for key in sorted(replaced))
+        hint = "; ".join(
+            f"{key}= replaces the list, and {key}+=VALUE puts back each value that it dropped"
+            for key in sorted(replaced)
+        )
         caveats += [
             *protections_lost(before, after, hint),
             *left_behind(before, after, self._again),

@@ -32,7 +32,7 @@ export function closeOutdated() {
   const dialog = document.querySelector("dialog.about-draft[open]");
   if (lastDraft !== state.draft && dialog instanceof HTMLDialogElement) {
     dialog.close();
-    toast("Closed the question, because the file or another tab has changed what it was about.");
+    toast("Closed an earlier dialog, because the file or another tab has changed what it showed.");
   }
   lastDraft = state.draft;
 }
