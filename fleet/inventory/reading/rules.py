@@ -145,9 +145,8 @@ def _not_plain(tool: str, pattern: str, signs: str) -> str:
     if not re.search(signs, _QUOTED.sub("", pattern)):
         return ""
     starred = re.sub(rf"\*?(?:{signs})\*?", "*", pattern)
-    return (
-        f"a pattern is plain text and *: write a rule for each choice, or else {quoted(f'{tool}({starred})')}"
-    )
+    as_one = quoted(f"{tool}({starred})")
+    return f"a pattern is plain text and *: for a list, write a rule for each choice; otherwise {as_one}"
 
 
 def _as_list(rules: list[str]) -> str:

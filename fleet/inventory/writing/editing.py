@@ -167,7 +167,7 @@ def _without_blank_end(lines: str) -> str:
 
 
 def _is_wrap(keys: Keys) -> bool:
-    """A `wrap` is one value, though it may be a table, so it stays on one line."""
+    """`wrap = { ... }` is written on one line, since it is one setting and no table of its own."""
     return keys == ("defaults", "wrap") or (keys[0] in ("groups", "hosts") and keys[2:] == ("wrap",))
 
 
