@@ -8,7 +8,7 @@ from fleet.catalogue.colors import Color, parse_color, rgb
 from fleet.designer.scopes import is_project
 from fleet.errors import Keys
 from fleet.inventory.model import Layout
-from fleet.inventory.reading.resolve import DEFAULTS
+from fleet.inventory.reading.inheritance import DEFAULTS
 from fleet.inventory.reading.tables import LayoutTable, LookTable, SharedTable, Table, segment_table
 from fleet.preview.scenarios import SCENARIOS
 

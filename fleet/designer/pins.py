@@ -9,7 +9,7 @@ from fleet.inventory.coloring.clashes import clashes, helpful_pins
 from fleet.inventory.coloring.likeness import look_alike
 from fleet.inventory.load import from_document
 from fleet.inventory.model import Inventory
-from fleet.inventory.reading.resolve import deciders
+from fleet.inventory.reading.inheritance import deciders
 from fleet.inventory.wording import header, listed
 from fleet.inventory.writing.writer import edited_document
 

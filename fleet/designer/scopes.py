@@ -10,7 +10,7 @@ from typing import Any
 
 from fleet.errors import Keys
 from fleet.inventory.model import Host, Inventory, Layer, Look
-from fleet.inventory.reading.resolve import deciders, project_layers
+from fleet.inventory.reading.inheritance import deciders, project_layers
 from fleet.preview.scenes import Scene, alone, payload_scenes
 
 DEFAULTS: Keys = ("defaults",)

@@ -6,7 +6,7 @@ from fleet.designer.forms import SETTINGS
 from fleet.designer.scopes import Place, host_list, is_project
 from fleet.designer.subject import Subject
 from fleet.errors import Keys
-from fleet.inventory.reading.resolve import DEFAULTS, confirm_rules
+from fleet.inventory.reading.inheritance import DEFAULTS, confirm_rules
 
 _UNSET = {"label": "", "wrap": False, **DEFAULTS}
 # For the keys that not every agent takes, the field of `Agent` that says whether it does.

@@ -9,7 +9,7 @@ from rich.cells import cell_len
 from fleet.catalogue.colors import Color
 from fleet.inventory.coloring.lock import lock_path
 from fleet.inventory.model import Endpoint, Host, Inventory, Layer
-from fleet.inventory.reading.resolve import confirm_rules, origins
+from fleet.inventory.reading.inheritance import confirm_rules, origins
 from fleet.inventory.wording import counted, dotted, header
 from fleet.report.clashes import color_records, color_warnings, mark_warnings
 from fleet.report.text import inert, paint, show, show_json, without_colors

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from fleet.catalogue.colors import parse_color
-from fleet.inventory.reading.resolve import confirm_rules
+from fleet.inventory.reading.inheritance import confirm_rules
 from fleet.inventory.select import reached_by
 from fleet.inventory.wording import quoted
 from tests.inventory.reading import hosts, inventory, mistakes, only_host

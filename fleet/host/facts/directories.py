@@ -20,7 +20,7 @@ from fleet.host.items.theme import Theme, ThemeFile
 from fleet.host.outcome import Failed, Finding
 from fleet.host.remote.dialogue import Answer, Call
 from fleet.inventory.model import Host
-from fleet.inventory.reading.resolve import SCRIPT_BESIDE_WRAPPED
+from fleet.inventory.reading.inheritance import SCRIPT_BESIDE_WRAPPED
 from fleet.rendering.command import WRAPPED_STEM, wrapped_file
 from fleet.rendering.plugin import MANIFEST, PLUGIN_FILES, PLUGIN_FOLDER, THEME_FILE, has_frame, plugin_of
 from fleet.rendering.rules import ask_rules

@@ -4,88 +4,21 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from fleet.catalogue.agents import AGENTS
 from fleet.catalogue.colors import NONE, Color, rgb
 from fleet.inventory.coloring.machines import Coloring, Machine
 from fleet.inventory.model import AgentSetup, Endpoint, Host, Layer, Layout, Look, Origin, Project, Theme
+from fleet.inventory.reading.inheritance import Values, merged, project_layers, written_values
 from fleet.inventory.reading.layers import Entry, Tables, refuse_too_many
 from fleet.inventory.reading.names import MOST_HOSTS, label_of
 from fleet.inventory.reading.reader import Reader
 from fleet.inventory.reading.sharing import shared_homes
 from fleet.inventory.reading.tables import LookTable
-from fleet.inventory.wording import Refusal, dotted, header, shown
-
-SCRIPT_BESIDE_WRAPPED = "fleet-statusline.sh"  # so that the user's own statusline.sh can stay
-DEFAULTS: Mapping[str, Any] = {
-    "transport": "auto",
-    "groups": (),
-    "color": "distinct",
-    "badge": "",
-    "badge_color": "",
-    "layout": "standard",
-    "theme": "default",
-    "style": "plain",
-    "agents": ("claude",),
-    "script": "statusline.sh",
-    "check_identity": True,
-    "install_jq": True,
-    "optional": False,
-    "accept": (),
-    "remind": False,
-    "confirm": (),
-    "frame": False,
-    "reaches": (),
-}
+from fleet.inventory.wording import Refusal, header, shown
 
 _LOOK_KEYS = tuple(LookTable.model_fields)
-
-Values = Mapping[str, Any]
-
-
-def deciders(layers: Sequence[Layer]) -> dict[str, Layer]:
-    """For each key that any of the layers sets, the one whose value counts: the last."""
-    return {key: layer for layer in layers for key in layer.values}
-
-
-def project_layers(layers: Sequence[Layer]) -> dict[str, list[Layer]]:
-    """For each project of a host, the layers that follow the host's own in that directory."""
-    by_path: dict[str, list[Layer]] = {}
-    for layer in layers:
-        for path, project in layer.projects.items():
-            by_path.setdefault(path, []).append(project)
-    return by_path
-
-
-def confirm_rules(layers: Sequence[Layer]) -> dict[str, Layer]:
-    """Each rule that counts, with the first table that gives it. An empty list drops those before it."""
-    rules: dict[str, Layer] = {}
-    for layer in layers:
-        if layer.values.get("confirm") == ():
-            rules.clear()
-        for rule in layer.values.get("confirm", ()):
-            rules.setdefault(rule, layer)
-    return rules
-
-
-def merged(layers: Sequence[Layer]) -> Values:
-    written, rules = _written(layers), tuple(confirm_rules(layers))
-    script = {"script": SCRIPT_BESIDE_WRAPPED} if written.get("wrap") else {}
-    return {**DEFAULTS, **script, "remind": bool(rules), **written, "confirm": rules}
-
-
-def origins(layers: Sequence[Layer]) -> dict[str, str]:
-    """For each key that the inventory sets, the table whose value counts."""
-    tables = {key: header(*layer.keys) for key, layer in deciders(layers).items()}
-    for path, own in project_layers(layers).items():
-        for key, layer in deciders(own).items():
-            tables[dotted("projects", path, key)] = header(*layer.keys[:-2])
-    return tables
-
-
-def _written(layers: Sequence[Layer]) -> Values:
-    return {key: layer.values[key] for key, layer in deciders(layers).items()}
 
 
 class _Member(NamedTuple):
@@ -236,7 +169,7 @@ class Resolver:
             return ()
         inputs = (*layers, *(values[key] for key in _LOOK_KEYS))
         if inputs not in self._projects:
-            by_path = {path: _written(own) for path, own in project_layers(layers).items()}
+            by_path = {path: written_values(own) for path, own in project_layers(layers).items()}
             self._projects[inputs] = tuple(
                 Project(path, self._look({**values, **keys}, wraps="layout" not in keys))
                 for path, keys in by_path.items()

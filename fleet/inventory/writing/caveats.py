@@ -7,7 +7,7 @@ from typing import NamedTuple
 from fleet.errors import Keys
 from fleet.hints import command_line
 from fleet.inventory.model import Host, Inventory, Layer
-from fleet.inventory.reading.resolve import confirm_rules, deciders
+from fleet.inventory.reading.inheritance import confirm_rules, deciders
 from fleet.inventory.wording import header, listed, taken_off
 
 

@@ -9,7 +9,7 @@ from fleet.hints import command_line
 from fleet.inventory.model import Host, Inventory
 from fleet.inventory.places import usual_inventory
 from fleet.inventory.reading import values
-from fleet.inventory.reading.resolve import DEFAULTS, confirm_rules
+from fleet.inventory.reading.inheritance import DEFAULTS, confirm_rules
 from fleet.inventory.select import select
 from fleet.inventory.wording import Refusal, dotted, header, listed, shown
 from fleet.inventory.writing.assignments import Assignment, assignment, known_key
