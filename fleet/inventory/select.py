@@ -52,13 +52,9 @@ def select_one(inventory: Inventory, name: str) -> Host:
     return hosts[0]
 
 
-def reached_by(host: Host) -> tuple[Host, ...]:
-    """The hosts that its `reaches` names, which may include itself."""
-    return hosts_named(host.origin, frozenset(host.reaches)) if host.origin and host.reaches else ()
-
-
 @lru_cache(maxsize=16)
 def hosts_named(origin: Origin, targets: frozenset[str]) -> tuple[Host, ...]:
+    """Those that a host's `reaches` names, which may include that host."""
     wanted = _Index(Inventory(origin.path, tuple(origin.hosts), {}, {})).matching(targets, "reaches")
     return tuple(host for host in origin.hosts if host.name in wanted)
 

@@ -7,7 +7,7 @@ import pytest
 
 from fleet.catalogue.colors import parse_color
 from fleet.inventory.reading.inheritance import confirm_rules
-from fleet.inventory.select import reached_by
+from fleet.inventory.select import hosts_named
 from fleet.inventory.wording import quoted
 from tests.inventory.reading import hosts, inventory, mistakes, only_host
 
@@ -241,7 +241,9 @@ def test_reaches_takes_the_targets_of_the_command_line(targets, reached):
         hosts = {{a.reaches = {targets}, db.groups = "prod", "w[1:2]" = {{}}}}
     """)
 
-    assert [host.name for host in reached_by(found["a"])] == reached.split()
+    named = hosts_named(found["a"].origin, frozenset(found["a"].reaches))
+
+    assert [host.name for host in named] == reached.split()
 
 
 def test_an_unknown_name_in_reaches_is_a_mistake_in_its_own_table():

@@ -9,8 +9,8 @@ from typing import Self
 
 from fleet.catalogue.bundled import THEMES
 from fleet.catalogue.colors import Color
-from fleet.inventory.model import Host, Layout, Look, Row, Segment, SharedHome, Wrap
-from fleet.inventory.select import reached_by
+from fleet.inventory.model import Host, Layout, Look, Origin, Row, Segment, SharedHome, Wrap
+from fleet.inventory.select import hosts_named
 from fleet.inventory.wording import listed
 from fleet.rendering.command import without_values
 
@@ -68,6 +68,7 @@ class Recipe:
 def recipe_of(host: Host) -> Recipe:
     """Every value of the inventory that decides what the host holds."""
     own = _of_home(host.shared_home) if host.shared_home else Recipe(_of_one(host) | _definitions([host]))
+    reached = _of_reached(host.origin, frozenset(host.reaches)) if host.origin and host.reaches else ""
     common = {
         **(_of_wrap(host.wrap) if host.wrap else {}),
         "padding": str(host.padding or ""),
@@ -75,7 +76,7 @@ def recipe_of(host: Host) -> Recipe:
         "confirm": ", ".join(sorted(host.confirm)),
         "frame": frame.name if isinstance(frame := host.frame_setting, Color) else "true" * frame,
         "reaches": ", ".join(sorted(host.reaches)),
-        "reached.hosts": _digest("".join(map(_as_reached, reached_by(host)))),
+        "reached.hosts": reached,
         "script": host.script,
         "refresh_interval": str(host.refresh_interval or ""),
         "check_identity": "" if host.check_identity else "false",
@@ -192,8 +193,14 @@ def _of_wrap(wrap: Wrap) -> dict[str, str]:
     return {"wrap": without_values(wrap.summary), "wrapped.code": _digest(wrap.file_text or wrap.command)}
 
 
-def _as_reached(host: Host) -> str:
-    return f"{host.name} {host.label} {host.endpoint.address} {host.hostname} {host.look.badge}\n"
+@lru_cache(maxsize=16)
+def _of_reached(origin: Origin, targets: frozenset[str]) -> str:
+    """Cached, since every host of a large fleet may reach every other."""
+    rows = (
+        f"{host.name} {host.label} {host.endpoint.address} {host.hostname} {host.look.badge}\n"
+        for host in hosts_named(origin, targets)
+    )
+    return _digest("".join(rows))
 
 
 def _digest(text: str) -> str:
