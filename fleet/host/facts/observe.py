@@ -16,7 +16,7 @@ from fleet.host.facts.ownership import OwnershipDecider, ScriptsByPath
 from fleet.host.facts.sources import ask_for_managed, read_managed
 from fleet.host.facts.variables import ask_for_variables, read_variables
 from fleet.host.items import KINDS
-from fleet.host.items.content import Record
+from fleet.host.items.content import Content, Record
 from fleet.host.items.file import File, ask_for_file
 from fleet.host.items.item import Item
 from fleet.host.items.status_line import StatusLine, command_in, wrapped_in
@@ -71,7 +71,8 @@ def observe(dialogue: Dialogue, host: Host, scope: Scope) -> Facts:
     if scope.undoing:
         directories = []
 
-    file_calls = dict(_files_named_by(items, records, directories, host))
+    scripts = ScriptsByPath(items)
+    file_calls = dict(_files_named_by(items, scripts, records, directories, host))
     theme_calls = {
         each.trust_file: Call("observe_saved_theme", each.trust_file)
         for each in directories
@@ -79,7 +80,7 @@ def observe(dialogue: Dialogue, host: Host, scope: Scope) -> Facts:
     }
     reply |= dialogue.ask([*file_calls.values(), *theme_calls.values()])
     files = {path: File(path, reply[call]) for path, call in file_calls.items()}
-    decider = OwnershipDecider(items, records, files)
+    decider = OwnershipDecider(items, scripts, records, files)
     owners = {item.key: decider.of(item) for item in items}
     return Facts(
         machine=machine,
@@ -89,7 +90,7 @@ def observe(dialogue: Dialogue, host: Host, scope: Scope) -> Facts:
         records=records,
         resuming=resuming,
         items=tuple(items),
-        scripts=ScriptsByPath(items),
+        scripts=scripts,
         owners=owners,
         files=files,
         installations=tuple(installations_in(directories, host, standing_for, owners)),
@@ -159,18 +160,23 @@ def _follow_respelled_paths(
 
 
 def _files_named_by(
-    items: Sequence[Item], records: Mapping[str, Record], directories: Sequence[Directory], host: Host
+    items: Sequence[Item],
+    scripts: ScriptsByPath,
+    records: Mapping[str, Record],
+    directories: Sequence[Directory],
+    host: Host,
 ) -> Iterator[tuple[str, Call]]:
     """The program of each statusLine; and the backups and programs of what may have to come back."""
     asked_for = {item.key for each in directories for item in each.asked_for}
-    scripts = ScriptsByPath(items)
     for item in items:
         record = records.get(item.key)
         is_line = item.kind == StatusLine.kind
         may_go = item.key not in asked_for and bool(not directories or (record and record.intended))
         # Once a line is wrapped it stays so, even if its program is gone: verify then names that program.
         may_be_wrapped = host.wrap and host.wrap.existing and not (is_line and wrapped_in(item.actual))
-        earlier = [] if not record else record.contents if may_go else record.users_own * bool(may_be_wrapped)
+        earlier: list[Content] = []
+        if record and (may_go or may_be_wrapped):
+            earlier = record.contents if may_go else record.users_own
         if is_line:
             commands = [*map(command_in, (item.actual, *earlier)), may_go and wrapped_in(item.actual)]
             programs = {each.program for each in map(invocation_in, commands) if each and each.is_path}

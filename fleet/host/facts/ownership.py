@@ -56,12 +56,16 @@ class OwnershipDecider:
     """
 
     def __init__(
-        self, items: Sequence[Item], records: Mapping[str, Record], files: Mapping[str, File]
+        self,
+        items: Sequence[Item],
+        scripts: ScriptsByPath,
+        records: Mapping[str, Record],
+        files: Mapping[str, File],
     ) -> None:
         self._items, self._files = {item.key: item for item in items}, files
         self._records = {key: record for key, record in records.items() if record.intended}
         self._as_left = {key: record.intended or record.original for key, record in records.items()}
-        self._scripts = ScriptsByPath(items)
+        self._scripts = scripts
 
     def of(self, item: Item) -> Ownership:
         match item:
