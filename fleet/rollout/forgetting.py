@@ -5,7 +5,6 @@ from dataclasses import replace
 from pathlib import Path
 
 from fleet.errors import InputError
-from fleet.hints import command_line
 from fleet.host.outcome import Finding, Outcome
 from fleet.host.visit import Job
 from fleet.inventory.model import Host
@@ -43,7 +42,7 @@ def _leaving_homes_in_use(job: Job, hosts: Sequence[Host]) -> dict[str, Outcome]
     for home in {host.shared_home for host in hosts if host.shared_home}:
         if staying := [each.name for each in home.members if each.name not in retiring]:
             message = f"the line stays in the shared home, for {listed(staying, most=5)}"
-            deploy = command_line(["deploy", staying[0]], job.inventory_path, job.ssh_config)
+            deploy = job.suggest("deploy", staying[0])
             note = Finding("state", "note", message, f"to take retired names out of it, run {deploy}")
             for name in retiring.intersection(each.name for each in home.members):
                 outcomes[name] = Outcome(name, findings=[note])
@@ -57,8 +56,7 @@ def forget_hosts(job: Job, hosts: Sequence[Host], outcomes: Sequence[Outcome]) -
         if host.origin and outcome.status in ("ok", "changed", "outdated"):
             by_inventory.setdefault(host.origin.path, {})[host.name] = outcome
         else:
-            words = ["remove", "--forget", "--gone", host.name]
-            hint = f"if it is gone for good, run {command_line(words, job.inventory_path, job.ssh_config)}"
+            hint = f"if it is gone for good, run {job.suggest('remove', '--forget', '--gone', host.name)}"
             outcome.add(Finding("inventory", "warning", "it stays in the inventory", hint))
     for path, removed in by_inventory.items():
         try:
