@@ -78,9 +78,8 @@ def _one_per_hostname(hosts: Sequence[Host]) -> tuple[Host, ...]:
             message = (
                 f"{first.name} and {host.name} look different, but have one hostname, {host.machine_name}"
             )
-            raise InputError(
-                Mistake("", message, "set hostname on one of them, or leave it out with --exclude")
-            )
+            hint = f"run `fleet set {host.listed_name} hostname=NAME`, or leave one out with --exclude"
+            raise InputError(Mistake("", message, hint))
     return tuple(known.values())
 
 

@@ -75,7 +75,7 @@ def ask_for_directory(host: Host, agent: Agent, directory: str) -> Call:
 def read_directory(host: Host, agent: Agent, answer: Answer, machine: Machine) -> Directory:
     if "relative" in answer:
         message = f"{agent.config_variable} is a relative path on the host: {answer['relative']}"
-        hint = f"make it absolute, or set config_dir.{agent.name} in the inventory"
+        hint = f"make it absolute, or run `fleet set HOST config_dir.{agent.name}=DIRECTORY`"
         raise Failed(Finding("settings", "error", message, hint, agent.name))
     files = {each["name"]: File(machine.shorten(each["path"]), each) for each in answer.split("name")}
     places = list(_asked_for(host, agent))

@@ -59,7 +59,7 @@ class File:
         if "too_large" in self.answer:
             return f"it is larger than {FILE_LIMIT // 2**20} MB, fleet's limit", "see what has filled it"
         if "unreadable" in self.answer:
-            return "permission denied", "let this account read it, or set run_as to its owner"
+            return "permission denied", "let this account read it, or run `fleet set HOST run_as=OWNER`"
         return None
 
     @cached_property

@@ -87,7 +87,7 @@ class Member(Item):
         answer = self.file.answer
         if "foreign_owner" in answer:
             cause = f"belongs to another account (uid {answer['foreign_owner']})"
-            fix = "give it to this account, or set run_as to its owner"
+            fix = "give it to this account, or run `fleet set HOST run_as=OWNER`"
         elif "read_only" in answer:
             cause, fix = "is read-only, or its directory is", "make it writable"
         elif answer["links"] not in ("", "1"):

@@ -78,7 +78,7 @@ def _line_to_keep(host: Host, installation: Installation, facts: Facts) -> Conte
     line, script = facts.ownership(installation.status_line).users_latest, installation.script
     if line and facts.scripts.run_by(command_in(line)) is script:
         message = f"the line to wrap is {script.path}, which is also where fleet's script would go"
-        hint = "remove script from the inventory, or give it another name"
+        hint = "give fleet's script another name: `fleet set HOST script=NAME`"
         raise Failed(Finding("wrap", "error", message, hint, script.agent))
     return line
 
